@@ -1,5 +1,5 @@
 /* JUnit XML: a test case for each check of `run`, and for each combination of `compare`. */
-#include "render/parts.h"
+#include "render/text/sections.h"
 
 typedef enum { CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_RESULTS } CaseResult;
 

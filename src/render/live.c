@@ -1,6 +1,6 @@
 /* A job while it runs: a line for each order and release of a small real sale, or a progress bar.
  */
-#include "render/parts.h"
+#include "render/text/sections.h"
 
 enum { MOST_ORDERS_TOLD = 100, MOST_LINES = 300, BAR_WIDTH = 30 };
 

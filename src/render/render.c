@@ -1,4 +1,4 @@
-#include "render/parts.h"
+#include "render/text/sections.h"
 
 static void (*const draw_kind[])(Page *page, const Report *report) = {
     [REPORT_RUN] = draw_run,

@@ -1,5 +1,5 @@
 /* Faults: which of them strike a hold that reaches a place, and what each does. */
-#include "sale/floor.h"
+#include "sale/state.h"
 
 static bool strikes(const Buyer *buyer, const Fault *fault, size_t index)
 {

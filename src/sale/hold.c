@@ -1,5 +1,5 @@
 /* A hold, from its grant to its end, and the renewal of its lease in between. */
-#include "sale/floor.h"
+#include "sale/state.h"
 
 static void hold_begin(Buyer *buyer)
 {

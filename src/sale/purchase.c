@@ -1,5 +1,5 @@
 /* A buyer: get the lock, read the stock, update it, release; and again, for each purchase. */
-#include "sale/floor.h"
+#include "sale/state.h"
 
 #include "world/sql.h"
 

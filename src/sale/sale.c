@@ -1,4 +1,4 @@
-#include "sale/floor.h"
+#include "sale/state.h"
 
 Sale *sale_new(void)
 {

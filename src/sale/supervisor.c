@@ -1,5 +1,5 @@
 /* The task that opens a sale, keeps its ledger while it runs, and decides when it is over. */
-#include "sale/stuck.h"
+#include "sale/stuck/stuck.h"
 
 static Micros next_arrival(void *context)
 {

@@ -1,5 +1,5 @@
 /* The ways to turn a reading of the stock into an order. Each is one line of somebody's shop. */
-#include "sale/floor.h"
+#include "sale/state.h"
 
 enum { COMMIT_DELAY = 5 * MILLISECOND };
 

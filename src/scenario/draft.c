@@ -1,4 +1,4 @@
-#include "scenario/draft_parts.h"
+#include "scenario/draft_state.h"
 
 #include "scenario/builtin.h"
 #include "scenario/document.h"

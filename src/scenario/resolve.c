@@ -1,5 +1,5 @@
 /* From a draft to a scenario: defaults, then what was given, then the preset for what was not. */
-#include "scenario/draft_parts.h"
+#include "scenario/draft_state.h"
 
 #include "scenario/preset.h"
 #include "scenario/value.h"

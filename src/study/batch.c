@@ -1,7 +1,7 @@
 #include "study/batch.h"
 
 #include "base/interrupt.h"
-#include "study/crew.h"
+#include "study/workers.h"
 #include "world/virtual/virtual.h"
 
 #include <pthread.h>

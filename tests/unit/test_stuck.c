@@ -2,7 +2,7 @@
 #include "histories.h"
 #include "support.h"
 
-#include "sale/stuck.h"
+#include "sale/stuck/stuck.h"
 #include "world/driver.h"
 
 static Micros now;

@@ -2,7 +2,7 @@
 
 #include "scenario/draft.h"
 #include "scenario/tail.h"
-#include "study/tune_steps.h"
+#include "study/tune/steps.h"
 
 #include <math.h>
 

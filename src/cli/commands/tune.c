@@ -1,4 +1,4 @@
-#include "study/tune.h"
+#include "study/tune/tune.h"
 #include "cli/command.h"
 #include "cli/job.h"
 #include "scenario/value.h"

@@ -1,5 +1,5 @@
 /* Tries numbered sales on all cores. What a sale is depends on its number and the seed alone. */
-#include "study/crew.h"
+#include "study/workers.h"
 #include "study/hunt/case.h"
 
 #include <pthread.h>

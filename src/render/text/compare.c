@@ -1,0 +1,206 @@
+/* The report of `compare`: a table with a row for each combination, or the grid. */
+#include "render/text/sections.h"
+
+#include <inttypes.h>
+
+static const Row *row_at(const Report *report, guint index)
+{
+    return &g_array_index(report->rows, Row, index);
+}
+
+static void mean_cell(Table *table, const Summary *summary, Measure measure, bool is_shown)
+{
+    const Spread *spread = &summary->spreads[measure];
+    table_cell(table, spread->mean != 0 ? measure_tint(measure) : TINT_PLAIN,
+               is_shown ? measure_mean_words(measure, spread->mean).text : "");
+}
+
+void cost_columns(Table *table)
+{
+    table_column(table, "unsold", ALIGN_RIGHT);
+    table_column(table, "sell-out", ALIGN_RIGHT);
+    table_column(table, "p99 wait", ALIGN_RIGHT);
+    table_column(table, "trips/order", ALIGN_RIGHT);
+}
+
+void cost_cells(Table *table, const Summary *summary, bool with_unsold)
+{
+    mean_cell(table, summary, TOTAL_UNSOLD, with_unsold);
+    bool sold_out = summary->spreads[TOTAL_UNSOLD].share == 0;
+    mean_cell(table, summary, TOTAL_LAST_ORDER, sold_out);
+    mean_cell(table, summary, TIMING_WAIT_P99, true);
+    double orders = summary->spreads[TOTAL_ORDERS].mean;
+    double trips = MIN(summary->spreads[TOTAL_LOCK_ROUND_TRIPS].mean / orders, (double)FOREVER);
+    table_cell(table, TINT_PLAIN,
+               orders > 0 ? measure_mean_words(TOTAL_LOCK_ROUND_TRIPS, trips).text : "-");
+}
+
+/* These totals get a column if any row has some, and there is room. */
+static const Measure troubles[] = {TOTAL_GAVE_UP, TOTAL_OVERRUNS, TOTAL_REJECTED_WRITES,
+                                   TOTAL_CANCELLED_ORDERS};
+
+/* What tells the rows apart, and so which columns the table needs. */
+typedef struct {
+    const cJSON *first_key;
+    bool has_scenario;
+    bool has_lesser_verdicts; /* some row has sales that are neither safe nor of its worst kind */
+    bool has_measure[MEASURE_COUNT];
+} Layout;
+
+static Layout layout_of(const Report *report)
+{
+    const Row *first = row_at(report, 0);
+    Layout layout = {.first_key = first->vary ? first->vary->child : NULL};
+    layout.has_scenario = !layout.first_key;
+    for (guint i = 0; i < report->rows->len; i++) {
+        const Summary *summary = row_at(report, i)->summary;
+        layout.has_scenario |= !g_str_equal(row_at(report, i)->scenario, first->scenario);
+        for (Verdict verdict = VERDICT_SAFE + 1; summary && verdict < summary->verdict; verdict++)
+            layout.has_lesser_verdicts |= summary->verdicts[verdict] > 0;
+        for (Measure measure = 0; summary && measure < MEASURE_COUNT; measure++)
+            layout.has_measure[measure] |= summary->spreads[measure].share > 0;
+    }
+    return layout;
+}
+
+static Table *table_for(const Layout *layout)
+{
+    guint keys = 2;
+    for (const cJSON *key = layout->first_key; key; key = key->next)
+        keys++;
+    Table *table = table_new(keys);
+    table_column(table, "", ALIGN_LEFT);
+    table_column(table, "scenario", ALIGN_LEFT);
+    for (const cJSON *key = layout->first_key; key; key = key->next)
+        table_column(table, key->string, ALIGN_LEFT);
+    table_column(table, "verdict", ALIGN_LEFT);
+    table_optional_column(table, "safe");
+    table_column(table, "oversold", ALIGN_RIGHT);
+    for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
+        table_optional_column(table, measure_title(troubles[i]).text);
+    cost_columns(table);
+    return table;
+}
+
+static void mark_cell(Table *table, const Row *row)
+{
+    ExitCode code = row->summary ? judge_exit_code(row->checks, row->summary) : EXIT_PASSED;
+    if (code == EXIT_PASSED)
+        table_cell(table, TINT_GOOD, row->checks ? "✓" : "");
+    else if (code == EXIT_FAILED && row->checks)
+        table_cell(table, TINT_BAD, "✗");
+    else
+        table_cell(table, TINT_WARNING, "?");
+}
+
+static void add_row(Table *table, const Layout *layout, const Row *row)
+{
+    mark_cell(table, row);
+    table_cell(table, TINT_PLAIN, layout->has_scenario ? row->scenario : "");
+    for (const cJSON *key = layout->first_key; key; key = key->next)
+        table_cell(table, TINT_PLAIN, key_string(row->vary, key->string));
+    const Summary *summary = row->summary;
+    if (!summary) {
+        table_cell(table, TINT_FAINT, "skipped");
+        table_end_row(table);
+        return;
+    }
+    table_cell(table, verdict_tint(summary->verdict), worst_words(summary).text);
+    Label safe = percent_text(verdict_share(summary, VERDICT_SAFE));
+    table_cell(table, TINT_PLAIN, layout->has_lesser_verdicts ? safe.text : "");
+    mean_cell(table, summary, TOTAL_OVERSOLD, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
+        mean_cell(table, summary, troubles[i], layout->has_measure[troubles[i]]);
+    cost_cells(table, summary, layout->has_measure[TOTAL_UNSOLD]);
+}
+
+static void draw_rows(Page *page, const Report *report, const Layout *layout)
+{
+    g_autoptr(Table) table = table_for(layout);
+    for (guint i = 0; i < report->rows->len; i++)
+        add_row(table, layout, row_at(report, i));
+    page_gap(page);
+    table_draw(table, page);
+
+    page_gap(page);
+    for (guint i = 0; i < report->rows->len; i++) {
+        g_autofree char *name = row_name(row_at(report, i), layout->has_scenario);
+        if (row_at(report, i)->skipped)
+            page_item(page, "-", TINT_FAINT, "Skipped %s: %s", name, row_at(report, i)->skipped);
+    }
+}
+
+static void draw_failed_checks(Page *page, const Report *report, const Layout *layout)
+{
+    enum { MOST_SHOWN = 10 };
+    int failed = 0, judged = 0, unanswered = 0;
+    page_gap(page);
+    for (guint i = 0; i < report->rows->len; i++) {
+        const Row *row = row_at(report, i);
+        g_autofree char *name = row_name(row, layout->has_scenario);
+        if (!row->checks)
+            continue;
+        ExitCode code = judge_exit_code(row->checks, row->summary);
+        judged++;
+        unanswered += code == EXIT_NO_ANSWER;
+        if (code != EXIT_FAILED || ++failed > MOST_SHOWN)
+            continue;
+        if (checks_passed(row->checks))
+            page_item(page, "✗", TINT_BAD, "%s: already corrupt when it was cut short", name);
+        for (guint j = 0; j < list_length(row->checks); j++) {
+            const Check *check = &g_array_index(row->checks, Check, j);
+            if (!check->passed)
+                page_item(page, "✗", TINT_BAD, "%s: expected %s; found %s", name, check->expected,
+                          check->found);
+        }
+    }
+    Label all = counted(judged, "combination");
+    if (failed)
+        page_item(page, "✗", TINT_BAD, "%d of %s failed the expectations", failed, all.text);
+    if (unanswered)
+        page_item(page, "?", TINT_WARNING, "%d of %s gave no answer", unanswered, all.text);
+    if (judged && !failed && !unanswered)
+        page_item(page, "✓", TINT_GOOD, "%d of %s met the expectations", judged, all.text);
+}
+
+/* A row with the worst verdict, if that is not safe: the last, as a grid's best locks come last. */
+static const Row *worst_row(const Report *report)
+{
+    const Row *worst = NULL;
+    for (guint i = 0; i < report->rows->len; i++) {
+        const Row *row = row_at(report, i);
+        if (row->summary &&
+            row->summary->verdict >= (worst ? worst->summary->verdict : VERDICT_AT_RISK))
+            worst = row;
+    }
+    return worst;
+}
+
+void draw_compare(Page *page, const Report *report)
+{
+    int64_t runs = 0;
+    for (guint i = 0; i < report->rows->len; i++)
+        if (row_at(report, i)->summary)
+            runs = MAX(runs, row_at(report, i)->summary->runs);
+    if (report->is_grid)
+        page_heading(page, TINT_BOLD, "Locks against hazards");
+    else
+        page_heading(page, TINT_BOLD, "%s", counted(report->rows->len, "combination").text);
+    page_paragraph(page, TINT_FAINT, "%s each%s; %s engine, seed %" PRId64,
+                   counted(runs, "sale").text,
+                   runs > 1 && !report->is_grid ? ", with means for a sale" : "",
+                   engine_names[report->engine], report->seed);
+    if (report->rows->len > 0) {
+        Layout layout = layout_of(report);
+        if (report->is_grid)
+            draw_grid(page, report);
+        else
+            draw_rows(page, report, &layout);
+        draw_failed_checks(page, report, &layout);
+    }
+    draw_closing(page, report);
+
+    const Row *worst = worst_row(report);
+    if (worst && worst->replay)
+        page_command(page, "See one of these sales go wrong", worst->replay);
+}

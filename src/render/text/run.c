@@ -1,0 +1,194 @@
+/* The report of `run`: one sale told in full, or many summed up. */
+#include "render/text/sections.h"
+
+#include <string.h>
+
+enum { FINDINGS_SHOWN = 3, MOST_ABREAST = 3, GUTTER = 2, BAR_WIDTH = 24 };
+
+/* In the order shown. Those that count trouble are shown only if there was some. */
+static const Measure shown_measures[] = {
+    TOTAL_ORDERS,           TOTAL_FINAL_STOCK,      TOTAL_OVERSOLD,        TOTAL_DUPLICATE_ITEMS,
+    TOTAL_STOCK_DRIFT,      TOTAL_UNSOLD,           TOTAL_OVERRUNS,        TOTAL_OVERLAPS,
+    TOTAL_FAILED_RELEASES,  TOTAL_FOREIGN_RELEASES, TOTAL_REJECTED_WRITES, TOTAL_CANCELLED_ORDERS,
+    TOTAL_GAVE_UP,          TIMING_STALL_MAX,       TOTAL_DURATION,        TIMING_WAIT_P99,
+    TOTAL_LOCK_ROUND_TRIPS,
+};
+
+static bool is_worth_showing(Measure measure, bool is_zero)
+{
+    return !is_zero || measure == TOTAL_OVERSOLD || measure_tint(measure) == TINT_PLAIN;
+}
+
+static Label total_words(const Outcome *outcome, Measure measure)
+{
+    return outcome_knows(outcome, measure) ? measure_words(measure, outcome->values[measure])
+                                           : label_printf("unknown");
+}
+
+/* Whether the totals, so many to a line, fit the page; or a title would part from its value. */
+static bool totals_fit(const Page *page, const Outcome *outcome, int abreast)
+{
+    int titles[MOST_ABREAST] = {0}, values[MOST_ABREAST] = {0}, width = -GUTTER;
+    for (size_t i = 0, shown = 0; i < G_N_ELEMENTS(shown_measures); i++) {
+        Measure measure = shown_measures[i];
+        if (!is_worth_showing(measure, outcome->values[measure] == 0))
+            continue;
+        size_t column = shown++ % (size_t)abreast;
+        titles[column] = MAX(titles[column], display_width(measure_title(measure).text));
+        values[column] = MAX(values[column], display_width(total_words(outcome, measure).text));
+    }
+    for (int column = 0; column < abreast; column++)
+        width += titles[column] + values[column] + 2 * GUTTER;
+    return width <= page->style.width;
+}
+
+static void draw_totals(Page *page, const Outcome *outcome)
+{
+    g_autoptr(Table) table = table_new(0);
+    int abreast = page->is_markdown ? 1 : MOST_ABREAST;
+    while (abreast > 1 && !totals_fit(page, outcome, abreast))
+        abreast--;
+    for (int i = 0; i < abreast; i++) {
+        table_column(table, page->is_markdown ? "total" : "", ALIGN_LEFT);
+        table_column(table, page->is_markdown ? "value" : "", ALIGN_RIGHT);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(shown_measures); i++) {
+        Measure measure = shown_measures[i];
+        int64_t value = outcome->values[measure];
+        if (!is_worth_showing(measure, value == 0))
+            continue;
+        table_cell(table, TINT_FAINT, measure_title(measure).text);
+        table_cell(table, value ? measure_tint(measure) : TINT_PLAIN,
+                   total_words(outcome, measure).text);
+    }
+    table_end_row(table);
+    page_gap(page);
+    table_draw(table, page);
+}
+
+/* The first of each kind, unless the cause has already said it. */
+static void draw_findings(Page *page, const Story *story)
+{
+    bool is_told[FINDING_KIND_COUNT] = {0};
+    int shown = 0;
+    page_gap(page);
+    for (guint i = 0; i < story->findings->len && shown < FINDINGS_SHOWN; i++) {
+        const Finding *finding = &g_array_index(story->findings, Finding, i);
+        bool is_in_cause = story->cause && strcasestr(story->cause, finding->text);
+        if (!is_told[finding->kind] && !is_in_cause) {
+            page_item(page, "-", TINT_FAINT, "%s", finding->text);
+            shown++;
+        }
+        is_told[finding->kind] = true;
+    }
+    int64_t all = story->findings->len + story->findings_omitted;
+    if (shown > 0 && all > shown + 1)
+        page_item(page, "-", TINT_FAINT, "%s in all; see the JSON report, or --html",
+                  counted(all, "finding").text);
+}
+
+static void draw_verdict(Page *page, Verdict verdict, const char *extent)
+{
+    static const char *const meanings[VERDICT_COUNT] = {
+        [VERDICT_SAFE] = "the stock was protected",
+        [VERDICT_INCONCLUSIVE] = "there is no answer",
+        [VERDICT_AT_RISK] = "the lock failed, and nothing else guards the stock",
+        [VERDICT_STUCK] = "nobody could get the lock any more",
+        [VERDICT_CORRUPT] = "the orders and the stock do not add up",
+    };
+    g_autofree char *name = g_ascii_strup(verdict_names[verdict], -1);
+    page_heading(page, verdict_tint(verdict), "%s%s: %s", name, extent, meanings[verdict]);
+}
+
+static void draw_story(Page *page, const Story *story)
+{
+    draw_verdict(page, story->outcome.verdict, "");
+    if (story->cause)
+        page_paragraph(page, TINT_PLAIN, "%s", story->cause);
+    draw_totals(page, &story->outcome);
+    draw_findings(page, story);
+}
+
+static void share_cells(Table *table, Tint tint, double share, const double interval[2])
+{
+    table_cell(table, tint, percent_text(share).text);
+    table_cell(
+        table, TINT_FAINT,
+        label_printf("%s to %s", percent_text(interval[0]).text, percent_text(interval[1]).text)
+            .text);
+}
+
+static void draw_verdict_counts(Page *page, const Summary *summary)
+{
+    g_autoptr(Table) table = table_new(1);
+    table_column(table, "verdict", ALIGN_LEFT);
+    table_column(table, "sales", ALIGN_RIGHT);
+    table_column(table, "share", ALIGN_RIGHT);
+    table_column(table, "95% interval", ALIGN_LEFT);
+    table_column(table, "", ALIGN_LEFT);
+    for (int verdict = VERDICT_COUNT - 1; verdict >= 0; verdict--) {
+        int64_t sales = summary->verdicts[verdict];
+        /* That no sale was corrupt is an answer too, and its interval says how sure a one. */
+        if (sales == 0 && verdict != VERDICT_CORRUPT)
+            continue;
+        double share = verdict_share(summary, verdict), interval[2];
+        share_interval(sales, summary->runs, interval);
+        Tint tint = sales ? verdict_tint(verdict) : TINT_PLAIN;
+        table_cell(table, tint, verdict_names[verdict]);
+        table_cell(table, TINT_PLAIN, count_text(sales).text);
+        share_cells(table, TINT_PLAIN, share, interval);
+        g_autofree char *bar = g_strnfill((gsize)(share * BAR_WIDTH + 0.5), '#');
+        table_cell(table, tint, page->is_markdown || page->style.width < 80 ? "" : bar);
+    }
+    page_gap(page);
+    table_draw(table, page);
+}
+
+static void draw_spreads(Page *page, const Summary *summary)
+{
+    g_autoptr(Table) table = table_new(1);
+    table_column(table, "in one sale", ALIGN_LEFT);
+    table_column(table, "mean", ALIGN_RIGHT);
+    table_column(table, "max", ALIGN_RIGHT);
+    table_column(table, "sales with any", ALIGN_RIGHT);
+    table_column(table, "95% interval", ALIGN_LEFT);
+    for (size_t i = 0; i < G_N_ELEMENTS(shown_measures); i++) {
+        Measure measure = shown_measures[i];
+        const Spread *spread = &summary->spreads[measure];
+        if (!is_worth_showing(measure, spread->share == 0) || spread->bins->len == 0)
+            continue;
+        table_cell(table, TINT_PLAIN, measure_title(measure).text);
+        table_cell(table, TINT_PLAIN, measure_mean_words(measure, spread->mean).text);
+        table_cell(table, TINT_PLAIN, measure_words(measure, spread->max).text);
+        if (measure_tint(measure) != TINT_PLAIN)
+            share_cells(table, spread->share > 0 ? measure_tint(measure) : TINT_PLAIN,
+                        spread->share, spread->share_ci95);
+        table_end_row(table);
+    }
+    page_gap(page);
+    table_draw(table, page);
+}
+
+static void draw_summary(Page *page, const Summary *summary)
+{
+    g_autofree char *extent =
+        g_strdup_printf(" in %s of %s", count_text(summary->verdicts[summary->verdict]).text,
+                        counted(summary->runs, "sale").text);
+    draw_verdict(page, summary->verdict, extent);
+    draw_verdict_counts(page, summary);
+    draw_spreads(page, summary);
+}
+
+void draw_run(Page *page, const Report *report)
+{
+    draw_setting(page, report);
+    if (report->story) {
+        draw_timeline(page, report->story);
+        draw_story(page, report->story);
+    } else {
+        draw_summary(page, report->summary);
+    }
+    page_gap(page);
+    draw_checks(page, report);
+    draw_closing(page, report);
+}

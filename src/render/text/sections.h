@@ -1,0 +1,50 @@
+/* The parts of a report on a page. */
+#pragma once
+
+#include "render/text/table.h"
+#include "result/list.h"
+
+/* Each kind of report, whole. */
+void draw_run(Page *page, const Report *report);
+void draw_compare(Page *page, const Report *report);
+void draw_tune(Page *page, const Report *report);
+void draw_hunt(Page *page, const Report *report);
+
+void draw_timeline(Page *page, const Story *story);
+void draw_grid(Page *page, const Report *report);
+
+/* The scenario's title, and a line or two on the sale and how it was run. */
+void draw_setting(Page *page, const Report *report);
+void draw_checks(Page *page, const Report *report);
+
+/* How every report ends: why it was cut short, its notes, the work file, advice and commands. */
+void draw_closing(Page *page, const Report *report);
+
+Tint verdict_tint(Verdict verdict);
+
+/* A key of a scenario, or of a row's `vary`: "" or 0 if it is missing or of another type. */
+const char *key_string(const cJSON *object, const char *key);
+int64_t key_number(const cJSON *object, const char *key);
+
+/* "1 sale", "2,000 sales" */
+Label counted(int64_t count, const char *noun);
+
+/* "duplicate items" for duplicate_items, and "wait p99" for wait_ms.p99. */
+Label measure_title(Measure measure);
+
+/* For a value other than 0; plain, unless the measure counts some trouble. */
+Tint measure_tint(Measure measure);
+
+/* "pause 2s", "crash" */
+Label strike_words(const Strike *strike);
+
+/* For comparisons. A row's name is like "iphone lock=set-del ttl=1s". */
+char *row_name(const Row *row, bool with_scenario);
+double verdict_share(const Summary *summary, Verdict verdict);
+
+/* The worst verdict, with its share unless every sale had it: "corrupt 77%". */
+Label worst_words(const Summary *summary);
+
+/* What a lock costs: the columns, and then a row's cells for them. */
+void cost_columns(Table *table);
+void cost_cells(Table *table, const Summary *summary, bool with_unsold);

@@ -1,0 +1,214 @@
+#include "render/text/writer.h"
+
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 80, NARROWEST = 40, WIDEST_PARAGRAPH = 100 };
+
+Style style_of(FILE *stream)
+{
+    Style style = {.width = USUAL_WIDTH};
+    if (!isatty(fileno(stream)) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+        return style;
+    const char *no_colour = g_getenv("NO_COLOR");
+    style.is_terminal = true;
+    style.colour = !no_colour || !*no_colour;
+    struct winsize size = {0};
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+        style.width = MAX(size.ws_col, NARROWEST);
+    return style;
+}
+
+static int width_at(const char *at)
+{
+    gunichar character = g_utf8_get_char(at);
+    return g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+}
+
+static int width_between(const char *from, const char *to)
+{
+    int width = 0;
+    for (; from < to; from = g_utf8_next_char(from))
+        width += width_at(from);
+    return width;
+}
+
+int display_width(const char *printable)
+{
+    return width_between(printable, strchr(printable, '\0'));
+}
+
+char *display_clip(const char *text, int columns)
+{
+    g_autofree char *whole = text_printable(text);
+    int rest = display_width(whole), head = 0;
+    if (rest <= columns)
+        return g_steal_pointer(&whole);
+    const char *cut = whole;
+    for (; head < columns / 2 - 1; cut = g_utf8_next_char(cut))
+        head += width_at(cut);
+    const char *tail = cut;
+    for (rest += 3; rest > columns && *tail; tail = g_utf8_next_char(tail))
+        rest -= width_at(tail);
+    return g_strdup_printf("%.*s...%s", (int)(cut - whole), whole, tail);
+}
+
+void page_put(Page *page, Tint tint, const char *text)
+{
+    static const char *const codes[] = {[TINT_FAINT] = "2",
+                                        [TINT_BOLD] = "1",
+                                        [TINT_GOOD] = "1;32",
+                                        [TINT_WARNING] = "1;33",
+                                        [TINT_BAD] = "1;31"};
+    g_autofree char *printable = text_printable(text);
+    if (page->style.colour && tint != TINT_PLAIN && *text)
+        g_string_append_printf(page->text, "\033[%sm%s\033[0m", codes[tint], printable);
+    else
+        g_string_append(page->text, printable);
+}
+
+void page_pad(Page *page, int columns)
+{
+    g_string_append_printf(page->text, "%*s", MAX(columns, 0), "");
+}
+
+void page_end_line(Page *page)
+{
+    GString *text = page->text;
+    while (text->len > 0 && text->str[text->len - 1] == ' ')
+        g_string_truncate(text, text->len - 1);
+    g_string_append_c(text, '\n');
+}
+
+void page_gap(Page *page)
+{
+    GString *text = page->text;
+    if (text->len >= 2 && text->str[text->len - 2] != '\n')
+        g_string_append_c(text, '\n');
+}
+
+void page_put_markdown(Page *page, Tint tint, const char *text)
+{
+    g_autofree char *printable = g_strstrip(text_printable(text));
+    const char *emphasis = tint >= TINT_WARNING && *printable ? "**" : "";
+    g_string_append(page->text, emphasis);
+    for (const char *at = printable; *at; at++) {
+        bool is_first = at == printable;
+        bool joins_words = !is_first && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
+        if (strchr("\\`*[]|~#$", *at) || (*at == '_' && !joins_words) ||
+            (is_first && strchr("-+=", *at) && !g_ascii_isdigit(at[1])))
+            g_string_append_c(page->text, '\\');
+        if (strchr("<>&", *at))
+            g_string_append(page->text, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
+        else
+            g_string_append_c(page->text, *at);
+    }
+    g_string_append(page->text, emphasis);
+}
+
+/* At a space, unless it parts a number from its unit; and beside any Chinese character. */
+static bool can_break_before(const char *at)
+{
+    return *at == ' ' ? !(g_ascii_isdigit(at[-1]) && g_str_has_prefix(at, " ms"))
+                      : width_at(at) == 2;
+}
+
+/* A word that is longer than a line, such as a path, is left whole. */
+static const char *end_of_line(const char *line, int columns)
+{
+    const char *end = NULL, *at = line;
+    for (int width = 0; *at && (width <= columns || !end); at = g_utf8_next_char(at)) {
+        if (at > line && can_break_before(at))
+            end = at;
+        width += width_at(at);
+    }
+    return end && width_between(line, at) > columns ? end : at;
+}
+
+/* The first line's `indent` columns are already on the page. */
+static void put_wrapped(Page *page, Tint tint, int indent, const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    const char *line = printable;
+    do {
+        const char *end = end_of_line(line, MIN(page->style.width, WIDEST_PARAGRAPH) - indent);
+        g_autofree char *words = g_strndup(line, end - line);
+        page_pad(page, line == printable ? 0 : indent);
+        page_put(page, tint, words);
+        page_end_line(page);
+        line = end + strspn(end, " ");
+    } while (*line);
+}
+
+static void put_markdown_block(Page *page, const char *opening, const char *text)
+{
+    page_gap(page);
+    g_string_append(page->text, opening);
+    page_put_markdown(page, TINT_PLAIN, text);
+    g_string_append(page->text, "\n\n");
+}
+
+#define FORMAT_INTO(text, format)                                                                  \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    g_autofree char *(text) = g_strdup_vprintf(format, arguments);                                 \
+    va_end(arguments)
+
+void page_heading(Page *page, Tint tint, const char *format, ...)
+{
+    FORMAT_INTO(text, format);
+    page_gap(page);
+    if (page->is_markdown)
+        put_markdown_block(page, "### ", text);
+    else
+        put_wrapped(page, tint, 0, text);
+}
+
+void page_paragraph(Page *page, Tint tint, const char *format, ...)
+{
+    FORMAT_INTO(text, format);
+    if (page->is_markdown)
+        put_markdown_block(page, "", text);
+    else
+        put_wrapped(page, tint, 0, text);
+}
+
+void page_item(Page *page, const char *mark, Tint tint, const char *format, ...)
+{
+    FORMAT_INTO(text, format);
+    if (page->is_markdown && !g_str_equal(mark, "-"))
+        g_string_append(page->text, "- ");
+    page_put(page, tint, mark);
+    page_pad(page, 1);
+    if (page->is_markdown) {
+        page_put_markdown(page, TINT_PLAIN, text);
+        page_end_line(page);
+    } else {
+        put_wrapped(page, TINT_PLAIN, display_width(mark) + 1, text);
+    }
+}
+
+void page_fence(Page *page)
+{
+    if (page->is_markdown)
+        g_string_append(page->text, "```\n");
+}
+
+void page_command(Page *page, const char *purpose, const char *command)
+{
+    page_paragraph(page, TINT_PLAIN, "%s%s", purpose, command ? ":" : ".");
+    if (!command)
+        return;
+    if (page->is_markdown && strpbrk(command, "`<")) {
+        g_autofree char *printable = text_printable(command);
+        g_autofree char *escaped = g_markup_escape_text(printable, -1);
+        g_string_append_printf(page->text, "<pre>%s</pre>\n", escaped);
+        return;
+    }
+    page_fence(page);
+    page_pad(page, page->is_markdown ? 0 : 2);
+    page_put(page, TINT_BOLD, command);
+    page_end_line(page);
+    page_fence(page);
+}

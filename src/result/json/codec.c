@@ -1,0 +1,251 @@
+#include "result/json/codec.h"
+
+#include "scenario/value.h"
+
+#include <math.h>
+
+static cJSON *member(const Codec *codec, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(codec->object, key);
+}
+
+static void put(const Codec *codec, const char *key, cJSON *value)
+{
+    cJSON_AddItemToObject(codec->object, key, value);
+}
+
+static void append_path(GString *path, const Codec *codec)
+{
+    if (!codec->parent)
+        return;
+    append_path(path, codec->parent);
+    g_string_append(path, codec->key);
+    g_string_append_printf(path, codec->index < 0 ? "." : "[%d].", codec->index);
+}
+
+void codec_refuse(const Codec *codec, const char *key, const char *must_be)
+{
+    if (!codec->is_reading || *codec->error)
+        return;
+    g_autoptr(GString) path = g_string_new(NULL);
+    append_path(path, codec);
+    error_set(codec->error, EXIT_BAD_INPUT,
+              "%s%s %s %s; the report was changed after it was written, so run its command again",
+              path->str, key, member(codec, key) ? "must be" : "is missing, and must be", must_be);
+}
+
+bool codec_has(const Codec *codec, const char *key, bool is_there)
+{
+    return codec->is_reading ? member(codec, key) && !cJSON_IsNull(member(codec, key)) : is_there;
+}
+
+bool codec_unless_null(const Codec *codec, const char *key, bool is_there)
+{
+    if (!codec->is_reading && !is_there)
+        put(codec, key, cJSON_CreateNull());
+    return codec_has(codec, key, is_there);
+}
+
+static Codec inside(const Codec *codec, const char *key, int index, cJSON *object)
+{
+    return (Codec){object, codec->is_reading, codec->error, codec, key, index};
+}
+
+Codec codec_enter(const Codec *codec, const char *key)
+{
+    if (!codec->is_reading && !member(codec, key))
+        put(codec, key, cJSON_CreateObject());
+    if (cJSON_IsObject(member(codec, key)))
+        return inside(codec, key, -1, member(codec, key));
+    codec_refuse(codec, key, "an object");
+    return inside(codec, key, -1, NULL);
+}
+
+static bool is_between(const cJSON *value, double least, double most)
+{
+    return cJSON_IsNumber(value) && value->valuedouble >= least && value->valuedouble <= most;
+}
+
+static double read_number(const Codec *codec, const char *key, double least, double most)
+{
+    if (is_between(member(codec, key), least, most))
+        return member(codec, key)->valuedouble;
+    g_autofree char *range = least == most
+                                 ? g_strdup_printf("the number %g", least)
+                                 : g_strdup_printf("a number from %.10g to %.10g", least, most);
+    codec_refuse(codec, key, range);
+    return MAX(least, 0);
+}
+
+int64_t codec_between(const Codec *codec, const char *key, int64_t value, int64_t least,
+                      int64_t most)
+{
+    if (!codec->is_reading) {
+        /* As text, because cJSON rounds integers of more than 15 digits. */
+        put(codec, key, cJSON_CreateRaw(integer_text(value).text));
+        return value;
+    }
+    double number = read_number(codec, key, (double)least, (double)most);
+    if (number != floor(number))
+        codec_refuse(codec, key, "a whole number");
+    return (int64_t)number;
+}
+
+int64_t codec_count(const Codec *codec, const char *key, int64_t value)
+{
+    return codec_between(codec, key, value, 0, FOREVER);
+}
+
+bool codec_flag(const Codec *codec, const char *key, bool value)
+{
+    if (!codec->is_reading)
+        put(codec, key, cJSON_CreateBool(value));
+    else if (!cJSON_IsBool(member(codec, key)))
+        codec_refuse(codec, key, "true or false");
+    return cJSON_IsTrue(member(codec, key));
+}
+
+Micros codec_time(const Codec *codec, const char *key, Micros value)
+{
+    if (codec->is_reading)
+        return llround(read_number(codec, key, 0, duration_in_ms(FOREVER)) * MILLISECOND);
+    put(codec, key, cJSON_CreateRaw(label_printf("%.15g", duration_in_ms(value)).text));
+    return value;
+}
+
+Micros codec_time_or(const Codec *codec, const char *key, Micros value, Micros none)
+{
+    return codec_unless_null(codec, key, value != none) ? codec_time(codec, key, value) : none;
+}
+
+static Label real_text(double value)
+{
+    return label_printf("%.12g", value);
+}
+
+double codec_real(const Codec *codec, const char *key, double value, double unit)
+{
+    if (!codec->is_reading) {
+        put(codec, key, cJSON_CreateRaw(real_text(value / unit).text));
+        return value;
+    }
+    double most = (double)FOREVER / unit;
+    /* Rounded again, so that 2.05 ms comes back as 2050 and not as 2049.9999999999998. */
+    return g_ascii_strtod(real_text(read_number(codec, key, -most, most) * unit).text, NULL);
+}
+
+double codec_share(const Codec *codec, const char *key, double value)
+{
+    return codec->is_reading ? read_number(codec, key, 0, 1) : codec_real(codec, key, value, 1);
+}
+
+int codec_choice(const Codec *codec, const char *key, int value, const char *const *names)
+{
+    if (!codec->is_reading) {
+        put(codec, key, cJSON_CreateString(names[value]));
+        return value;
+    }
+    for (int i = 0; names[i]; i++)
+        if (g_strcmp0(names[i], cJSON_GetStringValue(member(codec, key))) == 0)
+            return i;
+    g_autofree char *choices = value_list_text(names, "or");
+    codec_refuse(codec, key, choices);
+    return 0;
+}
+
+char *codec_text(const Codec *codec, const char *key, char *value)
+{
+    if (!codec->is_reading) {
+        put(codec, key, cJSON_CreateString(value ? value : ""));
+        return value;
+    }
+    const char *text = cJSON_GetStringValue(member(codec, key));
+    if (!text)
+        codec_refuse(codec, key, "text");
+    return g_strdup(text ? text : "");
+}
+
+char *codec_optional_text(const Codec *codec, const char *key, char *value)
+{
+    return codec_unless_null(codec, key, value) ? codec_text(codec, key, value) : NULL;
+}
+
+cJSON *codec_tree(const Codec *codec, const char *key, cJSON *object)
+{
+    if (!codec_unless_null(codec, key, object))
+        return NULL;
+    if (codec->is_reading)
+        return cJSON_Duplicate(codec_enter(codec, key).object, true);
+    put(codec, key, cJSON_Duplicate(object, true));
+    return object;
+}
+
+/* In reading, the first item of the array; NULL if it is empty, missing or something else. */
+static cJSON *first_item(const Codec *codec, const char *key)
+{
+    if (cJSON_IsArray(member(codec, key)))
+        return member(codec, key)->child;
+    if (member(codec, key))
+        codec_refuse(codec, key, "a list");
+    return NULL;
+}
+
+guint codec_numbers(const Codec *codec, const char *key, double *numbers, guint count, guint room,
+                    double most)
+{
+    if (!codec->is_reading) {
+        cJSON *array = cJSON_AddArrayToObject(codec->object, key);
+        for (guint i = 0; i < count; i++)
+            cJSON_AddItemToArray(array, cJSON_CreateRaw(real_text(numbers[i]).text));
+        return count;
+    }
+    count = 0;
+    const cJSON *item = first_item(codec, key);
+    for (; item && count < room && is_between(item, 0, most); item = item->next)
+        numbers[count++] = item->valuedouble;
+    if (item)
+        codec_refuse(codec, key, label_printf("up to %u numbers from 0 to %.15g", room, most).text);
+    return count;
+}
+
+void codec_texts(const Codec *codec, const char *key, GPtrArray *texts)
+{
+    if (!codec->is_reading) {
+        cJSON *array = cJSON_AddArrayToObject(codec->object, key);
+        for (guint i = 0; i < texts->len; i++)
+            cJSON_AddItemToArray(array, cJSON_CreateString(texts->pdata[i]));
+        return;
+    }
+    for (const cJSON *item = first_item(codec, key); item; item = item->next) {
+        if (cJSON_IsString(item))
+            g_ptr_array_add(texts, g_strdup(item->valuestring));
+        else
+            codec_refuse(codec, key, "a list of texts");
+    }
+}
+
+static void code_item_at(const Codec *codec, const char *key, GArray *list, guint index,
+                         cJSON *object, ItemCoder *code_item)
+{
+    Codec inner = inside(codec, key, (int)index, object);
+    code_item(&inner, list->data + (size_t)index * g_array_get_element_size(list));
+}
+
+void codec_list(const Codec *codec, const char *key, GArray *list, ItemCoder *code_item)
+{
+    if (!codec->is_reading) {
+        cJSON *array = cJSON_AddArrayToObject(codec->object, key);
+        for (guint i = 0; i < list->len; i++) {
+            cJSON *object = cJSON_CreateObject();
+            cJSON_AddItemToArray(array, object);
+            code_item_at(codec, key, list, i, object, code_item);
+        }
+        return;
+    }
+    for (cJSON *item = first_item(codec, key); item && !*codec->error; item = item->next) {
+        if (!cJSON_IsObject(item))
+            codec_refuse(codec, key, "a list of objects");
+        g_array_set_size(list, list->len + 1);
+        code_item_at(codec, key, list, list->len - 1, item, code_item);
+    }
+}

@@ -1,0 +1,27 @@
+/* The JSON report of `hunt`. A find's story has the keys that `run` gives one. */
+#include "result/json/sections.h"
+
+void code_hunt(const Codec *codec, Report *report)
+{
+    static const char *const blame_names[] = {[BLAME_LOCK] = "lock",
+                                              [BLAME_UPDATE] = "update",
+                                              [BLAME_EXPECTATION] = "expectation",
+                                              NULL};
+    if (codec->is_reading)
+        report->hunt = hunt_new();
+    Hunt *hunt = report->hunt;
+    bool found = codec_flag(codec, "found", report->story != NULL);
+    hunt->sales_tried = codec_count(codec, "sales_tried", hunt->sales_tried);
+    codec_texts(codec, "hazards", hunt->hazards);
+    hunt->searched = codec_tree(codec, "searched", hunt->searched);
+    if (!found) {
+        codec_unless_null(codec, "verdict", false);
+        return;
+    }
+    hunt->blame = codec_choice(codec, "blame", hunt->blame, blame_names);
+    hunt->is_sturdy = codec_flag(codec, "sturdy", hunt->is_sturdy);
+    hunt->saved_as = codec_optional_text(codec, "saved_as", hunt->saved_as);
+    codec_texts(codec, "steps", hunt->steps);
+    report->checks = code_checks(codec, report->checks);
+    report->story = code_story(codec, report->story);
+}

@@ -1,0 +1,135 @@
+/* One sale in the JSON report. */
+#include "result/json/sections.h"
+
+static const char *const scope_names[] = {"none", "host", "all", NULL};
+
+static int32_t code_number(const Codec *codec, const char *key, int32_t value)
+{
+    return (int32_t)codec_between(codec, key, value, 0, INT32_MAX);
+}
+
+static int32_t code_figure(const Codec *codec, const char *key, int32_t value, int32_t none)
+{
+    if (!codec_unless_null(codec, key, value != none))
+        return none;
+    return (int32_t)codec_between(codec, key, value, -INT32_MAX, INT32_MAX);
+}
+
+static void code_hold(const Codec *codec, void *item)
+{
+    Hold *hold = item;
+    hold->n = code_number(codec, "n", hold->n);
+    hold->buyer = code_number(codec, "buyer", hold->buyer);
+    hold->ending = codec_choice(codec, "ending", hold->ending, ending_names);
+    hold->stock_read = code_figure(codec, "stock_read", hold->stock_read, NO_FIGURE);
+
+    bool is_cancelled = hold->ending == ENDING_CANCELLED;
+    int32_t standing = code_figure(codec, "item", is_cancelled ? NO_FIGURE : hold->item, NO_FIGURE);
+    hold->item =
+        is_cancelled ? code_figure(codec, "cancelled_item", hold->item, NO_FIGURE) : standing;
+
+    hold->requested = codec_time_or(codec, "requested_ms", hold->requested, NEVER);
+    hold->acquired = codec_time(codec, "acquired_ms", hold->acquired);
+    hold->read = codec_time_or(codec, "read_ms", hold->read, NEVER);
+    hold->work = codec_time_or(codec, "work_ms", hold->work, NEVER);
+    hold->lease_end = codec_time_or(codec, "lease_end_ms", hold->lease_end, NEVER);
+    hold->finished = codec_time_or(codec, "finished_ms", hold->finished, NEVER);
+    hold->released = codec_time_or(codec, "released_ms", hold->released, NEVER);
+    hold->lost = codec_time_or(codec, "lost_ms", hold->lost, NEVER);
+    hold->overran = codec_flag(codec, "overran", hold->overran);
+    hold->overlapped = codec_flag(codec, "overlapped", hold->overlapped);
+    hold->release = codec_choice(codec, "release", hold->release, release_names);
+    hold->oversold = codec_flag(codec, "oversold", hold->oversold);
+    hold->duplicate_of = code_figure(codec, "duplicate_of", hold->duplicate_of, 0);
+}
+
+static void code_finding(const Codec *codec, void *item)
+{
+    Finding *finding = item;
+    finding->kind = codec_choice(codec, "kind", finding->kind, finding_kind_names);
+    finding->at = codec_time(codec, "at_ms", finding->at);
+
+    double holds[2] = {0};
+    guint count = 0;
+    for (guint i = 0; i < G_N_ELEMENTS(holds); i++)
+        if (finding->holds[i])
+            holds[count++] = finding->holds[i];
+    codec_numbers(codec, "holds", holds, count, G_N_ELEMENTS(holds), INT32_MAX);
+    for (guint i = 0; codec->is_reading && i < G_N_ELEMENTS(holds); i++)
+        finding->holds[i] = (int32_t)holds[i];
+    finding->text = codec_text(codec, "text", finding->text);
+}
+
+static void code_stock_change(const Codec *codec, void *item)
+{
+    StockChange *change = item;
+    change->at = codec_time(codec, "at_ms", change->at);
+    change->hold = code_number(codec, "hold", change->hold);
+    change->stock = code_figure(codec, "stock", change->stock, NO_FIGURE);
+}
+
+static void code_renewal(const Codec *codec, void *item)
+{
+    Renewal *renewal = item;
+    renewal->at = codec_time(codec, "at_ms", renewal->at);
+    renewal->hold = code_number(codec, "hold", renewal->hold);
+    renewal->renewed = codec_flag(codec, "renewed", renewal->renewed);
+}
+
+static void code_strike(const Codec *codec, void *item)
+{
+    Strike *strike = item;
+    strike->at = codec_time(codec, "at_ms", strike->at);
+    strike->hold = code_number(codec, "hold", strike->hold);
+    strike->kind = codec_choice(codec, "kind", strike->kind, fault_kind_names);
+    strike->place = codec_choice(codec, "place", strike->place, place_names);
+    strike->length = codec_time_or(codec, "length_ms", strike->length, 0);
+}
+
+int64_t code_measure(const Codec *codec, const char *key, Measure measure, int64_t value)
+{
+    if (measures[measure].is_time)
+        return codec_time(codec, key, value);
+    return codec_between(codec, key, value, measure_is_from_store(measure) ? -FOREVER : 0, FOREVER);
+}
+
+static void code_outcome(const Codec *codec, Outcome *outcome)
+{
+    int64_t *values = outcome->values;
+    Codec totals = codec_enter(codec, "totals");
+    for (Measure total = 0; total < TOTAL_COUNT; total++) {
+        const char *name = measures[total].name;
+        if (measure_is_from_store(total) &&
+            !codec_unless_null(&totals, name, !outcome->stock_unknown))
+            outcome->stock_unknown = true;
+        else
+            values[total] = code_measure(&totals, name, total, values[total]);
+    }
+    Codec timings = codec_enter(codec, "timing");
+    for (Measure timing = TOTAL_COUNT; timing < MEASURE_COUNT; timing++) {
+        g_auto(GStrv) path = g_strsplit(measures[timing].name, ".", 2);
+        Codec group = codec_enter(&timings, path[0]);
+        values[timing] = code_measure(&group, path[1], timing, values[timing]);
+    }
+}
+
+Story *code_story(const Codec *codec, Story *story)
+{
+    if (codec->is_reading)
+        story = story_new();
+    story->outcome.verdict = codec_choice(codec, "verdict", story->outcome.verdict, verdict_names);
+    story->cause = codec_optional_text(codec, "cause", story->cause);
+    story->lease = codec_time_or(codec, "lease_ms", story->lease, 0);
+    if (codec_has(codec, "lease_is_assumed", story->lease_is_assumed))
+        story->lease_is_assumed = codec_flag(codec, "lease_is_assumed", story->lease_is_assumed);
+    story->lock_scope = codec_choice(codec, "lock_scope", story->lock_scope, scope_names);
+    code_outcome(codec, &story->outcome);
+    codec_list(codec, "findings", story->findings, code_finding);
+    story->findings_omitted = codec_count(codec, "findings_omitted", story->findings_omitted);
+    codec_list(codec, "strikes", story->strikes, code_strike);
+    codec_list(codec, "holds", story->holds, code_hold);
+    story->holds_omitted = codec_count(codec, "holds_omitted", story->holds_omitted);
+    codec_list(codec, "stock_changes", story->stock_changes, code_stock_change);
+    codec_list(codec, "renewals", story->renewals, code_renewal);
+    return story;
+}

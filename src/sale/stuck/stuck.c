@@ -1,0 +1,100 @@
+#include "sale/stuck/look.h"
+
+enum { TTLS_OF_PATIENCE = 3 };
+
+StuckWatch stuck_watch_start(Sale *sale)
+{
+    return (StuckWatch){
+        .probe = {.shared = &sale->lock, .task = sale->supervisor, .owner = {"supervisor"}},
+    };
+}
+
+void stuck_watch_end(StuckWatch *watch)
+{
+    const LockType *type = watch->probe.shared->type;
+    if (watch->probe_is_open && type->close)
+        type->close(&watch->probe);
+}
+
+Inspection stuck_inspect(StuckWatch *watch)
+{
+    const LockType *type = watch->probe.shared->type;
+    if (!watch->probe_is_open && type->open)
+        type->open(&watch->probe);
+    watch->probe_is_open = true;
+    return type->inspect(&watch->probe);
+}
+
+Stuckness stuck_look_again(StuckWatch *watch, const Look *look, Micros at)
+{
+    watch->next_look = at;
+    watch->holds_at_look = ledger_holds(look->sale->ledger);
+    return MAYBE_STUCK;
+}
+
+/* Stuck once the lock has looked hopeless for a while, with no grant in between. */
+static Stuckness confirm(StuckWatch *watch, const Look *look)
+{
+    const Sale *sale = look->sale;
+    if (watch->holds_then != sale->holds)
+        watch->hopeless_looks = 0;
+    watch->holds_then = sale->holds;
+    if (++watch->hopeless_looks > LOOKS_OF_GRACE)
+        return STUCK;
+    return stuck_look_again(watch, look, look->now + LOOK_EVERY);
+}
+
+Stuckness stuck_weigh(StuckWatch *watch, const Look *look, Inspection found, Micros again_at)
+{
+    bool is_overdue = found == FOUND_TAKEN && look->now >= look->overdue_at;
+    if (look->refused && (found == FOUND_JAMMED || is_overdue))
+        return confirm(watch, look);
+    watch->hopeless_looks = 0;
+    if (found == FOUND_FREE)
+        watch->cleared = look->suspects;
+    if (found == FOUND_FREE || again_at == NEVER)
+        return NOT_STUCK;
+    return stuck_look_again(watch, look, again_at);
+}
+
+/* One of our locks is left behind only by a hold that ends with no release. */
+static void our_lock_suspect(Look *look)
+{
+    const Ledger *ledger = look->sale->ledger;
+    look->suspects = ledger->abandoned_holds;
+    look->refused = ledger->refused_since_abandon || ledger->gave_up_on_holder;
+}
+
+static Stuckness our_lock_judge(StuckWatch *watch, const Look *look)
+{
+    return stuck_weigh(watch, look, stuck_inspect(watch),
+                       look->buyers_are_gone ? NEVER : look->later);
+}
+
+Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
+{
+    const Ledger *ledger = sale->ledger;
+    const LockType *type = sale->plan->lock;
+    bool is_own = lock_is(type, LOCK_OPAQUE);
+    Look look = {.sale = sale, .buyers_are_gone = buyers_are_gone};
+    (is_own ? own_lock_suspect : our_lock_suspect)(&look);
+    look.refused |= sale->contenders > 0;
+    if (!type->inspect || ledger->live_holds > 0 || look.suspects == watch->cleared ||
+        (buyers_are_gone && !look.refused)) {
+        watch->hopeless_looks = 0;
+        return NOT_STUCK;
+    }
+
+    Micros now = world_now(sale->supervisor), lease = ledger->terms.lease;
+    bool nothing_granted = watch->holds_at_look == ledger_holds(ledger);
+    if (now < watch->next_look && nothing_granted && buyers_are_gone == watch->was_alone)
+        return MAYBE_STUCK;
+    look.now = now;
+    look.is_still_refused = look.refused && watch->was_refused && nothing_granted;
+    look.patience = TTLS_OF_PATIENCE * lease;
+    look.overdue_at = lease ? ledger->last_end + look.patience : FOREVER;
+    look.later = MIN(now + MAX(LOOK_EVERY, lease / 4), MAX(look.overdue_at, now + LOOK_EVERY));
+    watch->was_refused = look.refused;
+    watch->was_alone = buyers_are_gone;
+    return is_own ? own_lock_judge(watch, &look) : our_lock_judge(watch, &look);
+}

@@ -1,0 +1,186 @@
+#include "study/tune/risk.h"
+
+#include "scenario/tail.h"
+
+#include <math.h>
+
+/* What a fault takes from a hold's lease. A partition only does by keeping renewals away. */
+static Micros time_lost_to(const RiskModel *model, const Fault *fault)
+{
+    bool takes_time = fault->kind == FAULT_PAUSE || fault->kind == FAULT_CLOCK_JUMP ||
+                      (fault->kind == FAULT_PARTITION && model->renews);
+    return takes_time && (fault->hold || fault->chance > 0) ? fault->length : 0;
+}
+
+/* The chance that some hold of a sale is struck by both. */
+static double chance_of_meeting(const RiskModel *model, const Fault *one, const Fault *other)
+{
+    if (one->hold && other->hold)
+        return one->hold == other->hold;
+    if (one->hold || other->hold)
+        return one->hold ? other->chance : one->chance;
+    return model->holds * one->chance * other->chance;
+}
+
+/* Pauses add up where they strike the same hold, unless that is far rarer than the risk. */
+static Micros longest_pause(const RiskModel *model, double risk)
+{
+    const Scenario *scenario = model->scenario;
+    Micros longest = 0;
+    for (size_t i = 0; i < scenario->fault_count; i++) {
+        const Fault *fault = &scenario->faults[i];
+        Micros total = time_lost_to(model, fault);
+        for (size_t j = 0; total > 0 && j < scenario->fault_count; j++)
+            if (j != i && chance_of_meeting(model, fault, &scenario->faults[j]) > risk / 100)
+                total += time_lost_to(model, &scenario->faults[j]);
+        longest = MAX(longest, total);
+    }
+    return longest;
+}
+
+static void find_moments(RiskModel *model)
+{
+    enum { SLICES = 100 };
+    const Scenario *scenario = model->scenario;
+    for (int i = 0; i < SLICES; i++) {
+        Micros time = distribution_time_at_tail(&scenario->work, (i + 0.5) / SLICES);
+        double work = (double)MIN(time, MIN(scenario->timeout, LONGEST_DURATION));
+        model->mean_work += work / SLICES;
+        model->mean_square_work += work * work / SLICES;
+    }
+}
+
+void risk_model_complete(RiskModel *model, double risk, Micros least_pause)
+{
+    const Scenario *scenario = model->scenario;
+    model->pause = MAX(longest_pause(model, risk), least_pause);
+    if (scenario_has_fault(scenario, FAULT_SLOWDOWN))
+        find_moments(model);
+    if (scenario->work.kind != DISTRIBUTION_LIST)
+        return;
+    /* Faults and impatient buyers change how far down the list a sale gets. */
+    bool is_certain = scenario->fault_count == 0 && model->holds == floor(model->holds);
+    for (size_t i = 0; i < scenario->work.count && (!is_certain || (double)i < model->holds); i++)
+        model->longest_listed = MAX(model->longest_listed, scenario->work.times[i]);
+}
+
+typedef double (*Tail)(const RiskModel *model, Micros work);
+
+static double plain_tail(const RiskModel *model, Micros work)
+{
+    if (model->scenario->work.kind == DISTRIBUTION_LIST)
+        return model->longest_listed > work;
+    return distribution_tail(&model->scenario->work, work);
+}
+
+/* Byar's approximation to the Poisson bound, which gives the rule of three when none are above. */
+static double bounding_tail(const RiskModel *model, Micros work)
+{
+    const Measured *measured = model->scenario->work.measured;
+    if (!measured)
+        return plain_tail(model, work);
+    double next = (double)measured_above(measured, work) + 1;
+    double most = next * pow(1 - 1 / (9 * next) + 1.645 / (3 * sqrt(next)), 3);
+    return MIN(MAX(most, 3) / (double)measured->count, 1);
+}
+
+static double proven_tail(const RiskModel *model, Micros work)
+{
+    const Measured *measured = model->scenario->work.measured;
+    if (!measured || !measured->rounded_up)
+        return plain_tail(model, work);
+    for (size_t i = 0; i < measured->point_count; i++)
+        if (measured->times[i] >= work)
+            return plain_tail(model, measured->times[i]);
+    return 0;
+}
+
+/* The logarithm of the chance that so many holds, slowed so many times, all finish in time. */
+static double log_all_fit(const RiskModel *model, Tail tail, Micros time, double holds,
+                          double times)
+{
+    return holds * log1p(-tail(model, (Micros)((double)time / times)));
+}
+
+/* At most so many start their work while a slowdown lasts, on average: Lorden's inequality. */
+static double holds_slowed(const RiskModel *model, const Fault *slowdown)
+{
+    double mean = MAX(model->mean_work, 1);
+    double slowed = fmin(mean * slowdown->times, (double)model->scenario->timeout);
+    double count = (double)slowdown->length / slowed + model->mean_square_work / (mean * mean);
+    return CLAMP(count, 1, model->holds);
+}
+
+static double risk_of_work(const RiskModel *model, Tail tail, Micros time)
+{
+    const Scenario *scenario = model->scenario;
+    if (time < 0 || time >= scenario->timeout)
+        return time < 0;
+    double log_safe = log_all_fit(model, tail, time, model->holds, 1), slowest = 1;
+    for (size_t i = 0; i < scenario->fault_count; i++) {
+        const Fault *fault = &scenario->faults[i];
+        if (fault->kind != FAULT_SLOWDOWN || fault->times <= 1)
+            continue;
+        double one = log_all_fit(model, tail, time, holds_slowed(model, fault), fault->times);
+        log_safe += fault->hold ? one : model->holds * log1p(fault->chance * expm1(one));
+        slowest = MAX(slowest, fault->times);
+    }
+    /* However slowdowns overlap, they cannot slow more than every hold. */
+    return 0 - expm1(fmax(log_safe, log_all_fit(model, tail, time, model->holds, slowest)));
+}
+
+static double risk_by(const RiskModel *model, Tail tail, Micros ttl)
+{
+    if (!model->renews)
+        return risk_of_work(model, tail, risk_time_for_work(model, ttl));
+    /* At worst the pause comes just before a renewal, and a partition also swallows the next. */
+    double period = (double)model->renew_period + model->renew_share * (double)ttl;
+    int periods = scenario_has_fault(model->scenario, FAULT_PARTITION) ? 2 : 1;
+    return (double)risk_time_for_work(model, ttl) < periods * period;
+}
+
+double risk_at(const RiskModel *model, Micros ttl)
+{
+    return risk_by(model, plain_tail, ttl);
+}
+
+double risk_bound_at(const RiskModel *model, Micros ttl)
+{
+    return risk_by(model, bounding_tail, ttl);
+}
+
+double risk_proven_at(const RiskModel *model, Micros ttl)
+{
+    return risk_by(model, proven_tail, ttl);
+}
+
+typedef struct {
+    const RiskModel *model;
+    double (*measure)(const RiskModel *, Micros);
+    double risk;
+} Question;
+
+static bool meets_risk(const void *context, Micros ttl)
+{
+    const Question *question = context;
+    return question->measure(question->model, ttl) <= question->risk * (1 + 1e-12);
+}
+
+Micros risk_shortest_ttl(const RiskModel *model, double (*measure)(const RiskModel *, Micros),
+                         double risk)
+{
+    Micros ttl = least_time_that(meets_risk, &(Question){model, measure, risk}, LONGEST_DURATION);
+    return ttl == FOREVER ? ttl : (MAX(ttl, 1) + MILLISECOND - 1) / MILLISECOND * MILLISECOND;
+}
+
+/* By Chernoff's bound, which holds for the smallest counts too. */
+bool risk_is_disproved(double risk, int64_t hits, int64_t trials)
+{
+    double share = (double)hits / (double)trials;
+    if (share <= risk)
+        return false;
+    double divergence = share * log(share / risk);
+    if (share < 1)
+        divergence += (1 - share) * log((1 - share) / (1 - risk));
+    return (double)trials * divergence > log(1e6);
+}

@@ -1,0 +1,200 @@
+#include "study/tune/trial.h"
+
+#include "scenario/tail.h"
+#include "study/batch.h"
+
+#include <math.h>
+
+enum { SEEDS_IN_A_ROUND = 1000000000 };
+
+static void trial_free(void *data)
+{
+    Trial *trial = data;
+    g_clear_pointer(&trial->summary, summary_free);
+    g_free(trial);
+}
+
+GPtrArray *trials_new(void)
+{
+    return g_ptr_array_new_with_free_func(trial_free);
+}
+
+bool tuner_thins_crowd(const Tuner *tuner)
+{
+    const Scenario *given = &tuner->plan.scenario;
+    return given->buyers > 10 * THIN_CROWD && given->arrivals_per_second == 0 &&
+           given->tries == UNLIMITED && given->wait == FOREVER &&
+           lock_is(tuner->plan.lock, LOCK_ON_SERVER);
+}
+
+/* Costs are in microseconds of a typical core. Virtual time skips regular polls for nothing. */
+static double cost_of_commands(const Plan *plan, double commands)
+{
+    if (lock_is(plan->lock, LOCK_BLOCKS))
+        return 2 * commands;
+    return plan->scenario.retry.kind == DISTRIBUTION_FIXED ? 0 : commands / 100;
+}
+
+bool tuner_crowd_is_dear(const Tuner *tuner)
+{
+    const Plan *plan = &tuner->plan;
+    double crowd = (double)plan->scenario.buyers, holds = tuner->model.holds, each = 0;
+    if (lock_is(plan->lock, LOCK_SUBSCRIBES)) /* every release wakes them all */
+        each = holds + crowd / 2;
+    else if (!lock_is(plan->lock, LOCK_BLOCKS))
+        each = holds * (double)distribution_time_at_tail(&plan->scenario.work, 1.0 / 3) /
+               (double)(distribution_time_at_tail(&plan->scenario.retry, 0.5) + plan->scenario.rtt +
+                        1);
+    return cost_of_commands(plan, crowd * each) > (double)SECOND / 2;
+}
+
+Trial *trials_add(GPtrArray *trials, const Tuner *tuner, Micros ttl, bool with_faults)
+{
+    const Scenario *given = &tuner->plan.scenario;
+    Trial *trial = g_new0(Trial, 1);
+    g_ptr_array_add(trials, trial);
+    trial->scenario = *given;
+    trial->scenario.ttl = ttl;
+    if (given->renew > 0 && tuner->model.renew_share > 0)
+        trial->scenario.renew = llround(tuner->model.renew_share * (double)ttl);
+    if (tuner_thins_crowd(tuner)) {
+        int64_t purchases = given->buyers * given->purchases;
+        trial->scenario.buyers = THIN_CROWD;
+        trial->scenario.purchases = purchases / THIN_CROWD + (purchases > given->stock);
+    }
+    trial->scenario.faults = trial->faults;
+    trial->scenario.fault_count = 0;
+    for (size_t i = 0; with_faults && i < given->fault_count; i++)
+        trial_add_fault(trial, given->faults[i]);
+    Fault pause;
+    if (with_faults && tuner_asked_pause(tuner, &pause))
+        trial_add_fault(trial, pause);
+    return trial;
+}
+
+void trial_add_fault(Trial *trial, Fault fault)
+{
+    g_assert(trial->scenario.fault_count < MOST_FAULTS);
+    trial->faults[trial->scenario.fault_count++] = fault;
+}
+
+void trial_make_brief(Trial *trial)
+{
+    Scenario *scenario = &trial->scenario;
+    scenario->stock = scenario->buyers = 2;
+    scenario->purchases = 1;
+    scenario->arrivals_per_second = 0;
+    scenario->work = (Distribution){.kind = DISTRIBUTION_FIXED};
+    scenario->tries = UNLIMITED;
+    scenario->wait = scenario->limit = FOREVER;
+}
+
+Trial *trials_add_crash(GPtrArray *trials, const Tuner *tuner, Micros ttl)
+{
+    Trial *trial = trials_add(trials, tuner, ttl, false);
+    trial_make_brief(trial);
+    trial_add_fault(trial,
+                    (Fault){.kind = FAULT_CRASH, .at = AT_AFTER_READ, .hold = 1, .nodes = 1});
+    return trial;
+}
+
+bool trial_works(Trial *trial)
+{
+    return plan_make(&trial->plan, &trial->scenario, ENGINE_VIRTUAL, NULL);
+}
+
+void trial_change_lock(Trial *trial, const char *lock)
+{
+    size_t count = trial->scenario.fault_count;
+    trial->scenario.lock = (char *)lock;
+    trial->scenario.fault_count = 0;
+    trial_works(trial);
+    for (size_t i = 0; i < count; i++)
+        if (plan_check_fault(&trial->plan, &trial->faults[i], NULL))
+            trial_add_fault(trial, trial->faults[i]);
+}
+
+bool tuner_asked_pause(const Tuner *tuner, Fault *pause)
+{
+    const Scenario *scenario = &tuner->plan.scenario;
+
+    *pause = (Fault){.kind = FAULT_PAUSE,
+                     .at = AT_BEFORE_WRITE,
+                     .hold = 1,
+                     .nodes = 1,
+                     .length = tuner->asked->pause};
+    return pause->length > 0 && !scenario_has_fault(scenario, FAULT_PAUSE);
+}
+
+/* What a sale like the one just run costs. */
+static double cost_of_sale(const Plan *plan, const Summary *sale)
+{
+    double holds = sale->spreads[TIMING_HOLD_COUNT].mean,
+           trips = sale->spreads[TOTAL_LOCK_ROUND_TRIPS].mean;
+    double renewals = plan->renew ? sale->spreads[TOTAL_LAST_ORDER].mean / (double)plan->renew : 0;
+    double nodes = MAX(plan->needs.lock_nodes, 1), crowd = (double)plan->scenario.buyers;
+    /* A large crowd's stacks miss the cache. */
+    return 10 + nodes * (crowd * (crowd > 1000 ? 5 : 1) + 3 * (holds + renewals)) +
+           cost_of_commands(plan, trips / nodes);
+}
+
+typedef struct {
+    const Tuner *tuner;
+    double budget;
+} Meter;
+
+static void show_progress(void *context, int64_t done, int64_t total)
+{
+    const Meter *meter = context;
+    const Watcher *watcher = &meter->tuner->options->watcher;
+    double spent = meter->tuner->spent + meter->budget * (double)done / (double)MAX(total, 1);
+    if (watcher->progressed)
+        watcher->progressed(watcher->context, MIN(llround(100 * spent / WHOLE_BUDGET), 99), 100);
+}
+
+/* One sale of each shows what it costs, and so how many more the budget buys. */
+static bool run_batches(Tuner *tuner, Batch *batches, guint count, double budget, GError **error)
+{
+    Meter meter = {tuner, 0};
+    StudyOptions options = {.engine = ENGINE_VIRTUAL,
+                            .jobs = tuner->options->jobs,
+                            .watcher = {.context = &meter, .progressed = show_progress}};
+    if (!batches_run(batches, count, &options, error))
+        return false;
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(Summary) first = tally_summarise(batches[i].tally);
+        double cost = cost_of_sale(batches[i].plan, first), runs = budget * 1e6 / count / cost;
+        /* A large sale gets up to three times the budget, or a share would rest on a handful. */
+        runs = fmax(runs, fmin(3 * runs, 1000 * budget / count));
+        double asked = (double)tuner->options->runs;
+        if (asked > 0)
+            runs = budget == CONFIRM_BUDGET ? asked : fmin(runs, asked);
+        batches[i].runs = (int64_t)CLAMP(runs, 1, SEEDS_IN_A_ROUND) - 1;
+        batches[i].first_seed = seed_after(batches[i].first_seed, 1);
+    }
+    meter.budget = budget;
+    return batches_run(batches, count, &options, error);
+}
+
+bool trials_run(Tuner *tuner, GPtrArray *trials, double budget, GError **error)
+{
+    for (guint i = 0; i < trials->len; i++) {
+        Trial *trial = trials->pdata[i];
+        if (!plan_make(&trial->plan, &trial->scenario, ENGINE_VIRTUAL, error))
+            return false;
+    }
+    int64_t seed = seed_after(tuner->plan.scenario.seed, tuner->rounds++ * SEEDS_IN_A_ROUND);
+    g_autofree Batch *batches = g_new0(Batch, trials->len + 1);
+    for (guint i = 0; i < trials->len; i++) {
+        Trial *trial = trials->pdata[i];
+        batches[i] =
+            (Batch){.plan = &trial->plan, .first_seed = seed, .runs = 1, .tally = tally_new()};
+    }
+    bool done = run_batches(tuner, batches, trials->len, budget, error);
+    for (guint i = 0; i < trials->len; i++) {
+        ((Trial *)trials->pdata[i])->summary = tally_summarise(batches[i].tally);
+        tally_free(batches[i].tally);
+    }
+    tuner->spent += budget;
+    return done;
+}
