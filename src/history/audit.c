@@ -9,17 +9,17 @@ static bool is_excused(const Hold *hold)
 /* An order that compensation might still have cancelled, had the sale gone on. */
 static bool is_unsettled(const Ledger *ledger, const Entry *entry)
 {
-    return ledger->terms.compensates && entry->hold.ending == ENDING_ORDERED &&
+    return ledger->checker.compensates && entry->hold.ending == ENDING_ORDERED &&
            (entry->compensating || entry->ended == NEVER);
 }
 
 bool audit_overran(const Ledger *ledger, const Hold *hold)
 {
-    const Terms *terms = &ledger->terms;
+    const CheckerConfig *checker = &ledger->checker;
     /* Only where a shared owner defeats the lock is a failed release no proof of a lapse. */
-    if ((terms->is_reentered || terms->losers_free_it) && hold->released < hold->lease_end)
+    if ((checker->is_reentered || checker->losers_free_it) && hold->released < hold->lease_end)
         return false;
-    return terms->lease && release_lost_lock(hold->release) && hold->lost == NEVER;
+    return checker->lease && release_lost_lock(hold->release) && hold->lost == NEVER;
 }
 
 /* Returns whether any hold that counts lost its lock. */
@@ -47,10 +47,10 @@ static bool count_holds(Ledger *ledger, int64_t *totals)
 static bool count_overlaps(Ledger *ledger, int64_t *totals)
 {
     bool at_risk = false;
-    Turn longest = {0};
+    CriticalSection longest = {0};
     int32_t counted_until = 0;
     for (int32_t number = 1; number <= (int32_t)ledger->turns->len; number++) {
-        Turn turn = g_array_index(ledger->turns, Turn, number - 1);
+        CriticalSection turn = g_array_index(ledger->turns, CriticalSection, number - 1);
         Entry *entry = ledger_entry(ledger, turn.hold);
         if (longest.until >= number) {
             entry->hold.overlapped = true;
@@ -88,7 +88,7 @@ static void count_orders(Ledger *ledger, int64_t *totals)
         hold->oversold = false;
         if (hold->ending != ENDING_ORDERED)
             continue;
-        hold->oversold = ++totals[TOTAL_ORDERS] > ledger->terms.stock;
+        hold->oversold = ++totals[TOTAL_ORDERS] > ledger->checker.stock;
         totals[TOTAL_OVERSOLD] += hold->oversold;
         totals[TOTAL_LAST_ORDER] = MAX(totals[TOTAL_LAST_ORDER], hold->finished);
 
@@ -100,7 +100,7 @@ static void count_orders(Ledger *ledger, int64_t *totals)
             totals[TOTAL_DUPLICATE_ITEMS]++;
         }
     }
-    int64_t could_sell = MIN(ledger->terms.stock, ledger->terms.purchases);
+    int64_t could_sell = MIN(ledger->checker.stock, ledger->checker.purchases);
     totals[TOTAL_UNSOLD] = MAX(could_sell - totals[TOTAL_ORDERS], 0);
 }
 
@@ -125,7 +125,7 @@ static bool balance_books(const Ledger *ledger, const Closing *closing, int64_t 
 {
     Slack slack = closing->cut_short || closing->stuck ? slack_of(ledger) : (Slack){0};
     if (!closing->stock_unknown) {
-        int64_t drift = closing->final_stock - (ledger->terms.stock - totals[TOTAL_ORDERS]);
+        int64_t drift = closing->final_stock - (ledger->checker.stock - totals[TOTAL_ORDERS]);
         totals[TOTAL_FINAL_STOCK] = closing->final_stock;
         totals[TOTAL_STOCK_DRIFT] = drift < 0 ? MIN(drift + slack.updates_in_flight, 0)
                                               : MAX(drift - slack.unsettled_orders, 0);
@@ -212,7 +212,7 @@ Outcome audit(Ledger *ledger, const Closing *closing)
         outcome.verdict = VERDICT_CORRUPT;
     else if (closing->stuck)
         outcome.verdict = VERDICT_STUCK;
-    else if ((lost_lock || overlapped) && !ledger->terms.update_is_guarded)
+    else if ((lost_lock || overlapped) && !ledger->checker.update_is_guarded)
         outcome.verdict = VERDICT_AT_RISK;
     else
         outcome.verdict = closing->cut_short ? VERDICT_INCONCLUSIVE : VERDICT_SAFE;

@@ -51,15 +51,15 @@ static bool say_how_let_in(GString *text, const Ledger *ledger, const Hold *hold
     int32_t earlier = hold ? ledger_entry(ledger, hold->n)->overlapping : 0;
     if (!earlier)
         return false;
-    if (ledger->terms.is_exclusive && had_lapsed(ledger_entry(ledger, earlier))) {
+    if (ledger->checker.is_exclusive && had_lapsed(ledger_entry(ledger, earlier))) {
         int32_t first = first_of_chain(ledger, earlier);
         if (first != earlier)
             say(text, explain_lapse(ledger, first));
         say(text, explain_lapse(ledger, earlier));
     } else {
         g_autofree char *overlap = explain_overlap(ledger, hold->n);
-        say(text, ledger->terms.leak ? g_strdup_printf("%s: %s", overlap, ledger->terms.leak)
-                                     : g_steal_pointer(&overlap));
+        say(text, ledger->checker.leak ? g_strdup_printf("%s: %s", overlap, ledger->checker.leak)
+                                       : g_steal_pointer(&overlap));
     }
     return true;
 }
@@ -91,11 +91,11 @@ static void say_corruption(GString *text, const Ledger *ledger, const Outcome *o
     if (oversold)
         say(text,
             g_strdup_printf("in all, %s orders were placed for a stock of %s",
-                            COUNT(outcome->values[TOTAL_ORDERS]), COUNT(ledger->terms.stock)));
+                            COUNT(outcome->values[TOTAL_ORDERS]), COUNT(ledger->checker.stock)));
     else if (outcome->values[TOTAL_STOCK_DRIFT])
         say(text, explain_drift(ledger, outcome));
 
-    if (outcome->values[TOTAL_FOREIGN_RELEASES] > 1 && !ledger->terms.is_reentered)
+    if (outcome->values[TOTAL_FOREIGN_RELEASES] > 1 && !ledger->checker.is_reentered)
         say(text,
             g_strdup_printf("along the way, %s releases freed another buyer's lock, with no error",
                             COUNT(outcome->values[TOTAL_FOREIGN_RELEASES])));
@@ -106,8 +106,8 @@ static void say_corruption(GString *text, const Ledger *ledger, const Outcome *o
 static char *why_unharmed(const Ledger *ledger, const Outcome *outcome)
 {
     int64_t rejected = outcome->values[TOTAL_REJECTED_WRITES];
-    if (!ledger->terms.update_is_guarded)
-        return g_strdup(ledger->terms.compensates
+    if (!ledger->checker.update_is_guarded)
+        return g_strdup(ledger->checker.compensates
                             ? "the late order was cancelled and its item put back, so the books "
                               "balance"
                             : "the late holder saw that its lock was gone and placed no order, so "
@@ -127,12 +127,13 @@ static char *harmless_trouble(const Ledger *ledger)
         g_autofree char *how = how_abandoned(ledger, ledger->last_abandoned);
         return g_strdup_printf("%s, and the lock that it left turned away all who came after", how);
     }
-    for (guint i = 0; i < ledger->strikes->len; i++) {
-        const Strike *strike = &g_array_index(ledger->strikes, Strike, i);
-        const Hold *hold = &ledger_entry(ledger, strike->hold)->hold;
-        if (fault_hits_server(strike->kind) && hold->lost == NEVER && hold->release == RELEASE_OK)
+    for (guint i = 0; i < ledger->injections->len; i++) {
+        const Injection *injection = &g_array_index(ledger->injections, Injection, i);
+        const Hold *hold = &ledger_entry(ledger, injection->hold)->hold;
+        if (fault_hits_server(injection->kind) && hold->lost == NEVER &&
+            hold->release == RELEASE_OK)
             return g_strdup_printf("hold %d kept its lock through the %s fault at %s", hold->n,
-                                   fault_kind_names[strike->kind], MS(strike->at));
+                                   fault_kind_names[injection->kind], MS(injection->at));
     }
     return NULL;
 }

@@ -11,7 +11,7 @@ typedef enum {
     EVENT_RENEWAL,      /* hold, renewed */
     EVENT_RELEASING,    /* hold: the release is about to be sent */
     EVENT_RELEASED,     /* hold, release, freed */
-    EVENT_STRUCK,       /* hold, fault, place, length, takes_lock */
+    EVENT_INJECTED,     /* hold, fault, place, length, takes_lock */
     EVENT_ABANDONED,    /* hold, ending: it ends with no release */
     EVENT_COMPENSATING, /* hold: its order is queued for cancelling */
     EVENT_CANCELLED,    /* hold, stock */

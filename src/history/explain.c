@@ -1,14 +1,14 @@
 /* The sentence for each finding but a lapse. */
 #include "history/explain_parts.h"
 
-const Strike *strike_on(const Ledger *ledger, int32_t hold, FaultKind kind)
+const Injection *injection_on(const Ledger *ledger, int32_t hold, FaultKind kind)
 {
-    const Strike *longest = NULL;
-    for (guint i = 0; i < ledger->strikes->len; i++) {
-        const Strike *strike = &g_array_index(ledger->strikes, Strike, i);
-        if (strike->hold == hold && strike->kind == kind &&
-            (!longest || strike->length > longest->length))
-            longest = strike;
+    const Injection *longest = NULL;
+    for (guint i = 0; i < ledger->injections->len; i++) {
+        const Injection *injection = &g_array_index(ledger->injections, Injection, i);
+        if (injection->hold == hold && injection->kind == kind &&
+            (!longest || injection->length > longest->length))
+            longest = injection;
     }
     return longest;
 }
@@ -45,13 +45,13 @@ char *explain_drift(const Ledger *ledger, const Outcome *outcome)
             ? g_strdup_printf("%s left the shelf with no order, and hold %d crashed mid-update",
                               COUNT(-drift), crashed->n)
             : g_strdup_printf("%s left the shelf with no order", COUNT(-drift));
-    int64_t final_stock = outcome->values[TOTAL_FINAL_STOCK], due = ledger->terms.stock - orders;
+    int64_t final_stock = outcome->values[TOTAL_FINAL_STOCK], due = ledger->checker.stock - orders;
     /* What the audit forgave, since the sale was stopped with those unsettled. */
     int64_t in_flight = ABS(final_stock - due - drift);
     g_autofree char *allowance =
         in_flight ? g_strdup_printf("besides %s still in flight, ", COUNT(in_flight)) : NULL;
     return g_strdup_printf("the stock ended at %s, but %s less %s %s is %s: %s%s",
-                           COUNT(final_stock), COUNT(ledger->terms.stock), COUNT(orders),
+                           COUNT(final_stock), COUNT(ledger->checker.stock), COUNT(orders),
                            orders == 1 ? "order" : "orders", COUNT(due), allowance ? allowance : "",
                            why);
 }
@@ -59,7 +59,7 @@ char *explain_drift(const Ledger *ledger, const Outcome *outcome)
 char *how_abandoned(const Ledger *ledger, int32_t hold)
 {
     const Entry *entry = ledger_entry(ledger, hold);
-    const Strike *crash = strike_on(ledger, hold, FAULT_CRASH);
+    const Injection *crash = injection_on(ledger, hold, FAULT_CRASH);
     const char *how = entry->hold.ending == ENDING_UNHEARD ? "never heard of its grant"
                       : !crash                             ? "failed to release"
                       : crash->place == AT_MID_ACQUIRE     ? "crashed before it had set an expiry,"
@@ -73,12 +73,12 @@ char *explain_stuck(const Ledger *ledger)
         return g_strdup("the lock has refused everyone from the start, for 3 TTLs");
     bool was_abandoned = ledger->last_abandoned &&
                          ledger_entry(ledger, ledger->last_abandoned)->ended == ledger->last_end;
-    if (!ledger->last_abandoned || (ledger->terms.lock_is_opaque && !was_abandoned))
+    if (!ledger->last_abandoned || (ledger->checker.lock_is_opaque && !was_abandoned))
         return g_strdup_printf("nobody has held the lock since %s, yet it still refuses everyone "
                                "3 TTLs later",
                                MS(ledger->last_end));
     g_autofree char *how = how_abandoned(ledger, ledger->last_abandoned);
-    if (ledger->terms.lock_is_opaque)
+    if (ledger->checker.lock_is_opaque)
         return g_strdup_printf("%s, and 3 TTLs later its lock still refuses everyone", how);
     return g_strdup_printf("%s, and its lock does not expire, so nobody can have it again", how);
 }

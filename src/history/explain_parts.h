@@ -7,7 +7,7 @@
 #define COUNT(number) count_text(number).text
 
 /* The longest strike of this kind on the hold, or NULL. */
-const Strike *strike_on(const Ledger *ledger, int32_t hold, FaultKind kind);
+const Injection *injection_on(const Ledger *ledger, int32_t hold, FaultKind kind);
 
 const Hold *first_hold(const Ledger *ledger, bool (*test)(const Hold *));
 bool left_no_order(const Hold *hold);

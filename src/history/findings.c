@@ -49,7 +49,7 @@ static void find_in_release(Teller *teller, const Entry *entry)
         text = find(teller, FINDING_FOREIGN_RELEASE, hold->released, hold->n, victim);
         if (text)
             *text = g_strdup_printf("hold %d's release %s, and reported success", hold->n,
-                                    ledger->terms.is_reentered
+                                    ledger->checker.is_reentered
                                         ? "left a lock that others had entered since"
                                         : "freed a lock that was by then another's");
     } else if (hold->release == RELEASE_ERROR) {
@@ -68,7 +68,7 @@ static void find_in_overlap(Teller *teller, const Entry *entry)
     g_autofree char *overlap = explain_overlap(teller->ledger, hold->n);
     /* A lapse has no finding of its own if its hold never got as far as a release. */
     Release release = ledger_entry(teller->ledger, entry->overlapping)->hold.release;
-    if (teller->ledger->terms.is_exclusive &&
+    if (teller->ledger->checker.is_exclusive &&
         (release == RELEASE_NONE || release == RELEASE_ERROR)) {
         g_autofree char *lapse = explain_lapse(teller->ledger, entry->overlapping);
         *text = g_strdup_printf("%s: %s", overlap, lapse);
@@ -89,7 +89,7 @@ static void find_in_order(Teller *teller, const Hold *hold)
     text = hold->oversold ? find(teller, FINDING_OVERSOLD, hold->finished, hold->n, 0) : NULL;
     if (text)
         *text = g_strdup_printf("hold %d placed an order after all %s had been sold", hold->n,
-                                count_text(teller->ledger->terms.stock).text);
+                                count_text(teller->ledger->checker.stock).text);
 
     const char *fate =
         hold->ending == ENDING_REJECTED    ? "write was stale, and the store rejected it"
@@ -149,9 +149,9 @@ Story *audit_story(const Ledger *ledger, const Closing *closing, const Outcome *
     Story *story = story_new();
     Teller teller = {.ledger = ledger, .story = story, .named = named};
     story->outcome = *outcome;
-    story->lease = ledger->terms.lease;
-    story->lease_is_assumed = ledger->terms.lock_is_opaque;
-    story->lock_scope = terms_lock_scope(&ledger->terms);
+    story->lease = ledger->checker.lease;
+    story->lease_is_assumed = ledger->checker.lock_is_opaque;
+    story->lock_scope = checker_lock_scope(&ledger->checker);
     story->cause = explain_verdict(ledger, outcome);
 
     for (int32_t n = 1; n <= ledger_holds(ledger); n++) {
@@ -170,7 +170,7 @@ Story *audit_story(const Ledger *ledger, const Closing *closing, const Outcome *
     story->holds_omitted = ledger_holds(ledger) - (int64_t)story->holds->len;
     keep(&teller, story->stock_changes, ledger->stock_changes, offsetof(StockChange, hold));
     keep(&teller, story->renewals, ledger->renewals, offsetof(Renewal, hold));
-    keep(&teller, story->strikes, ledger->strikes, offsetof(Strike, hold));
+    keep(&teller, story->injections, ledger->injections, offsetof(Injection, hold));
     g_free(named);
     return story;
 }

@@ -6,11 +6,11 @@ Ledger *ledger_new(void)
 {
     Ledger *ledger = g_new0(Ledger, 1);
     entries_init(&ledger->entries);
-    ledger->turns = g_array_new(FALSE, FALSE, sizeof(Turn));
+    ledger->turns = g_array_new(FALSE, FALSE, sizeof(CriticalSection));
     ledger->orders = g_array_new(FALSE, FALSE, sizeof(int32_t));
     ledger->stock_changes = g_array_new(FALSE, FALSE, sizeof(StockChange));
     ledger->renewals = g_array_new(FALSE, FALSE, sizeof(Renewal));
-    ledger->strikes = g_array_new(FALSE, FALSE, sizeof(Strike));
+    ledger->injections = g_array_new(FALSE, FALSE, sizeof(Injection));
     return ledger;
 }
 
@@ -18,23 +18,23 @@ void ledger_free(Ledger *ledger)
 {
     entries_clear(&ledger->entries);
     GArray *arrays[] = {ledger->turns, ledger->orders, ledger->stock_changes, ledger->renewals,
-                        ledger->strikes};
+                        ledger->injections};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(ledger);
 }
 
-void ledger_open(Ledger *ledger, const Terms *terms)
+void ledger_open(Ledger *ledger, const CheckerConfig *checker)
 {
     entries_empty(&ledger->entries);
     *ledger = (Ledger){
-        .terms = *terms,
+        .checker = *checker,
         .entries = ledger->entries,
         .turns = g_array_set_size(ledger->turns, 0),
         .orders = g_array_set_size(ledger->orders, 0),
         .stock_changes = g_array_set_size(ledger->stock_changes, 0),
         .renewals = g_array_set_size(ledger->renewals, 0),
-        .strikes = g_array_set_size(ledger->strikes, 0),
+        .injections = g_array_set_size(ledger->injections, 0),
         .stalled_since = NEVER,
     };
 }
@@ -65,15 +65,15 @@ static void add_grant(Ledger *ledger, const Event *event)
         .acquired = event->at,
         .read = NEVER,
         .work = NEVER,
-        .lease_end = ledger->terms.lease && !ledger->terms.renewals_are_unseen
-                         ? event->at + ledger->terms.lease
+        .lease_end = ledger->checker.lease && !ledger->checker.renewals_are_unseen
+                         ? event->at + ledger->checker.lease
                          : NEVER,
         .finished = NEVER,
         .released = NEVER,
         .lost = NEVER,
     };
     ledger->live_holds++;
-    if (!ledger->terms.is_per_host) /* where a grant says nothing of the other hosts */
+    if (!ledger->checker.is_per_host) /* where a grant says nothing of the other hosts */
         ledger->gave_up_on_holder = false;
     if (ledger->last_thief && ledger_entry(ledger, ledger->last_thief)->victim == event->hold)
         tell_victim(ledger, ledger_entry(ledger, ledger->last_thief));
@@ -96,7 +96,7 @@ static void add_read(Ledger *ledger, Entry *entry, const Event *event)
         return;
     }
     entry->hold.work = event->work;
-    g_array_append_val(ledger->turns, ((Turn){event->hold, INT32_MAX}));
+    g_array_append_val(ledger->turns, ((CriticalSection){event->hold, INT32_MAX}));
     entry->turn = (int32_t)ledger->turns->len;
 }
 
@@ -104,7 +104,8 @@ static void end_turn(Ledger *ledger, Entry *entry, Ending ending)
 {
     entry->hold.ending = ending;
     if (entry->turn)
-        g_array_index(ledger->turns, Turn, entry->turn - 1).until = (int32_t)ledger->turns->len;
+        g_array_index(ledger->turns, CriticalSection, entry->turn - 1).until =
+            (int32_t)ledger->turns->len;
 }
 
 static void add_finish(Ledger *ledger, Entry *entry, const Event *event)
@@ -115,13 +116,13 @@ static void add_finish(Ledger *ledger, Entry *entry, const Event *event)
     if (event->ending != ENDING_ORDERED)
         return;
     entry->hold.item = event->item;
-    entry->hold.oversold = ++ledger->standing_orders > ledger->terms.stock;
+    entry->hold.oversold = ++ledger->standing_orders > ledger->checker.stock;
     g_array_append_val(ledger->orders, event->hold);
 }
 
 static void add_stock_change(Ledger *ledger, const Event *event)
 {
-    if (ledger->terms.wants_story)
+    if (ledger->checker.wants_story)
         g_array_append_val(ledger->stock_changes,
                            ((StockChange){event->at, event->hold, event->stock}));
 }
@@ -129,11 +130,11 @@ static void add_stock_change(Ledger *ledger, const Event *event)
 static void add_renewal(Ledger *ledger, Entry *entry, const Event *event)
 {
     if (event->renewed) {
-        entry->hold.lease_end = event->at + ledger->terms.lease;
+        entry->hold.lease_end = event->at + ledger->checker.lease;
         if (entry->taker_fault == FAULT_CLOCK_JUMP + 1)
             entry->hold.lost = NEVER;
     }
-    if (ledger->terms.wants_story && ledger->renewals->len < MOST_RENEWALS_KEPT)
+    if (ledger->checker.wants_story && ledger->renewals->len < MOST_RENEWALS_KEPT)
         g_array_append_val(ledger->renewals, ((Renewal){event->at, event->hold, event->renewed}));
 }
 
@@ -141,7 +142,7 @@ static void add_renewal(Ledger *ledger, Entry *entry, const Event *event)
 static Entry *uncommitted_order(const Ledger *ledger)
 {
     const GArray *orders = ledger->orders;
-    if (!ledger->terms.release_commits || !orders->len)
+    if (!ledger->checker.release_commits || !orders->len)
         return NULL;
     Entry *entry = ledger_entry(ledger, g_array_index(orders, int32_t, orders->len - 1));
     return entry->hold.release == RELEASE_OK ? NULL : entry;
@@ -181,7 +182,7 @@ static void end_hold(Ledger *ledger, Entry *entry, Micros at, bool abandoned)
     ledger->refused_since_end = false;
     if (!abandoned)
         return;
-    if (ledger->terms.release_commits)
+    if (ledger->checker.release_commits)
         roll_back(ledger, entry, at);
     ledger->abandoned_holds++;
     ledger->last_abandoned = entry->hold.n;
@@ -214,7 +215,7 @@ static void add_release(Ledger *ledger, Entry *entry, const Event *event)
     hold->released = event->at;
     hold->release = event->release;
     /* Whatever the reply said, the lock cannot have been this hold's after a later grant. */
-    if (hold->release == RELEASE_OK && ledger->terms.is_exclusive && entry->last_grant > hold->n)
+    if (hold->release == RELEASE_OK && ledger->checker.is_exclusive && entry->last_grant > hold->n)
         hold->release = event->freed ? RELEASE_FOREIGN : RELEASE_LOST;
     if (hold->release == RELEASE_FOREIGN)
         rob(ledger, entry);
@@ -223,20 +224,20 @@ static void add_release(Ledger *ledger, Entry *entry, const Event *event)
         entries_retire(&ledger->entries, hold->n);
 }
 
-static void take_lock(Entry *entry, const Event *strike)
+static void take_lock(Entry *entry, const Event *injection)
 {
     Hold *hold = &entry->hold;
-    bool was_gone = hold->lease_end != NEVER && hold->lease_end < strike->at;
-    if (entry->ended != NEVER || was_gone || (hold->lost != NEVER && hold->lost <= strike->at))
+    bool was_gone = hold->lease_end != NEVER && hold->lease_end < injection->at;
+    if (entry->ended != NEVER || was_gone || (hold->lost != NEVER && hold->lost <= injection->at))
         return;
-    hold->lost = strike->at;
-    if (strike->fault == FAULT_CLOCK_JUMP && hold->lease_end != NEVER)
-        hold->lost = hold->lease_end = MAX(strike->at, hold->lease_end - strike->length);
-    entry->taken_by = strike->hold;
-    entry->taker_fault = strike->fault + 1;
+    hold->lost = injection->at;
+    if (injection->fault == FAULT_CLOCK_JUMP && hold->lease_end != NEVER)
+        hold->lost = hold->lease_end = MAX(injection->at, hold->lease_end - injection->length);
+    entry->taken_by = injection->hold;
+    entry->taker_fault = injection->fault + 1;
 }
 
-static void add_strike(Ledger *ledger, Entry *entry, const Event *event)
+static void add_injection(Ledger *ledger, Entry *entry, const Event *event)
 {
     /* Such a lease starts only with the second command. */
     if (event->place == AT_MID_ACQUIRE && event->fault == FAULT_CRASH)
@@ -248,9 +249,9 @@ static void add_strike(Ledger *ledger, Entry *entry, const Event *event)
         if (event->hold != ledger_holds(ledger))
             take_lock(ledger_entry(ledger, ledger_holds(ledger)), event);
     }
-    if (ledger->terms.wants_story)
-        g_array_append_val(ledger->strikes, ((Strike){event->at, event->hold, event->fault,
-                                                      event->place, event->length}));
+    if (ledger->checker.wants_story)
+        g_array_append_val(ledger->injections, ((Injection){event->at, event->hold, event->fault,
+                                                            event->place, event->length}));
 }
 
 static void add_to_hold(Ledger *ledger, Entry *entry, const Event *event)
@@ -274,8 +275,8 @@ static void add_to_hold(Ledger *ledger, Entry *entry, const Event *event)
     case EVENT_RELEASED:
         add_release(ledger, entry, event);
         break;
-    case EVENT_STRUCK:
-        add_strike(ledger, entry, event);
+    case EVENT_INJECTED:
+        add_injection(ledger, entry, event);
         break;
     case EVENT_ABANDONED:
         if (entry->hold.ending == ENDING_UNFINISHED)

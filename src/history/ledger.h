@@ -21,25 +21,25 @@ typedef struct {
     bool losers_free_it;      /* a refused buyer may delete the holder's keys */
     const char *leak;         /* why holds can overlap with no lease lapsed, or NULL */
     bool wants_story;         /* keep the timeline too */
-} Terms;
+} CheckerConfig;
 
-static inline LockScope terms_lock_scope(const Terms *terms)
+static inline LockScope checker_lock_scope(const CheckerConfig *checker)
 {
-    return terms->is_exclusive ? SCOPE_ALL : terms->is_per_host ? SCOPE_HOST : SCOPE_NONE;
+    return checker->is_exclusive ? SCOPE_ALL : checker->is_per_host ? SCOPE_HOST : SCOPE_NONE;
 }
 
 /* A hold's time at work, from its read to the end of its update, measured in turns begun. */
 typedef struct {
     int32_t hold;
     int32_t until; /* it was still at work when every turn up to this one began */
-} Turn;
+} CriticalSection;
 
 typedef struct {
-    Terms terms;
+    CheckerConfig checker;
     Entries entries;
     GArray *turns;  /* of Turn, in the order of their reads */
     GArray *orders; /* of int32_t hold numbers, in the order placed; the cancelled ones too */
-    GArray *stock_changes, *renewals, *strikes;
+    GArray *stock_changes, *renewals, *injections;
 
     int64_t live_holds, ended_holds, standing_orders, gave_up;
     int32_t last_abandoned; /* the latest hold that ended and freed nothing, or 0 */
@@ -59,7 +59,7 @@ Ledger *ledger_new(void);
 void ledger_free(Ledger *ledger);
 
 /* Empties it for another sale. */
-void ledger_open(Ledger *ledger, const Terms *terms);
+void ledger_open(Ledger *ledger, const CheckerConfig *checker);
 void ledger_add(Ledger *ledger, const Event *event);
 
 /* The sale is over: an order that still awaits its commit will never get it. */

@@ -73,7 +73,7 @@ typedef struct Lock {
     bool release_freed;  /* a release that reported success is known to have freed the lock */
     void *state;         /* the type's own */
     /* Marks a place where faults strike. False if the buyer cannot go on. */
-    bool (*reach)(struct Lock *lock, Place place);
+    bool (*failpoint)(struct Lock *lock, Failpoint at);
 } Lock;
 
 /* Only attempt and release are required. */
@@ -94,8 +94,8 @@ struct LockType {
     void (*freeze)(Lock *lock, bool is_frozen); /* a pause begins, or ends */
 
     Attempt (*attempt)(Lock *lock, Micros deadline);
-    void (*abandon)(Lock *lock); /* a blocked waiter gives up, or a poll got no answer */
-    void (*sever)(Lock *lock);   /* the holder has crashed, or its release has failed */
+    void (*abandon)(Lock *lock);         /* a blocked waiter gives up, or a poll got no answer */
+    void (*drop_connection)(Lock *lock); /* the holder has crashed, or its release has failed */
     Owned (*renew)(Lock *lock);
     Owned (*owned)(Lock *lock);
     Release (*release)(Lock *lock);

@@ -34,8 +34,8 @@ const LockType lock_postgres_row = {
     .flags = LOCK_ON_POSTGRES | LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION | LOCK_IS_TRANSACTION |
              LOCK_FIT_FOR_USE,
     .attempt = attempt,
-    .abandon = sever_connection,
-    .sever = sever_connection,
+    .abandon = drop_sql_connection,
+    .drop_connection = drop_sql_connection,
     .owned = connection_lives,
     .release = release,
 };

@@ -11,7 +11,7 @@ static Release release(Lock *lock)
     Owned owned = get_and_compare(lock);
     if (owned == OWNED_NO)
         return RELEASE_LOST;
-    if (owned == OWNED_UNKNOWN || !lock->reach(lock, AT_MID_RELEASE))
+    if (owned == OWNED_UNKNOWN || !lock->failpoint(lock, AT_MID_RELEASE))
         return RELEASE_ERROR;
     return delete_blindly(lock);
 }

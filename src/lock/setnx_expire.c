@@ -12,7 +12,7 @@ static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
     Attempt first = attempt_from(lock_call(lock, COMMAND("SETNX", shared->key, lock->owner.text)));
     if (first != ATTEMPT_GRANTED)
         return first;
-    if (!lock->reach(lock, AT_MID_ACQUIRE))
+    if (!lock->failpoint(lock, AT_MID_ACQUIRE))
         return ATTEMPT_FAILED;
     lock_call(lock, COMMAND("PEXPIRE", shared->key, shared->ttl_ms.text));
     return ATTEMPT_GRANTED;

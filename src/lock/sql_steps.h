@@ -37,7 +37,7 @@ static inline Owned connection_lives(Lock *lock)
     return owned_from_rows(lock_sql(lock, SQL("SELECT 1")));
 }
 
-static inline void sever_connection(Lock *lock)
+static inline void drop_sql_connection(Lock *lock)
 {
-    sql_sever(lock->task);
+    sql_drop_connection(lock->task);
 }

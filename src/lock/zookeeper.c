@@ -110,10 +110,10 @@ static Release release(Lock *lock)
     return status == ZK_FAILED || status == ZK_STOPPED ? RELEASE_ERROR : RELEASE_OK;
 }
 
-static void sever(Lock *lock)
+static void drop_connection(Lock *lock)
 {
     forget(lock->state);
-    zookeeper_sever(lock->task);
+    zookeeper_drop_connection(lock->task);
 }
 
 /* A ticket that we cannot hand back must expire, or the line would stop at it. */
@@ -121,7 +121,7 @@ static void abandon(Lock *lock)
 {
     const Ticket *ticket = lock->state;
     if (!*ticket->node.text || release(lock) == RELEASE_ERROR)
-        sever(lock);
+        drop_connection(lock);
 }
 
 static void set_up(SharedLock *shared, Task *supervisor)
@@ -151,7 +151,7 @@ const LockType lock_zookeeper = {
     .close = close_session,
     .attempt = attempt,
     .abandon = abandon,
-    .sever = sever,
+    .drop_connection = drop_connection,
     .renew = owned,
     .owned = owned,
     .release = release,

@@ -9,7 +9,7 @@ enum { MOST_ORDERS_TOLD = 100, MOST_LINES = 300, BAR_WIDTH = 30 };
 
 struct Live {
     FILE *stream;
-    Page page; /* what is not yet written */
+    Writer out; /* what is not yet written */
     char *product;
     const char *unit; /* of progress */
     Micros started;
@@ -21,7 +21,7 @@ Live *live_new(FILE *stream)
 {
     Live *live = g_new0(Live, 1);
     live->stream = stream;
-    live->page = (Page){g_string_new(NULL), style_of(stream), false};
+    live->out = (Writer){g_string_new(NULL), style_of(stream), false};
     live->unit = "step";
     live->started = g_get_monotonic_time();
     return live;
@@ -29,19 +29,19 @@ Live *live_new(FILE *stream)
 
 static void flush(Live *live)
 {
-    fputs(live->page.text->str, live->stream);
+    fputs(live->out.text->str, live->stream);
     fflush(live->stream);
-    g_string_truncate(live->page.text, 0);
+    g_string_truncate(live->out.text, 0);
 }
 
 void live_free(Live *live)
 {
     if (!live)
         return;
-    g_string_append(live->page.text, live->shows_bar ? "\r\033[K" : "");
-    g_string_append(live->page.text, live->lines > 0 ? "\n" : "");
+    g_string_append(live->out.text, live->shows_bar ? "\r\033[K" : "");
+    g_string_append(live->out.text, live->lines > 0 ? "\n" : "");
     flush(live);
-    g_string_free(live->page.text, TRUE);
+    g_string_free(live->out.text, TRUE);
     g_free(live->product);
     g_free(live);
 }
@@ -61,8 +61,8 @@ static void started(void *context, const cJSON *scenario, Engine engine, int64_t
         return;
     g_free(live->product);
     live->product = display_clip(key_string(scenario, "product"), 20);
-    page_paragraph(&live->page, TINT_BOLD, "Selling %s x %s to %s", count_text(stock).text,
-                   live->product, counted(buyers, "buyer").text);
+    write_paragraph(&live->out, TINT_BOLD, "Selling %s x %s to %s", count_text(stock).text,
+                    live->product, counted(buyers, "buyer").text);
     live->lines++;
     flush(live);
 }
@@ -70,10 +70,10 @@ static void started(void *context, const cJSON *scenario, Engine engine, int64_t
 static void begin_line(Live *live, Micros at, const char *who)
 {
     double seconds = (double)at / SECOND;
-    page_put(&live->page, TINT_FAINT,
-             (live->traces ? label_printf("%9.4f s  %-10s ", seconds, who)
-                           : label_printf("%8.3f s  %-8s ", seconds, who))
-                 .text);
+    write_put(&live->out, TINT_FAINT,
+              (live->traces ? label_printf("%9.4f s  %-10s ", seconds, who)
+                            : label_printf("%8.3f s  %-8s ", seconds, who))
+                  .text);
 }
 
 static void tell(Live *live, Micros at, int32_t hold, Tint tint, const char *what)
@@ -81,12 +81,12 @@ static void tell(Live *live, Micros at, int32_t hold, Tint tint, const char *wha
     if (!live->tells_each_hold)
         return;
     begin_line(live, at, label_printf("hold %d", hold).text);
-    page_put(&live->page, live->traces && tint == TINT_PLAIN ? TINT_BOLD : tint, what);
-    page_end_line(&live->page);
+    write_put(&live->out, live->traces && tint == TINT_PLAIN ? TINT_BOLD : tint, what);
+    write_end_line(&live->out);
     /* A sale that oversells has more orders than its stock foretold. */
     if (++live->lines == MOST_LINES && !live->traces) {
         live->tells_each_hold = false;
-        page_paragraph(&live->page, TINT_FAINT, "... and so on; the report has the rest.");
+        write_paragraph(&live->out, TINT_FAINT, "... and so on; the report has the rest.");
     }
     flush(live);
 }
@@ -129,20 +129,20 @@ static void released(void *context, const Hold *hold)
              outcomes[hold->release]);
 }
 
-static void struck(void *context, const Strike *strike)
+static void struck(void *context, const Injection *injection)
 {
-    g_autofree char *what =
-        g_strdup_printf("FAULT: %s, at %s", strike_words(strike).text, place_names[strike->place]);
-    tell(context, strike->at, strike->hold, TINT_BAD, what);
+    g_autofree char *what = g_strdup_printf("FAULT: %s, at %s", injection_words(injection).text,
+                                            failpoint_names[injection->place]);
+    tell(context, injection->at, injection->hold, TINT_BAD, what);
 }
 
 static void traced(void *context, const TraceLine *line)
 {
     Live *live = context;
-    Page *page = &live->page;
+    Writer *out = &live->out;
     if (line->lines_dropped) {
-        page_paragraph(page, TINT_WARNING, "... %s left out here: the reader fell too far behind.",
-                       counted(line->lines_dropped, "line").text);
+        write_paragraph(out, TINT_WARNING, "... %s left out here: the reader fell too far behind.",
+                        counted(line->lines_dropped, "line").text);
         flush(live);
         return;
     }
@@ -156,8 +156,8 @@ static void traced(void *context, const TraceLine *line)
             ? g_strdup_printf("... %s in vain", counted(line->futile_polls, "more poll").text)
             : g_strdup_printf("%s -> %s", line->request, line->reply ? line->reply : "(waits)");
     g_autofree char *printable = text_printable(text);
-    page_put(page, line->futile_polls || line->is_supervisor ? TINT_FAINT : TINT_PLAIN, printable);
-    page_end_line(page);
+    write_put(out, line->futile_polls || line->is_supervisor ? TINT_FAINT : TINT_PLAIN, printable);
+    write_end_line(out);
     flush(live);
 }
 
@@ -165,7 +165,7 @@ static void progressed(void *context, int64_t done, int64_t total)
 {
     Live *live = context;
     Micros spent = g_get_monotonic_time() - live->started;
-    if (!live->page.style.is_terminal || live->tells_each_hold || spent < BAR_DELAY || total <= 0)
+    if (!live->out.style.is_terminal || live->tells_each_hold || spent < BAR_DELAY || total <= 0)
         return;
     double part = MIN((double)done / (double)total, 1);
     int filled = (int)(part * BAR_WIDTH);
@@ -177,7 +177,7 @@ static void progressed(void *context, int64_t done, int64_t total)
     if (part > 0 && part < 1 && spent > SECOND)
         g_string_append_printf(line, " %.0f s left", (double)spent / SECOND * (1 - part) / part);
     /* A line that wrapped could not be redrawn. */
-    g_string_append_printf(live->page.text, "\r%.*s\033[K", live->page.style.width - 1, line->str);
+    g_string_append_printf(live->out.text, "\r%.*s\033[K", live->out.style.width - 1, line->str);
     live->shows_bar = true;
     flush(live);
 }

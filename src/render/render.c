@@ -1,6 +1,6 @@
 #include "render/text/sections.h"
 
-static void (*const draw_kind[])(Page *page, const Report *report) = {
+static void (*const draw_kind[])(Writer *out, const Report *report) = {
     [REPORT_RUN] = draw_run,
     [REPORT_COMPARE] = draw_compare,
     [REPORT_TUNE] = draw_tune,
@@ -9,11 +9,11 @@ static void (*const draw_kind[])(Page *page, const Report *report) = {
 
 static char *render_page(const Report *report, Style style, bool is_markdown)
 {
-    Page page = {g_string_new(NULL), style, is_markdown};
-    draw_kind[report->kind](&page, report);
-    if (g_str_has_suffix(page.text->str, "\n\n"))
-        g_string_truncate(page.text, page.text->len - 1);
-    return g_string_free(page.text, FALSE);
+    Writer out = {g_string_new(NULL), style, is_markdown};
+    draw_kind[report->kind](&out, report);
+    if (g_str_has_suffix(out.text->str, "\n\n"))
+        g_string_truncate(out.text, out.text->len - 1);
+    return g_string_free(out.text, FALSE);
 }
 
 char *render_text(const Report *report, Style style)

@@ -37,7 +37,7 @@ Story *story_new(void)
     story->findings = list_new(sizeof(Finding), clear_finding);
     story->stock_changes = list_new(sizeof(StockChange), NULL);
     story->renewals = list_new(sizeof(Renewal), NULL);
-    story->strikes = list_new(sizeof(Strike), NULL);
+    story->injections = list_new(sizeof(Injection), NULL);
     return story;
 }
 
@@ -50,6 +50,6 @@ void story_free(Story *story)
     list_free(story->findings);
     list_free(story->stock_changes);
     list_free(story->renewals);
-    list_free(story->strikes);
+    list_free(story->injections);
     g_free(story);
 }

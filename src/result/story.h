@@ -82,9 +82,9 @@ typedef struct {
     Micros at;
     int32_t hold;
     FaultKind kind;
-    Place place;
+    Failpoint place;
     Micros length; /* `for` or `by`; 0 if the kind has neither */
-} Strike;
+} Injection;
 
 /* Among whom a lock promises one holder at a time: nobody, the buyers of a host, or all. */
 typedef enum { SCOPE_NONE, SCOPE_HOST, SCOPE_ALL } LockScope;
@@ -95,7 +95,7 @@ typedef struct {
     Micros lease;          /* 0 on a lock that does not expire */
     bool lease_is_assumed; /* the user's own lock was asked for it, and may not keep to it */
     char *cause;           /* of the verdict, in a sentence or two of plain words */
-    GArray *holds, *findings, *stock_changes, *renewals, *strikes; /* by number, or by time */
+    GArray *holds, *findings, *stock_changes, *renewals, *injections; /* by number, or by time */
     int64_t holds_omitted, findings_omitted;
 } Story;
 

@@ -1,7 +1,7 @@
 /* Faults: which of them strike a hold that reaches a place, and what each does. */
 #include "sale/state.h"
 
-static bool strikes(const Buyer *buyer, const Fault *fault, size_t index)
+static bool is_due(const Buyer *buyer, const Fault *fault, size_t index)
 {
     if (fault->hold)
         return fault->hold == buyer->hold;
@@ -25,11 +25,11 @@ static unsigned nodes_hit(const Lock *lock, int count)
     return hit;
 }
 
-static void strike_servers(Buyer *buyer, const Fault *fault, unsigned hit)
+static void inject_into_servers(Buyer *buyer, const Fault *fault, unsigned hit)
 {
     for (int node = 0; node < buyer->lock.shared->nodes; node++)
         if (hit >> node & 1)
-            world_strike(buyer->task, node, fault, buyer->lock.shared->key);
+            world_inject(buyer->task, node, fault, buyer->lock.shared->key);
 }
 
 static void pause_until(Buyer *buyer, Micros until)
@@ -41,7 +41,7 @@ static void pause_until(Buyer *buyer, Micros until)
         type->freeze(&buyer->lock, false);
 }
 
-static void strike(Buyer *buyer, const Fault *fault, FaultState *state)
+static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
 {
     Lock *lock = &buyer->lock;
     unsigned hit = fault_hits_server(fault->kind) ? nodes_hit(lock, fault->nodes) : 0;
@@ -49,7 +49,7 @@ static void strike(Buyer *buyer, const Fault *fault, FaultState *state)
         lock->nodes_held &= ~hit;
     bool takes_lock =
         hit && __builtin_popcount(lock->nodes_held & ~hit) < lock_quorum(lock->shared);
-    RECORD(buyer, EVENT_STRUCK, .fault = fault->kind, .place = fault->at, .length = fault->length,
+    RECORD(buyer, EVENT_INJECTED, .fault = fault->kind, .place = fault->at, .length = fault->length,
            .takes_lock = takes_lock);
     state->struck = true;
 
@@ -78,17 +78,17 @@ static void strike(Buyer *buyer, const Fault *fault, FaultState *state)
         world_cut_off(buyer->task, until);
         break;
     default:
-        strike_servers(buyer, fault, hit);
+        inject_into_servers(buyer, fault, hit);
     }
 }
 
-void faults_strike(Buyer *buyer, Place place)
+void faults_inject(Buyer *buyer, Failpoint place)
 {
     const Scenario *scenario = buyer->sale->scenario;
     for (size_t i = 0; i < scenario->fault_count && !buyer->is_dead; i++) {
         const Fault *fault = &scenario->faults[i];
-        if (fault->at == place && strikes(buyer, fault, i) && !world_stopped(buyer->task))
-            strike(buyer, fault, &buyer->sale->faults[i]);
+        if (fault->at == place && is_due(buyer, fault, i) && !world_stopped(buyer->task))
+            inject(buyer, fault, &buyer->sale->faults[i]);
     }
 }
 

@@ -11,16 +11,16 @@ static void hold_begin(Buyer *buyer)
     buyer->next_renewal = sale->lock.renew ? world_now(buyer->task) + sale->lock.renew : FOREVER;
 }
 
-bool hold_reach(Lock *lock, Place place)
+bool hold_failpoint(Lock *lock, Failpoint at)
 {
     Buyer *buyer = (Buyer *)lock;
     if (!buyer->hold) /* the first place that it reaches, be that mid-acquire or the grant */
         hold_begin(buyer);
     if (buyer->sale->scenario->fault_count)
-        faults_strike(buyer, place);
+        faults_inject(buyer, at);
     if (buyer->is_dead || world_stopped(buyer->task))
         return false;
-    if (place != AT_MID_RELEASE)
+    if (at != AT_MID_RELEASE)
         return true;
     RECORD(buyer, EVENT_RELEASING);
     return !buyer->release_blocked;
@@ -62,10 +62,10 @@ static void alert_supervisor(Buyer *buyer, bool abandoned)
 }
 
 /* Only once the hold's end is on record, since this may let the next buyer in. */
-static void sever(Buyer *buyer)
+static void drop_connection(Buyer *buyer)
 {
-    if (buyer->sale->plan->lock->sever)
-        buyer->sale->plan->lock->sever(&buyer->lock);
+    if (buyer->sale->plan->lock->drop_connection)
+        buyer->sale->plan->lock->drop_connection(&buyer->lock);
 }
 
 void hold_abandon(Buyer *buyer, Ending ending)
@@ -73,13 +73,13 @@ void hold_abandon(Buyer *buyer, Ending ending)
     RECORD(buyer, EVENT_ABANDONED, .ending = ending);
     buyer->hold = 0;
     if (buyer->is_dead)
-        sever(buyer);
+        drop_connection(buyer);
     alert_supervisor(buyer, true);
 }
 
 bool hold_release(Buyer *buyer)
 {
-    if (!hold_reach(&buyer->lock, AT_BEFORE_RELEASE))
+    if (!hold_failpoint(&buyer->lock, AT_BEFORE_RELEASE))
         return false;
     RECORD(buyer, EVENT_RELEASING);
     Release release =
@@ -89,7 +89,7 @@ bool hold_release(Buyer *buyer)
     buyer->release = release;
     RECORD(buyer, EVENT_RELEASED, .release = release, .freed = buyer->lock.release_freed);
     if (release == RELEASE_ERROR)
-        sever(buyer);
+        drop_connection(buyer);
     alert_supervisor(buyer, release == RELEASE_ERROR);
     return true;
 }

@@ -45,7 +45,7 @@ static WorldNeeds needs_of(const Plan *plan)
         .lock_nodes = lock_is(plan->lock, LOCK_ON_MANY_NODES) ? (int)scenario->nodes
                                                               : lock_is(plan->lock, LOCK_ON_REDIS),
         .subscribes = lock_is(plan->lock, LOCK_SUBSCRIBES),
-        .stock_redis = plan->store->on_redis || plan->terms.compensates,
+        .stock_redis = plan->store->on_redis || plan->checker.compensates,
         .derives_keys = lock_is(plan->lock, LOCK_DERIVES_KEYS),
         .zookeeper_session = lock_is(plan->lock, LOCK_ON_ZOOKEEPER) ? scenario->ttl : 0,
         .rtt = scenario->rtt,
@@ -64,14 +64,14 @@ static bool can_lose_lock_alone(const LockType *lock)
     return lock_is(lock, LOCK_ON_SERVER) && !lock_is(lock, LOCK_IS_TRANSACTION);
 }
 
-static Terms terms_of(const Plan *plan)
+static CheckerConfig checker_config(const Plan *plan)
 {
     const Scenario *scenario = &plan->scenario;
     Update update = scenario->update;
     const char *leak = plan->lock->leak;
     if (!leak && update == UPDATE_RELEASE_FIRST)
         leak = "each write lands only after its release, so no TTL can help";
-    return (Terms){
+    return (CheckerConfig){
         .stock = scenario->stock,
         .purchases = scenario->buyers * MIN(scenario->purchases, scenario->stock),
         .lease = lock_is(plan->lock, LOCK_EXPIRES) ? scenario->ttl : 0,
@@ -113,7 +113,7 @@ bool plan_make(Plan *plan, const Scenario *scenario, Engine engine, GError **err
         settled->renew = lock_is(plan->lock, LOCK_RENEWS_BY_DEFAULT) ? RENEW_AUTO : RENEW_OFF;
     if (plan->lock->renew)
         plan->renew = settled->renew == RENEW_AUTO ? settled->ttl / 3 : settled->renew;
-    plan->terms = terms_of(plan);
+    plan->checker = checker_config(plan);
     plan->needs = needs_of(plan);
     return plan_check_combination(plan, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool store_is_overruled; /* the lock is on the stock's own row, so that lives with it */
     Micros renew;            /* the period, or 0 */
     WorldNeeds needs;
-    Terms terms;
+    CheckerConfig checker;
 } Plan;
 
 /* Refuses a name that is unknown, which is a mistake whatever the rest of the scenario says. */

@@ -24,7 +24,7 @@ static Attempt attempt(Buyer *buyer, Micros deadline)
     Attempt answer = buyer->sale->plan->lock->attempt(&buyer->lock, deadline);
     if (answer != ATTEMPT_GRANTED)
         return answer;
-    if (!hold_reach(&buyer->lock, AT_GRANT))
+    if (!hold_failpoint(&buyer->lock, AT_GRANT))
         return ATTEMPT_FAILED;
     if (!buyer->reply_lost)
         return ATTEMPT_GRANTED;
@@ -137,7 +137,7 @@ static bool read_stock(Buyer *buyer)
     buyer->work = buyer->saw_no_stock ? 0 : draw_work(sale);
     RECORD(buyer, EVENT_READ, .stock = (int32_t)buyer->stock_read,
            .work = MIN(buyer->work, sale->scenario->timeout));
-    return hold_reach(&buyer->lock, AT_AFTER_READ);
+    return hold_failpoint(&buyer->lock, AT_AFTER_READ);
 }
 
 static void name_owner(Buyer *buyer, int64_t purchase)

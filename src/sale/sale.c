@@ -4,8 +4,9 @@ Sale *sale_new(void)
 {
     Sale *sale = g_new0(Sale, 1);
     sale->history = history_new();
-    sale->newcomer = (Buyer){.sale = sale,
-                             .lock = {.shared = &sale->lock, .nodes_held = 1, .reach = hold_reach}};
+    sale->newcomer =
+        (Buyer){.sale = sale,
+                .lock = {.shared = &sale->lock, .nodes_held = 1, .failpoint = hold_failpoint}};
     sale->ledger = ledger_new();
     return sale;
 }
@@ -31,7 +32,7 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
         sale->faults[i].struck = false;
         sale->faults[i].slow_until = 0;
     }
-    ledger_open(sale->ledger, &plan->terms);
+    ledger_open(sale->ledger, &plan->checker);
     sale->closing = (Closing){.seed = seed, .cut_short = true, .stock_unknown = true};
     sale->began = false;
     sale->arrivals = random_stream((uint64_t)seed, RANDOM_ARRIVAL, 0);
@@ -51,7 +52,7 @@ Story *sale_story(const Sale *sale, const Outcome *outcome)
     return audit_story(sale->ledger, &sale->closing, outcome);
 }
 
-bool sale_fault_struck(const Sale *sale, size_t index)
+bool sale_fault_was_injected(const Sale *sale, size_t index)
 {
     return sale->faults[index].struck;
 }

@@ -9,7 +9,7 @@ typedef struct {
     void *context;
     void (*updated)(void *context, const Hold *hold);
     void (*released)(void *context, const Hold *hold);
-    void (*struck)(void *context, const Strike *strike);
+    void (*struck)(void *context, const Injection *injection);
     void (*progressed)(void *context, int64_t orders, int64_t most_orders);
     Micros every; /* how often to look for news, in the sale's time; 0 for only now and then */
     TraceReader *traced;
@@ -33,7 +33,7 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
 Story *sale_story(const Sale *sale, const Outcome *outcome);
 
 /* Whether the plan's fault of this index struck in the last sale. */
-bool sale_fault_struck(const Sale *sale, size_t index);
+bool sale_fault_was_injected(const Sale *sale, size_t index);
 
 /* Whether the last sale got as far as opening its doors. */
 bool sale_began(const Sale *sale);

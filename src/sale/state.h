@@ -1,4 +1,4 @@
-/* The shop floor: what the tasks of one sale share, and what each buyer carries. */
+/* The state that the tasks of one sale share, and the state of each buyer. */
 #pragma once
 
 #include "history/audit.h"
@@ -13,7 +13,7 @@ typedef struct {
 } FaultState;
 
 typedef struct {
-    Lock lock; /* first, so that the lock's reach() can find its buyer */
+    Lock lock; /* first, so that the lock's failpoint() can find its buyer */
     Sale *sale;
     Task *task;
     Random retries;
@@ -77,7 +77,7 @@ struct Sale {
 void buyer_main(Task *task, void *context, int number);
 
 /* hold.c: a hold's beginning, its lease and its end. False means that the buyer cannot go on. */
-bool hold_reach(Lock *lock, Place place);
+bool hold_failpoint(Lock *lock, Failpoint at);
 bool hold_work(Buyer *buyer);
 bool hold_release(Buyer *buyer);
 void hold_abandon(Buyer *buyer, Ending ending);
@@ -86,7 +86,7 @@ void hold_abandon(Buyer *buyer, Ending ending);
 void update_and_release(Buyer *buyer);
 
 /* fault.c */
-void faults_strike(Buyer *buyer, Place place);
+void faults_inject(Buyer *buyer, Failpoint at);
 Micros faults_slow_down(const Sale *sale, Micros now, Micros work);
 
 /* compensation.c */

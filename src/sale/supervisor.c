@@ -20,9 +20,9 @@ static void tell_observer(const Sale *sale, const Event *event)
         Hold hold = ledger_entry(sale->ledger, event->hold)->hold;
         hold.overran = audit_overran(sale->ledger, &hold);
         observer->released(observer->context, &hold);
-    } else if (event->kind == EVENT_STRUCK && observer->struck) {
-        observer->struck(observer->context, &(Strike){event->at, event->hold, event->fault,
-                                                      event->place, event->length});
+    } else if (event->kind == EVENT_INJECTED && observer->struck) {
+        observer->struck(observer->context, &(Injection){event->at, event->hold, event->fault,
+                                                         event->place, event->length});
     }
 }
 
@@ -39,7 +39,7 @@ static void keep_ledger(Sale *sale)
         trace_read(sale->supervisor, began);
     if (observer && observer->progressed)
         observer->progressed(observer->context, sale->ledger->standing_orders,
-                             MIN(sale->plan->terms.stock, sale->plan->terms.purchases));
+                             MIN(sale->plan->checker.stock, sale->plan->checker.purchases));
 }
 
 /* Returns when the buyers are done, or the sale is stuck, cut short or stopped. */
@@ -78,7 +78,7 @@ static void open_doors(Sale *sale)
         .key = world_key(task, "lock"),
         .token_key = lock_is(plan->lock, LOCK_FENCES) ? world_key(task, "lock:token") : NULL,
         .ttl_ms = integer_text((sale->scenario->ttl + MILLISECOND - 1) / MILLISECOND),
-        .lease = plan->terms.lease,
+        .lease = plan->checker.lease,
         .renew = plan->renew,
         .nodes = MAX(plan->needs.lock_nodes, 1),
         .fenced = sale->scenario->update == UPDATE_FENCED,
@@ -87,12 +87,12 @@ static void open_doors(Sale *sale)
     plan->store->set_up(&sale->store, task, sale->scenario->stock);
     if (plan->lock->set_up)
         plan->lock->set_up(&sale->lock, task);
-    sale->ledger->terms.lease = sale->lock.lease;
-    sale->ledger->terms.renew = sale->lock.renew;
-    sale->ledger->terms.losers_free_it = sale->lock.losers_free_it;
-    sale->ledger->terms.is_reentered =
+    sale->ledger->checker.lease = sale->lock.lease;
+    sale->ledger->checker.renew = sale->lock.renew;
+    sale->ledger->checker.losers_free_it = sale->lock.losers_free_it;
+    sale->ledger->checker.is_reentered =
         lock_is(plan->lock, LOCK_REENTRANT) && sale->scenario->owner == OWNER_SHARED;
-    if (plan->terms.compensates)
+    if (plan->checker.compensates)
         compensation_start(sale);
     if (!world_stopped(task))
         world_admit(task, &(Crowd){(int)sale->scenario->buyers, sale, next_arrival, buyer_main});
@@ -123,7 +123,7 @@ static void close_doors(Sale *sale)
     bool buyers_finished = !closing->cut_short && sale->buyers_to_come == 0;
     if (!buyers_finished)
         world_stop(task);
-    else if (sale->plan->terms.compensates)
+    else if (sale->plan->checker.compensates)
         compensation_finish(sale);
     world_join(task);
     keep_ledger(sale);

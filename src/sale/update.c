@@ -15,10 +15,10 @@ static Result wrote(Buyer *buyer, StoreAnswer answer, int64_t left, Ending if_re
 {
     if (answer != STORE_DONE)
         return (Result){answer == STORE_REFUSED ? if_refused : ENDING_UNFINISHED, 0};
-    if (buyer->sale->plan->terms.wants_story)
+    if (buyer->sale->plan->checker.wants_story)
         RECORD(buyer, EVENT_WROTE, .stock = (int32_t)left);
     if (left <= 0)
-        world_rouse_pollers(buyer->task);
+        world_wake_all_pollers(buyer->task);
     return (Result){ENDING_ORDERED, left + 1};
 }
 
@@ -58,7 +58,7 @@ static Result check_then(Buyer *buyer, Result (*write)(Buyer *))
 {
     if (should_withhold(buyer))
         return (Result){ENDING_WITHHELD, 0};
-    return hold_reach(&buyer->lock, AT_BEFORE_WRITE) ? write(buyer) : unfinished;
+    return hold_failpoint(&buyer->lock, AT_BEFORE_WRITE) ? write(buyer) : unfinished;
 }
 
 static Result decrement_first(Buyer *buyer)
@@ -66,7 +66,7 @@ static Result decrement_first(Buyer *buyer)
     if (should_withhold(buyer))
         return (Result){ENDING_WITHHELD, 0};
     Result result = decrement(buyer);
-    return hold_work(buyer) && hold_reach(&buyer->lock, AT_BEFORE_WRITE) ? result : unfinished;
+    return hold_work(buyer) && hold_failpoint(&buyer->lock, AT_BEFORE_WRITE) ? result : unfinished;
 }
 
 /* Also `fenced` and `versioned`, whose guard the read has set. */
@@ -135,6 +135,6 @@ void update_and_release(Buyer *buyer)
         return;
     /* A release that freed another's lock looked like a success to the buyer. */
     bool seen_to_fail = buyer->release == RELEASE_LOST || buyer->release == RELEASE_ERROR;
-    if (seen_to_fail && result.ending == ENDING_ORDERED && buyer->sale->plan->terms.compensates)
+    if (seen_to_fail && result.ending == ENDING_ORDERED && buyer->sale->plan->checker.compensates)
         compensation_request(buyer);
 }

@@ -11,7 +11,7 @@ const char *const fault_kind_names[FAULT_KIND_COUNT + 1] = {
     "pause",     "crash", "slowdown", "release-error", "renew-error", "lost-reply",
     "partition", "evict", "restart",  "failover",      "clock-jump",  NULL};
 
-const char *const place_names[PLACE_COUNT + 1] = {
+const char *const failpoint_names[FAILPOINT_COUNT + 1] = {
     "mid-acquire", "after-read", "before-write", "before-release", "mid-release", "grant", NULL};
 
 const FaultKindRow fault_kinds[FAULT_KIND_COUNT] = {
@@ -49,11 +49,11 @@ bool fault_takes(FaultKind kind, const char *field)
 static bool read_place(const char *text, Fault *fault, GError **error)
 {
     const char *names[AT_GRANT + 1] = {NULL};
-    memcpy(names, place_names, AT_GRANT * sizeof *names);
+    memcpy(names, failpoint_names, AT_GRANT * sizeof *names);
     int index = 0;
     if (!value_choice(text, names, "a place", &index, error))
         return false;
-    fault->at = (Place)index;
+    fault->at = (Failpoint)index;
     return true;
 }
 
@@ -182,7 +182,7 @@ cJSON *fault_to_json(const Fault *fault)
     else
         add_exactly(object, "chance", fault->chance);
     if (fault_takes(fault->kind, "at"))
-        cJSON_AddStringToObject(object, "at", place_names[fault->at]);
+        cJSON_AddStringToObject(object, "at", failpoint_names[fault->at]);
     if (fault_takes(fault->kind, "for"))
         cJSON_AddStringToObject(object, "for", duration_text(fault->length).text);
     if (fault_takes(fault->kind, "by"))

@@ -25,12 +25,12 @@ typedef enum {
     AT_BEFORE_RELEASE,
     AT_MID_RELEASE,
     AT_GRANT, /* where a lost reply strikes; a scenario cannot name it */
-    PLACE_COUNT,
-} Place;
+    FAILPOINT_COUNT,
+} Failpoint;
 
 typedef struct {
     FaultKind kind;
-    Place at;
+    Failpoint at;
     int64_t hold;  /* the hold that it strikes; 0 if it strikes by chance */
     double chance; /* for each hold */
     Micros length; /* `for`, or a clock jump's `by` */
@@ -42,7 +42,7 @@ enum { MOST_FAULTS = 100 };
 
 /* Both end in NULL. */
 extern const char *const fault_kind_names[FAULT_KIND_COUNT + 1];
-extern const char *const place_names[PLACE_COUNT + 1];
+extern const char *const failpoint_names[FAILPOINT_COUNT + 1];
 
 static inline bool fault_hits_server(FaultKind kind)
 {

@@ -55,7 +55,7 @@ static bool renewal_suffices(const Adviser *adviser)
            !crash_leaks_stock(scenario) && scenario->update != UPDATE_RELEASE_FIRST;
 }
 
-static bool has_fault_at(const Scenario *scenario, Place place)
+static bool has_fault_at(const Scenario *scenario, Failpoint place)
 {
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (scenario->faults[i].at == place)
@@ -181,7 +181,7 @@ static void advise_on_costs(const Adviser *adviser)
                  scenario->retry.kind == DISTRIBUTION_FIXED && scenario->retry.low == 0 &&
                  scenario->tries > 1 && scenario->buyers > 1;
 
-    if (left_behind && plan->lock->renew && plan->terms.lease >= 3 * SHORT_LEASE &&
+    if (left_behind && plan->lock->renew && plan->checker.lease >= 3 * SHORT_LEASE &&
         is_roomy(adviser, SHORT_LEASE))
         suggest_renewed(
             adviser, "Keep the lease short and renew it, so that a lost one costs less", NULL,

@@ -79,7 +79,7 @@ static bool run_sale(Workload *workload, size_t index, int64_t run, Sale *sale, 
                 judge_sale(share->judge, &outcome);
         }
         for (size_t i = 0; i < batch->plan->scenario.fault_count; i++)
-            share->struck[i] |= sale_fault_struck(sale, i);
+            share->struck[i] |= sale_fault_was_injected(sale, i);
         if (error && !interrupt_requested())
             g_prefix_error(&error, "with seed %" G_GINT64_FORMAT ": ", seed);
     }
@@ -149,7 +149,7 @@ bool batches_run(Batch *batches, size_t count, const StudyOptions *options, GErr
         workload.progress.total += batches[i].runs;
     int most_threads = options->engine == ENGINE_REAL ? 1 : options->jobs;
     int threads = (int)MAX(MIN(workload.progress.total, most_threads), 1);
-    if (!crew_run(threads, work, &workload, &workload.progress, &options->watcher, error))
+    if (!workers_run(threads, work, &workload, &workload.progress, &options->watcher, error))
         return false;
     if (workload.error)
         g_propagate_error(error, workload.error);

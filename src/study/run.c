@@ -8,17 +8,18 @@ static void note_idle_faults(const Plan *plan, const bool *struck, GPtrArray *no
         const Fault *fault = &plan->scenario.faults[i];
         if (fault->hold && !struck[i])
             g_ptr_array_add(
-                notes, g_strdup_printf("The %s fault never struck: there was no hold %s "
-                                       "that got as far as %s.",
-                                       fault_kind_names[fault->kind], count_text(fault->hold).text,
-                                       fault->at == AT_GRANT ? "a grant" : place_names[fault->at]));
+                notes,
+                g_strdup_printf("The %s fault never struck: there was no hold %s "
+                                "that got as far as %s.",
+                                fault_kind_names[fault->kind], count_text(fault->hold).text,
+                                fault->at == AT_GRANT ? "a grant" : failpoint_names[fault->at]));
     }
 }
 
 static void note_unsplit_votes(const Plan *plan, const Summary *summary, GPtrArray *notes)
 {
     if (plan->engine == ENGINE_VIRTUAL && plan->needs.lock_nodes > 1 && plan->needs.server_faults &&
-        plan->scenario.owner == OWNER_UNIQUE && !plan->terms.update_is_guarded &&
+        plan->scenario.owner == OWNER_UNIQUE && !plan->checker.update_is_guarded &&
         summary->verdict == VERDICT_SAFE)
         g_ptr_array_add(notes, g_strdup("In virtual time a holder gets every free node. A real one "
                                         "may win a bare majority, and then cannot lose any."));
@@ -28,7 +29,7 @@ static Observer observer_for(const Plan *plan, const Watcher *watcher)
 {
     if (plan->engine == ENGINE_VIRTUAL && !watcher->traced)
         return (Observer){.context = watcher->context, .progressed = watcher->progressed};
-    bool has_lock = terms_lock_scope(&plan->terms) != SCOPE_NONE;
+    bool has_lock = checker_lock_scope(&plan->checker) != SCOPE_NONE;
     return (Observer){.context = watcher->context,
                       .updated = watcher->updated,
                       .released = has_lock ? watcher->released : NULL,
@@ -53,7 +54,7 @@ static void run_one(const Batch *batch, const StudyOptions *options, Report *rep
     tally_add(batch->tally, &outcome);
     judge_sale(batch->judge, &outcome);
     for (size_t i = 0; i < plan->scenario.fault_count; i++)
-        batch->struck[i] = sale_fault_struck(sale, i);
+        batch->struck[i] = sale_fault_was_injected(sale, i);
     world_copy_notes(world, batch->notes);
 }
 
@@ -84,7 +85,7 @@ Report *study_run(const Scenario *scenario, const StudyOptions *options, GError 
         return NULL;
 
     int64_t runs = MAX(options->runs, 1);
-    plan.terms.wants_story = runs == 1;
+    plan.checker.wants_story = runs == 1;
     g_autoptr(Report) report = start_report(&plan, runs, options);
     if (options->watcher.started)
         options->watcher.started(options->watcher.context, report->scenario, plan.engine, runs);

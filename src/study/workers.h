@@ -11,5 +11,5 @@ typedef struct {
 } Progress;
 
 /* Runs `work` on that many threads at once, and returns when all have. */
-bool crew_run(int threads, void (*work)(void *context), void *context, const Progress *progress,
-              const Watcher *watcher, GError **error);
+bool workers_run(int threads, void (*work)(void *context), void *context, const Progress *progress,
+                 const Watcher *watcher, GError **error);

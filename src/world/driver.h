@@ -13,7 +13,7 @@ typedef struct {
     Rows (*run)(Task *task, const Command *statement, Micros deadline); /* 0 unless it awaits */
     bool (*borrow)(Task *buyer, Micros deadline);
     void (*give_back)(Task *buyer);
-    void (*sever)(Task *buyer);
+    void (*drop_connection)(Task *buyer);
 } SqlDriver;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     Micros (*session_timeout)(Task *task);
     void (*connect)(Task *buyer);
     ZkStatus (*ask)(Task *buyer, ZkRequest request);
-    void (*sever)(Task *buyer);
+    void (*drop_connection)(Task *buyer);
 } ZookeeperDriver;
 
 /* Each does what its namesake in world.h says. */
@@ -62,7 +62,7 @@ typedef struct {
     void (*attempt_begins)(Task *task);
     void (*attempt_ends)(Task *task, const Poll *poll);
     Io (*retry)(Task *task, Poll *poll);
-    void (*rouse_pollers)(World *world);
+    void (*wake_all_pollers)(World *world);
 
     void (*connect)(Task *task, int role);
     void (*disconnect)(Task *task, int role);
@@ -70,7 +70,7 @@ typedef struct {
     /* The reply to that command. An error reply is passed up as it is. */
     const Reply *(*receive)(Task *task, int role, const Command *command);
     const Reply *(*await_message)(Task *task, Micros deadline);
-    void (*strike)(Task *task, int node, const Fault *fault, const char *lock_key);
+    void (*inject)(Task *task, int node, const Fault *fault, const char *lock_key);
     /* Optional: the cause and the fix behind an error reply, as a new string; or NULL. */
     char *(*explain)(Task *task, int role, const char *error_text);
 

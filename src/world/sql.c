@@ -46,7 +46,7 @@ Rows sql_await(Task *buyer, const char *statement, Micros deadline)
 
 bool sql_borrow(Task *buyer, Micros deadline)
 {
-    sql_sever(buyer);
+    sql_drop_connection(buyer);
     return buyer->world->driver->sql->borrow(buyer, deadline);
 }
 
@@ -55,7 +55,7 @@ void sql_give_back(Task *buyer)
     buyer->world->driver->sql->give_back(buyer);
 }
 
-void sql_sever(Task *buyer)
+void sql_drop_connection(Task *buyer)
 {
-    buyer->world->driver->sql->sever(buyer);
+    buyer->world->driver->sql->drop_connection(buyer);
 }

@@ -40,4 +40,4 @@ bool sql_borrow(Task *buyer, Micros deadline);
 void sql_give_back(Task *buyer);
 
 /* Closes the borrowed connection, if there is one, with no goodbye. The pool will open another. */
-void sql_sever(Task *buyer);
+void sql_drop_connection(Task *buyer);

@@ -201,10 +201,10 @@ Io world_retry(Task *task, Poll *poll)
     return io;
 }
 
-void world_rouse_pollers(Task *task)
+void world_wake_all_pollers(Task *task)
 {
-    if (task->world->driver->rouse_pollers)
-        task->world->driver->rouse_pollers(task->world);
+    if (task->world->driver->wake_all_pollers)
+        task->world->driver->wake_all_pollers(task->world);
 }
 
 void world_cut_off(Task *task, Micros until)
@@ -222,8 +222,8 @@ Micros world_cut_off_until(const Task *task)
     return task->cut_off_until;
 }
 
-void world_strike(Task *task, int node, const Fault *fault, const char *lock_key)
+void world_inject(Task *task, int node, const Fault *fault, const char *lock_key)
 {
     if (!world_stopped(task))
-        task->world->driver->strike(task, node, fault, lock_key);
+        task->world->driver->inject(task, node, fault, lock_key);
 }

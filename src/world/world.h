@@ -126,7 +126,7 @@ void world_attempt_ends(Task *task, const Poll *poll);
 Io world_retry(Task *task, Poll *poll);
 
 /* Something other than the lock has changed, which every polling buyer must come and see. */
-void world_rouse_pollers(Task *task);
+void world_wake_all_pollers(Task *task);
 
 /* ---- Redis ---- */
 
@@ -156,4 +156,4 @@ bool world_is_cut_off(const Task *task);
 Micros world_cut_off_until(const Task *task);
 
 /* Does to one of the lock's servers what an evict, restart, failover or clock-jump does. */
-void world_strike(Task *task, int node, const Fault *fault, const char *lock_key);
+void world_inject(Task *task, int node, const Fault *fault, const char *lock_key);

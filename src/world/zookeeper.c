@@ -38,9 +38,9 @@ void zookeeper_connect(Task *buyer)
         buyer->world->driver->zookeeper->connect(buyer);
 }
 
-void zookeeper_sever(Task *buyer)
+void zookeeper_drop_connection(Task *buyer)
 {
-    buyer->world->driver->zookeeper->sever(buyer);
+    buyer->world->driver->zookeeper->drop_connection(buyer);
 }
 
 ZkStatus zookeeper_create(Task *buyer, const char *prefix)

@@ -30,7 +30,7 @@ Micros zookeeper_session_timeout(Task *task);
 void zookeeper_connect(Task *buyer);
 
 /* Drops the session with no goodbye, so that its nodes stay until it expires. */
-void zookeeper_sever(Task *buyer);
+void zookeeper_drop_connection(Task *buyer);
 
 /*
  * An ephemeral child, named `prefix` and ten digits that count up. If the connection drops

@@ -24,7 +24,7 @@ Shop *shop_try(Polls polls, const char *keys)
     Plan plan;
     if (!plan_make(&plan, scenario, ENGINE_VIRTUAL, NULL))
         return NULL;
-    plan.terms.wants_story = true;
+    plan.checker.wants_story = true;
     Shop *shop = g_new(Shop, 1);
     *shop =
         (Shop){g_steal_pointer(&scenario), plan, virtual_world_new(&plan.needs, polls), sale_new()};

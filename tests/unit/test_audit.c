@@ -4,7 +4,7 @@
 #include "support.h"
 
 static Ledger *ledger;
-static Terms terms;
+static CheckerConfig checker;
 static Closing closing;
 static Outcome outcome;
 static Story *story;
@@ -12,7 +12,7 @@ static Story *story;
 static int open_ledger(G_GNUC_UNUSED void **state)
 {
     ledger = ledger_new();
-    terms = (Terms){
+    checker = (CheckerConfig){
         .stock = 2, .purchases = 9, .lease = SECOND, .is_exclusive = true, .wants_story = true};
     closing = (Closing){0};
     return 0;
@@ -27,7 +27,7 @@ static int free_ledger(G_GNUC_UNUSED void **state)
 
 static void sell(const char *steps, int64_t final_stock)
 {
-    ledger_open(ledger, &terms);
+    ledger_open(ledger, &checker);
     ledger_tell(ledger, steps);
     ledger_close(ledger);
     closing.final_stock = final_stock;
@@ -81,7 +81,7 @@ TEST(unsold_is_what_could_have_been_sold)
 {
     sell("1 buys 2", 1);
     assert_int_equal(outcome.values[TOTAL_UNSOLD], 1);
-    terms.purchases = 1;
+    checker.purchases = 1;
     sell("1 buys 2", 1);
     assert_int_equal(outcome.values[TOTAL_UNSOLD], 0);
     sell("1 buys 2; 2 buys 1", 0);
@@ -97,7 +97,7 @@ TEST(each_fault_in_the_books_is_corrupt_alone)
     assert_true(hold(1)->duplicate_of == 0 && hold(2)->duplicate_of == 1);
     check("1 buys 2", 2, "corrupt orders=1 stock_drift=1");
     check("1 enters 2; 1 writes 1; 1 crashes", 1, "corrupt stock_drift=-1");
-    terms.update_is_guarded = true;
+    checker.update_is_guarded = true;
     check("1 buys 2", 0, "corrupt orders=1 stock_drift=-1");
 }
 
@@ -122,16 +122,16 @@ TEST(a_release_is_judged_by_its_answer_and_the_grants_before_it)
     check("1 enters 0; 2 enters 0; 1 releasing; 1 released ok freed", 2,
           "at-risk overruns=1 failed_releases=1 foreign_releases=1");
     check("1 enters 0; 2 enters 0; 1 frees error", 2, "safe failed_releases=1");
-    terms.lease = 0;
+    checker.lease = 0;
     check(late, 2, "at-risk failed_releases=1");
-    terms.is_exclusive = false;
+    checker.is_exclusive = false;
     check(late, 2, "safe");
 }
 
 TEST(an_overlap_is_a_read_during_anothers_update)
 {
-    terms.is_exclusive = false;
-    terms.stock = 9;
+    checker.is_exclusive = false;
+    checker.stock = 9;
     check("1 enters 9; 2 enters 9; 2 rejected; 3 enters 9; 3 rejected; 1 rejected; 4 buys 9", 8,
           "at-risk orders=1 overlaps=2 rejected_writes=3");
     assert_true(!hold(1)->overlapped && hold(2)->overlapped && hold(3)->overlapped);
@@ -147,7 +147,7 @@ TEST(an_overlap_is_a_read_during_anothers_update)
 
 TEST(a_guarded_update_is_safe_whatever_the_lock_does)
 {
-    terms.update_is_guarded = true;
+    checker.update_is_guarded = true;
     check(TWO_INSIDE "1 rejected; 1 frees lost; 2 orders 2; 2 frees ok", 1,
           "safe orders=1 overruns=1 overlaps=1 failed_releases=1 rejected_writes=1");
 }
@@ -168,12 +168,12 @@ TEST(an_order_withheld_or_cancelled_does_not_count)
 
 TEST(an_item_put_back_may_be_sold_again_once)
 {
-    terms.stock = 3;
+    checker.stock = 3;
     const char *twice = "1 buys 3; 2 buys 2; 1 cancelled; 3 buys 2";
     check(twice, 1, "safe orders=2 cancelled_orders=1");
     g_autofree char *thrice = g_strconcat(twice, "; 4 buys 2", NULL);
     check(thrice, 0, "corrupt orders=3 duplicate_items=1 cancelled_orders=1");
-    terms.stock = 2;
+    checker.stock = 2;
     check("1 buys 2; 2 buys 1; 3 buys 0; 3 cancelled", 0, "safe orders=2 cancelled_orders=1");
     assert_false(hold(3)->oversold);
 }
@@ -201,20 +201,20 @@ TEST(an_order_that_awaits_its_cancelling_is_not_oversold_yet)
 {
     const char *queued = "1 enters 2; 1 orders 2; 1 frees error; 1 compensating; 2 buys 2";
     const char *unreleased = "1 buys 2; 2 enters 2; 2 orders 2";
-    closing.cut_short = terms.compensates = true;
+    closing.cut_short = checker.compensates = true;
     check(queued, 1, "inconclusive orders=2 duplicate_items=1 failed_releases=1");
     check(queued, 2, "corrupt orders=2 duplicate_items=1 stock_drift=1 failed_releases=1");
     check(unreleased, 1, "inconclusive orders=2 duplicate_items=1");
     check(unreleased, 0, "inconclusive orders=2 duplicate_items=1");
     check("1 buys 2; 2 buys 2", 0, "corrupt orders=2 duplicate_items=1");
     check("1 buys 2; 2 buys 2; 3 enters 1", 0, "corrupt orders=2 duplicate_items=1");
-    terms.compensates = false;
+    checker.compensates = false;
     check(unreleased, 0, "corrupt orders=2 duplicate_items=1");
 }
 
 TEST(an_order_in_a_transaction_stands_once_committed)
 {
-    terms.release_commits = true;
+    checker.release_commits = true;
     check("1 buys 2; 2 enters 1; 2 crashes", 1, "safe orders=1");
     check("1 enters 2; 1 orders 2; 1 frees error; 2 buys 2", 1, "safe orders=1 failed_releases=1");
     check("1 enters 2; 1 writes 1; 1 orders 2; 1 crashes; 2 buys 2", 1, "safe orders=1");
@@ -282,7 +282,7 @@ TEST(grants_may_be_recorded_out_of_order)
     check("2 granted; 1 granted; 2 reads 2; 2 orders 2; 2 frees ok; 1 reads 1; 1 orders 1; "
           "1 frees lost",
           0, "at-risk orders=2 overruns=1 failed_releases=1");
-    terms.is_exclusive = false;
+    checker.is_exclusive = false;
     check("3 buys 2; 1 enters 1; 1 orders 1; 2 enters 0; 2 frees ok; 1 frees ok", 0,
           "safe orders=2");
     assert_int_equal(ledger->live_holds, 0);
@@ -336,7 +336,7 @@ TEST(a_stall_of_the_machine_is_told_from_slow_work)
     const char *heard_late = "at 3000; 1 enters 2; at 3050; 1 orders 2 50; 1 frees lost";
     assert_contains(overrun_of(stalled), "with its round trips");
     assert_contains(overrun_of(heard_late), "found its lock gone");
-    terms.machine_can_stall = true;
+    checker.machine_can_stall = true;
     assert_contains(overrun_of(stalled), "this machine stalled hold 1 past its 1,000 ms lease");
     assert_contains(overrun_of(heard_late), "this machine stalled it before it heard");
     assert_contains(overrun_of("1 enters 2; at 3000; 1 orders 2 1500; 1 frees lost"),
@@ -345,7 +345,7 @@ TEST(a_stall_of_the_machine_is_told_from_slow_work)
                     "with its round trips");
     assert_contains(overrun_of("1 enters 2; at 50; 1 orders 2 50; 1 frees lost"),
                     "found its lock gone");
-    terms.renew = 300 * MILLISECOND;
+    checker.renew = 300 * MILLISECOND;
     assert_contains(overrun_of("1 enters 2; at 1500; 1 renews not; at 2000; 1 orders 2 2000; "
                                "1 frees lost"),
                     "with no renewal in time");

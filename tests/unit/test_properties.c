@@ -140,8 +140,8 @@ TEST(a_correct_lock_with_no_lapse_is_safe)
 
 static Micros end_of_update(const Story *story, const Hold *hold)
 {
-    for (guint i = 0; hold->finished == NEVER && i < story->strikes->len; i++) {
-        const Strike *strike = &g_array_index(story->strikes, Strike, i);
+    for (guint i = 0; hold->finished == NEVER && i < story->injections->len; i++) {
+        const Injection *strike = &g_array_index(story->injections, Injection, i);
         if (strike->hold == hold->n && strike->kind == FAULT_CRASH)
             return strike->at;
     }

@@ -90,7 +90,7 @@ static void listen_in(Task *task, G_GNUC_UNUSED void *context)
     assert_true(world_now(task) >= 5 * MILLISECOND);
     assert_int_equal(number(task, ROLE_LOCK, COMMAND("PUBLISH", "news", "free")), 1);
     assert_string_equal(redis_await_message(task, FOREVER)->items[2].text, "free");
-    world_strike(task, 0, &(Fault){.kind = FAULT_FAILOVER}, "lock");
+    world_inject(task, 0, &(Fault){.kind = FAULT_FAILOVER}, "lock");
     assert_int_equal(redis_await_message(task, FOREVER)->type, REPLY_FAILED);
     assert_true(reply_arrived(redis_call(task, ROLE_SUBSCRIBER, COMMAND("SUBSCRIBE", "news"))));
 }
@@ -105,18 +105,18 @@ typedef struct {
     Fault fault;
     bool lock_stays, other_stays, drops;
     ReplyType blocked_reply;
-} Strike;
+} Injection;
 
 static void block_on_a_list(Task *task, void *context, G_GNUC_UNUSED int buyer)
 {
     world_await_start(task);
-    ((Strike *)context)->blocked_reply =
+    ((Injection *)context)->blocked_reply =
         redis_call(task, ROLE_LOCK, BLOCKING(FOREVER, "BLPOP", "list", "0"))->type;
 }
 
 static void strike_and_look(Task *task, void *context)
 {
-    Strike *strike = context;
+    Injection *strike = context;
     const char *lock = world_key(task, "lock");
     const char *other = world_key(task, "other");
     redis_call(task, ROLE_LOCK, COMMAND("SET", lock, "me", "PX", "600000"));
@@ -126,7 +126,7 @@ static void strike_and_look(Task *task, void *context)
     while (!g_strrstr(redis_call(task, ROLE_LOCK, COMMAND("INFO"))->text, "blocked_clients:1"))
         g_usleep(MILLISECOND);
 
-    world_strike(task, 0, &strike->fault, lock);
+    world_inject(task, 0, &strike->fault, lock);
     assert_int_equal(number(task, ROLE_LOCK, COMMAND("EXISTS", lock)), strike->lock_stays);
     assert_true(number(task, ROLE_LOCK, COMMAND("PTTL", lock)) <= 300000);
     assert_int_equal(number(task, ROLE_LOCK, COMMAND("EXISTS", other)), strike->other_stays);
@@ -139,7 +139,7 @@ static void strike_and_look(Task *task, void *context)
 
 TEST(each_strike_takes_what_it_should_and_leaves_the_stock)
 {
-    Strike strikes[] = {
+    Injection injections[] = {
         {{.kind = FAULT_EVICT}, .other_stays = true},
         {{.kind = FAULT_RESTART}, .drops = true},
         {{.kind = FAULT_FAILOVER}, .other_stays = true, .drops = true},
@@ -147,8 +147,8 @@ TEST(each_strike_takes_what_it_should_and_leaves_the_stock)
         {{.kind = FAULT_CLOCK_JUMP, .length = 1000 * HOUR}, .other_stays = true},
     };
     g_autoptr(World) world = private_world(struck_server);
-    for (size_t i = 0; i < G_N_ELEMENTS(strikes); i++)
-        run_soundly(world, strike_and_look, &strikes[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(injections); i++)
+        run_soundly(world, strike_and_look, &injections[i]);
 }
 
 static void strike_at_random(Task *task, void *context, int buyer)
@@ -157,7 +157,7 @@ static void strike_at_random(Task *task, void *context, int buyer)
     world_await_start(task);
     for (int i = 0; i < 100; i++) {
         if (random_below(&random, 25) == 0)
-            world_strike(task, 0, &(Fault){.kind = FAULT_EVICT + random_below(&random, 4)}, "lock");
+            world_inject(task, 0, &(Fault){.kind = FAULT_EVICT + random_below(&random, 4)}, "lock");
         ReplyType type = redis_call(task, ROLE_LOCK, EVAL(&count_up, 1, "n", "1"))->type;
         *(atomic_int *)context += type == REPLY_INTEGER || type == REPLY_FAILED;
     }

@@ -116,7 +116,7 @@ static void add_any_fault(Draft *draft, Random *random)
     else
         g_string_append_printf(text, ",chance=%.17g", random_fraction(random));
     if (fault_takes(kind, "at"))
-        g_string_append_printf(text, ",at=%s", place_names[random_below(random, AT_GRANT)]);
+        g_string_append_printf(text, ",at=%s", failpoint_names[random_below(random, AT_GRANT)]);
     if (fault_takes(kind, "nodes"))
         g_string_append_printf(text, ",nodes=%d", (int)any_figure(random, 1, MOST_NODES));
     for (const char *const *need = fault_kinds[kind].needs; *need; need++)

@@ -41,7 +41,7 @@ static void begin(LockFlags flags, const char *steps, Inspection lock)
     sale->lock.type = &type;
     sale->supervisor = &supervisor;
     sale->contenders = 1;
-    ledger_open(sale->ledger, &(Terms){.lease = SECOND});
+    ledger_open(sale->ledger, &(CheckerConfig){.lease = SECOND});
     tell(steps);
     watch = stuck_watch_start(sale);
     now = inspections = 0;
@@ -90,7 +90,7 @@ TEST(a_lock_that_expires_gets_three_ttls_from_the_last_end)
     begin(0, "1 granted; at 2000; 1 crashes", FOUND_TAKEN);
     assert_int_equal(stuck_at(), 5500);
     begin(0, CRASH, FOUND_TAKEN);
-    sale->ledger->terms.lease = 0;
+    sale->ledger->checker.lease = 0;
     assert_int_equal(stuck_at(), NEVER);
     begin(0, CRASH, FOUND_FREE);
     assert_int_equal(look(), NOT_STUCK);
@@ -115,7 +115,7 @@ TEST(somebody_must_have_been_refused)
         assert_int_equal(stuck_at(), cases[i].stuck_at);
     }
     begin(0, "", FOUND_JAMMED); /* a grant on one host does not free another */
-    sale->ledger->terms.is_per_host = true;
+    sale->ledger->checker.is_per_host = true;
     tell(CRASH "; 0 gives-up; 2 granted; 2 crashes");
     sale->contenders = 0;
     assert_int_equal(stuck_at(), 500);

@@ -74,7 +74,7 @@ static cJSON *faults_schema(void)
     cJSON *fields = cJSON_AddObjectToObject(fault, "properties");
     cJSON_AddItemToObject(fields, "kind", enum_of(fault_kind_names, FAULT_KIND_COUNT));
     cJSON_AddItemToObject(fields, "hold", count_schema(1, INT32_MAX));
-    cJSON_AddItemToObject(fields, "at", enum_of(place_names, AT_GRANT));
+    cJSON_AddItemToObject(fields, "at", enum_of(failpoint_names, AT_GRANT));
     cJSON_AddItemToObject(fields, "for", time_schema());
     cJSON_AddItemToObject(fields, "by", time_schema());
     cJSON_AddItemToObject(fields, "nodes", count_schema(1, MOST_NODES));

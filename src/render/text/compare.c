@@ -114,27 +114,27 @@ static void add_row(Table *table, const Layout *layout, const Row *row)
     cost_cells(table, summary, layout->has_measure[TOTAL_UNSOLD]);
 }
 
-static void draw_rows(Page *page, const Report *report, const Layout *layout)
+static void draw_rows(Writer *out, const Report *report, const Layout *layout)
 {
     g_autoptr(Table) table = table_for(layout);
     for (guint i = 0; i < report->rows->len; i++)
         add_row(table, layout, row_at(report, i));
-    page_gap(page);
-    table_draw(table, page);
+    write_gap(out);
+    table_draw(table, out);
 
-    page_gap(page);
+    write_gap(out);
     for (guint i = 0; i < report->rows->len; i++) {
         g_autofree char *name = row_name(row_at(report, i), layout->has_scenario);
         if (row_at(report, i)->skipped)
-            page_item(page, "-", TINT_FAINT, "Skipped %s: %s", name, row_at(report, i)->skipped);
+            write_item(out, "-", TINT_FAINT, "Skipped %s: %s", name, row_at(report, i)->skipped);
     }
 }
 
-static void draw_failed_checks(Page *page, const Report *report, const Layout *layout)
+static void draw_failed_checks(Writer *out, const Report *report, const Layout *layout)
 {
     enum { MOST_SHOWN = 10 };
     int failed = 0, judged = 0, unanswered = 0;
-    page_gap(page);
+    write_gap(out);
     for (guint i = 0; i < report->rows->len; i++) {
         const Row *row = row_at(report, i);
         g_autofree char *name = row_name(row, layout->has_scenario);
@@ -146,21 +146,21 @@ static void draw_failed_checks(Page *page, const Report *report, const Layout *l
         if (code != EXIT_FAILED || ++failed > MOST_SHOWN)
             continue;
         if (checks_passed(row->checks))
-            page_item(page, "✗", TINT_BAD, "%s: already corrupt when it was cut short", name);
+            write_item(out, "✗", TINT_BAD, "%s: already corrupt when it was cut short", name);
         for (guint j = 0; j < list_length(row->checks); j++) {
             const Check *check = &g_array_index(row->checks, Check, j);
             if (!check->passed)
-                page_item(page, "✗", TINT_BAD, "%s: expected %s; found %s", name, check->expected,
-                          check->found);
+                write_item(out, "✗", TINT_BAD, "%s: expected %s; found %s", name, check->expected,
+                           check->found);
         }
     }
     Label all = counted(judged, "combination");
     if (failed)
-        page_item(page, "✗", TINT_BAD, "%d of %s failed the expectations", failed, all.text);
+        write_item(out, "✗", TINT_BAD, "%d of %s failed the expectations", failed, all.text);
     if (unanswered)
-        page_item(page, "?", TINT_WARNING, "%d of %s gave no answer", unanswered, all.text);
+        write_item(out, "?", TINT_WARNING, "%d of %s gave no answer", unanswered, all.text);
     if (judged && !failed && !unanswered)
-        page_item(page, "✓", TINT_GOOD, "%d of %s met the expectations", judged, all.text);
+        write_item(out, "✓", TINT_GOOD, "%d of %s met the expectations", judged, all.text);
 }
 
 /* A row with the worst verdict, if that is not safe: the last, as a grid's best locks come last. */
@@ -176,31 +176,31 @@ static const Row *worst_row(const Report *report)
     return worst;
 }
 
-void draw_compare(Page *page, const Report *report)
+void draw_compare(Writer *out, const Report *report)
 {
     int64_t runs = 0;
     for (guint i = 0; i < report->rows->len; i++)
         if (row_at(report, i)->summary)
             runs = MAX(runs, row_at(report, i)->summary->runs);
     if (report->is_grid)
-        page_heading(page, TINT_BOLD, "Locks against hazards");
+        write_heading(out, TINT_BOLD, "Locks against hazards");
     else
-        page_heading(page, TINT_BOLD, "%s", counted(report->rows->len, "combination").text);
-    page_paragraph(page, TINT_FAINT, "%s each%s; %s engine, seed %" PRId64,
-                   counted(runs, "sale").text,
-                   runs > 1 && !report->is_grid ? ", with means for a sale" : "",
-                   engine_names[report->engine], report->seed);
+        write_heading(out, TINT_BOLD, "%s", counted(report->rows->len, "combination").text);
+    write_paragraph(out, TINT_FAINT, "%s each%s; %s engine, seed %" PRId64,
+                    counted(runs, "sale").text,
+                    runs > 1 && !report->is_grid ? ", with means for a sale" : "",
+                    engine_names[report->engine], report->seed);
     if (report->rows->len > 0) {
         Layout layout = layout_of(report);
         if (report->is_grid)
-            draw_grid(page, report);
+            draw_grid(out, report);
         else
-            draw_rows(page, report, &layout);
-        draw_failed_checks(page, report, &layout);
+            draw_rows(out, report, &layout);
+        draw_failed_checks(out, report, &layout);
     }
-    draw_closing(page, report);
+    draw_closing(out, report);
 
     const Row *worst = worst_row(report);
     if (worst && worst->replay)
-        page_command(page, "See one of these sales go wrong", worst->replay);
+        write_command(out, "See one of these sales go wrong", worst->replay);
 }

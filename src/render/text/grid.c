@@ -84,7 +84,7 @@ static Tint cell_tint(const Summary *summary)
     return summary ? verdict_tint(summary->verdict) : TINT_FAINT;
 }
 
-static void draw_as_table(const Grid *grid, Page *page)
+static void draw_as_table(const Grid *grid, Writer *out)
 {
     g_autoptr(Table) table = table_new(1);
     table_column(table, "lock", ALIGN_LEFT);
@@ -97,11 +97,11 @@ static void draw_as_table(const Grid *grid, Page *page)
             table_cell(table, cell_tint(summary), summary ? worst_words(summary).text : "n/a");
         }
     }
-    table_draw(table, page);
+    table_draw(table, out);
 }
 
 /* Each name has a stem down to its column. */
-static void draw_hazard_names(const Grid *grid, Page *page)
+static void draw_hazard_names(const Grid *grid, Writer *out)
 {
     for (guint tier = 0; tier <= MIN(TIERS, grid->hazards->len); tier++) {
         int column = -grid->name_width - 2;
@@ -111,39 +111,39 @@ static void draw_hazard_names(const Grid *grid, Page *page)
             if (hazard % TIERS > tier || gap < 1)
                 continue;
             const char *text = is_named ? grid->hazards->pdata[hazard] : "|";
-            page_pad(page, gap);
-            page_put(page, is_named ? TINT_PLAIN : TINT_FAINT, text);
+            write_pad(out, gap);
+            write_put(out, is_named ? TINT_PLAIN : TINT_FAINT, text);
             column += gap + display_width(text);
         }
-        page_end_line(page);
+        write_end_line(out);
     }
 }
 
-static void draw_compactly(const Grid *grid, Page *page)
+static void draw_compactly(const Grid *grid, Writer *out)
 {
     bool is_unsure = false;
-    draw_hazard_names(grid, page);
+    draw_hazard_names(grid, out);
     for (guint line = 0; line < grid->lines->len; line++) {
-        page_put(page, TINT_PLAIN, grid->lines->pdata[line]);
-        page_pad(page, grid->name_width + 2 - display_width(grid->lines->pdata[line]));
+        write_put(out, TINT_PLAIN, grid->lines->pdata[line]);
+        write_pad(out, grid->name_width + 2 - display_width(grid->lines->pdata[line]));
         for (guint hazard = 0; hazard < grid->hazards->len; hazard++) {
             const Summary *summary = summary_at(grid, line, hazard);
             Label cell = cell_letters(summary);
-            page_put(page, cell_tint(summary), cell.text);
-            page_pad(page, PITCH - (int)strlen(cell.text));
+            write_put(out, cell_tint(summary), cell.text);
+            write_pad(out, PITCH - (int)strlen(cell.text));
             is_unsure |= summary && summary->verdict == VERDICT_INCONCLUSIVE;
         }
-        page_end_line(page);
+        write_end_line(out);
     }
-    page_gap(page);
-    page_paragraph(page, TINT_PLAIN,
-                   ". safe   R at risk   S stuck   C corrupt   %s- does not apply",
-                   is_unsure ? "? cut short   " : "");
-    page_paragraph(page, TINT_FAINT,
-                   "A letter is the worst verdict: C in every sale, C40 in 40%% of them.");
+    write_gap(out);
+    write_paragraph(out, TINT_PLAIN,
+                    ". safe   R at risk   S stuck   C corrupt   %s- does not apply",
+                    is_unsure ? "? cut short   " : "");
+    write_paragraph(out, TINT_FAINT,
+                    "A letter is the worst verdict: C in every sale, C40 in 40%% of them.");
 }
 
-static void draw_costs(const Grid *grid, Page *page)
+static void draw_costs(const Grid *grid, Writer *out)
 {
     g_autoptr(Table) table = table_new(1);
     table_column(table, "lock", ALIGN_LEFT);
@@ -164,8 +164,8 @@ static void draw_costs(const Grid *grid, Page *page)
                 measure_mean_words(TIMING_STALL_MAX, crash->spreads[TIMING_STALL_MAX].mean).text);
         table_end_row(table);
     }
-    page_heading(page, TINT_BOLD, "What each lock costs: with no hazard, and after a crash");
-    table_draw(table, page);
+    write_heading(out, TINT_BOLD, "What each lock costs: with no hazard, and after a crash");
+    table_draw(table, out);
 }
 
 /* "the lock has no server", from "fault evict: the local lock has no server; use set-lua". */
@@ -179,7 +179,7 @@ static char *gist_of(const Row *row)
 }
 
 /* Each reason once, after the hazards that it rules out. */
-static void draw_reasons(const Grid *grid, Page *page)
+static void draw_reasons(const Grid *grid, Writer *out)
 {
     g_autoptr(GPtrArray) reasons = g_ptr_array_new_with_free_func(g_free);
     bool rules_out[MOST_NAMES + 1][MOST_NAMES] = {0};
@@ -187,30 +187,30 @@ static void draw_reasons(const Grid *grid, Page *page)
         for (guint line = 0; line < grid->lines->len; line++)
             if (grid->cells[line][hazard] && grid->cells[line][hazard]->skipped)
                 rules_out[index_of(reasons, gist_of(grid->cells[line][hazard]))][hazard] = true;
-    page_gap(page);
+    write_gap(out);
     if (reasons->len > 0)
-        page_paragraph(page, TINT_PLAIN, "Why a hazard does not apply:");
+        write_paragraph(out, TINT_PLAIN, "Why a hazard does not apply:");
     for (guint i = 0; i < reasons->len; i++) {
         g_autoptr(GString) hazards = g_string_new(NULL);
         for (guint hazard = 0; hazard < grid->hazards->len; hazard++)
             if (rules_out[i][hazard])
                 g_string_append_printf(hazards, "%s%s", hazards->len ? ", " : "",
                                        (const char *)grid->hazards->pdata[hazard]);
-        page_item(page, "-", TINT_FAINT, "%s: %s", hazards->str, (const char *)reasons->pdata[i]);
+        write_item(out, "-", TINT_FAINT, "%s: %s", hazards->str, (const char *)reasons->pdata[i]);
     }
 }
 
-void draw_grid(Page *page, const Report *report)
+void draw_grid(Writer *out, const Report *report)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) hazards = g_ptr_array_new_with_free_func(g_free);
     Grid grid = {.lines = lines, .hazards = hazards};
     fill(&grid, report->rows);
-    page_gap(page);
-    if (page->is_markdown || hazards->len <= TIERS)
-        draw_as_table(&grid, page);
+    write_gap(out);
+    if (out->is_markdown || hazards->len <= TIERS)
+        draw_as_table(&grid, out);
     else
-        draw_compactly(&grid, page);
-    draw_reasons(&grid, page);
-    draw_costs(&grid, page);
+        draw_compactly(&grid, out);
+    draw_reasons(&grid, out);
+    draw_costs(&grid, out);
 }

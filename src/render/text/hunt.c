@@ -1,62 +1,62 @@
 /* The report of `hunt`: the smallest sale that breaks, step by step, or what was tried in vain. */
 #include "render/text/sections.h"
 
-static void draw_sale(Page *page, const Report *report, cJSON *scenario)
+static void draw_sale(Writer *out, const Report *report, cJSON *scenario)
 {
     Report sale = *report;
     sale.scenario = scenario;
     sale.seed = key_number(scenario, "seed");
-    draw_setting(page, &sale);
+    draw_setting(out, &sale);
 }
 
-static void draw_find(Page *page, const Report *report)
+static void draw_find(Writer *out, const Report *report)
 {
     const Hunt *hunt = report->hunt;
     Verdict verdict = report->story->outcome.verdict;
-    page_heading(page, TINT_BAD, "FOUND after %s: %s", counted(hunt->sales_tried, "sale").text,
-                 hunt->blame == BLAME_EXPECTATION ? "a sale that fails the expectation"
-                 : hunt->blame == BLAME_UPDATE    ? "a CORRUPT sale that is not the lock's fault"
-                 : verdict == VERDICT_STUCK       ? "the lock gets STUCK"
-                                                  : "the lock lets the sale go CORRUPT");
-    draw_sale(page, report, report->scenario);
-    page_gap(page);
+    write_heading(out, TINT_BAD, "FOUND after %s: %s", counted(hunt->sales_tried, "sale").text,
+                  hunt->blame == BLAME_EXPECTATION ? "a sale that fails the expectation"
+                  : hunt->blame == BLAME_UPDATE    ? "a CORRUPT sale that is not the lock's fault"
+                  : verdict == VERDICT_STUCK       ? "the lock gets STUCK"
+                                                   : "the lock lets the sale go CORRUPT");
+    draw_sale(out, report, report->scenario);
+    write_gap(out);
     for (guint i = 0; i < hunt->steps->len; i++)
-        page_item(page, label_printf("%u.", i + 1).text, TINT_BOLD, "%s",
-                  (const char *)hunt->steps->pdata[i]);
-    draw_timeline(page, report->story);
-    page_gap(page);
-    draw_checks(page, report);
+        write_item(out, label_printf("%u.", i + 1).text, TINT_BOLD, "%s",
+                   (const char *)hunt->steps->pdata[i]);
+    draw_timeline(out, report->story);
+    write_gap(out);
+    draw_checks(out, report);
 }
 
-static void draw_nothing(Page *page, const Report *report)
+static void draw_nothing(Writer *out, const Report *report)
 {
     const Hunt *hunt = report->hunt;
-    page_heading(page, TINT_GOOD, "NOTHING FOUND in %s", counted(hunt->sales_tried, "sale").text);
-    draw_sale(page, report, hunt->searched);
+    write_heading(out, TINT_GOOD, "NOTHING FOUND in %s", counted(hunt->sales_tried, "sale").text);
+    draw_sale(out, report, hunt->searched);
     g_autoptr(GString) hazards = g_string_new(NULL);
     for (guint i = 0; i < hunt->hazards->len; i++)
         g_string_append_printf(hazards, "%s%s", i ? ", " : "", (char *)hunt->hazards->pdata[i]);
-    page_gap(page);
-    page_paragraph(page, TINT_PLAIN, "Hazards tried: %s.", hazards->len ? hazards->str : "none");
-    page_paragraph(page, TINT_PLAIN,
-                   "This is no proof: it covers only those sales, most of them small, on a model "
-                   "of Redis.");
+    write_gap(out);
+    write_paragraph(out, TINT_PLAIN, "Hazards tried: %s.", hazards->len ? hazards->str : "none");
+    write_paragraph(out, TINT_PLAIN,
+                    "This is no proof: it covers only those sales, most of them small, on a model "
+                    "of Redis.");
 }
 
-static void draw_no_answer(Page *page, const Report *report)
+static void draw_no_answer(Writer *out, const Report *report)
 {
-    page_heading(page, TINT_WARNING, "NO ANSWER: the hunt was cut short after %s",
-                 counted(report->hunt->sales_tried, "sale").text);
-    draw_sale(page, report, report->hunt->searched);
+    write_heading(out, TINT_WARNING, "NO ANSWER: the hunt was cut short after %s",
+                  counted(report->hunt->sales_tried, "sale").text);
+    draw_sale(out, report, report->hunt->searched);
 }
 
-void draw_hunt(Page *page, const Report *report)
+void draw_hunt(Writer *out, const Report *report)
 {
     if (report->story)
-        draw_find(page, report);
+        draw_find(out, report);
     else if (report->cut_short)
-        draw_no_answer(page, report);
+        draw_no_answer(out, report);
     else
-        draw_nothing(page, report);
-    draw_closing(page, report);
+        draw_nothing(out, report);
+    draw_closing(out, report);
 }

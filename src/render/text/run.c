@@ -26,7 +26,7 @@ static Label total_words(const Outcome *outcome, Measure measure)
 }
 
 /* Whether the totals, so many to a line, fit the page; or a title would part from its value. */
-static bool totals_fit(const Page *page, const Outcome *outcome, int abreast)
+static bool totals_fit(const Writer *out, const Outcome *outcome, int abreast)
 {
     int titles[MOST_ABREAST] = {0}, values[MOST_ABREAST] = {0}, width = -GUTTER;
     for (size_t i = 0, shown = 0; i < G_N_ELEMENTS(shown_measures); i++) {
@@ -39,18 +39,18 @@ static bool totals_fit(const Page *page, const Outcome *outcome, int abreast)
     }
     for (int column = 0; column < abreast; column++)
         width += titles[column] + values[column] + 2 * GUTTER;
-    return width <= page->style.width;
+    return width <= out->style.width;
 }
 
-static void draw_totals(Page *page, const Outcome *outcome)
+static void draw_totals(Writer *out, const Outcome *outcome)
 {
     g_autoptr(Table) table = table_new(0);
-    int abreast = page->is_markdown ? 1 : MOST_ABREAST;
-    while (abreast > 1 && !totals_fit(page, outcome, abreast))
+    int abreast = out->is_markdown ? 1 : MOST_ABREAST;
+    while (abreast > 1 && !totals_fit(out, outcome, abreast))
         abreast--;
     for (int i = 0; i < abreast; i++) {
-        table_column(table, page->is_markdown ? "total" : "", ALIGN_LEFT);
-        table_column(table, page->is_markdown ? "value" : "", ALIGN_RIGHT);
+        table_column(table, out->is_markdown ? "total" : "", ALIGN_LEFT);
+        table_column(table, out->is_markdown ? "value" : "", ALIGN_RIGHT);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(shown_measures); i++) {
         Measure measure = shown_measures[i];
@@ -62,32 +62,32 @@ static void draw_totals(Page *page, const Outcome *outcome)
                    total_words(outcome, measure).text);
     }
     table_end_row(table);
-    page_gap(page);
-    table_draw(table, page);
+    write_gap(out);
+    table_draw(table, out);
 }
 
 /* The first of each kind, unless the cause has already said it. */
-static void draw_findings(Page *page, const Story *story)
+static void draw_findings(Writer *out, const Story *story)
 {
     bool is_told[FINDING_KIND_COUNT] = {0};
     int shown = 0;
-    page_gap(page);
+    write_gap(out);
     for (guint i = 0; i < story->findings->len && shown < FINDINGS_SHOWN; i++) {
         const Finding *finding = &g_array_index(story->findings, Finding, i);
         bool is_in_cause = story->cause && strcasestr(story->cause, finding->text);
         if (!is_told[finding->kind] && !is_in_cause) {
-            page_item(page, "-", TINT_FAINT, "%s", finding->text);
+            write_item(out, "-", TINT_FAINT, "%s", finding->text);
             shown++;
         }
         is_told[finding->kind] = true;
     }
     int64_t all = story->findings->len + story->findings_omitted;
     if (shown > 0 && all > shown + 1)
-        page_item(page, "-", TINT_FAINT, "%s in all; see the JSON report, or --html",
-                  counted(all, "finding").text);
+        write_item(out, "-", TINT_FAINT, "%s in all; see the JSON report, or --html",
+                   counted(all, "finding").text);
 }
 
-static void draw_verdict(Page *page, Verdict verdict, const char *extent)
+static void draw_verdict(Writer *out, Verdict verdict, const char *extent)
 {
     static const char *const meanings[VERDICT_COUNT] = {
         [VERDICT_SAFE] = "the stock was protected",
@@ -97,16 +97,16 @@ static void draw_verdict(Page *page, Verdict verdict, const char *extent)
         [VERDICT_CORRUPT] = "the orders and the stock do not add up",
     };
     g_autofree char *name = g_ascii_strup(verdict_names[verdict], -1);
-    page_heading(page, verdict_tint(verdict), "%s%s: %s", name, extent, meanings[verdict]);
+    write_heading(out, verdict_tint(verdict), "%s%s: %s", name, extent, meanings[verdict]);
 }
 
-static void draw_story(Page *page, const Story *story)
+static void draw_story(Writer *out, const Story *story)
 {
-    draw_verdict(page, story->outcome.verdict, "");
+    draw_verdict(out, story->outcome.verdict, "");
     if (story->cause)
-        page_paragraph(page, TINT_PLAIN, "%s", story->cause);
-    draw_totals(page, &story->outcome);
-    draw_findings(page, story);
+        write_paragraph(out, TINT_PLAIN, "%s", story->cause);
+    draw_totals(out, &story->outcome);
+    draw_findings(out, story);
 }
 
 static void share_cells(Table *table, Tint tint, double share, const double interval[2])
@@ -118,7 +118,7 @@ static void share_cells(Table *table, Tint tint, double share, const double inte
             .text);
 }
 
-static void draw_verdict_counts(Page *page, const Summary *summary)
+static void draw_verdict_counts(Writer *out, const Summary *summary)
 {
     g_autoptr(Table) table = table_new(1);
     table_column(table, "verdict", ALIGN_LEFT);
@@ -138,13 +138,13 @@ static void draw_verdict_counts(Page *page, const Summary *summary)
         table_cell(table, TINT_PLAIN, count_text(sales).text);
         share_cells(table, TINT_PLAIN, share, interval);
         g_autofree char *bar = g_strnfill((gsize)(share * BAR_WIDTH + 0.5), '#');
-        table_cell(table, tint, page->is_markdown || page->style.width < 80 ? "" : bar);
+        table_cell(table, tint, out->is_markdown || out->style.width < 80 ? "" : bar);
     }
-    page_gap(page);
-    table_draw(table, page);
+    write_gap(out);
+    table_draw(table, out);
 }
 
-static void draw_spreads(Page *page, const Summary *summary)
+static void draw_spreads(Writer *out, const Summary *summary)
 {
     g_autoptr(Table) table = table_new(1);
     table_column(table, "in one sale", ALIGN_LEFT);
@@ -165,30 +165,30 @@ static void draw_spreads(Page *page, const Summary *summary)
                         spread->share, spread->share_ci95);
         table_end_row(table);
     }
-    page_gap(page);
-    table_draw(table, page);
+    write_gap(out);
+    table_draw(table, out);
 }
 
-static void draw_summary(Page *page, const Summary *summary)
+static void draw_summary(Writer *out, const Summary *summary)
 {
     g_autofree char *extent =
         g_strdup_printf(" in %s of %s", count_text(summary->verdicts[summary->verdict]).text,
                         counted(summary->runs, "sale").text);
-    draw_verdict(page, summary->verdict, extent);
-    draw_verdict_counts(page, summary);
-    draw_spreads(page, summary);
+    draw_verdict(out, summary->verdict, extent);
+    draw_verdict_counts(out, summary);
+    draw_spreads(out, summary);
 }
 
-void draw_run(Page *page, const Report *report)
+void draw_run(Writer *out, const Report *report)
 {
-    draw_setting(page, report);
+    draw_setting(out, report);
     if (report->story) {
-        draw_timeline(page, report->story);
-        draw_story(page, report->story);
+        draw_timeline(out, report->story);
+        draw_story(out, report->story);
     } else {
-        draw_summary(page, report->summary);
+        draw_summary(out, report->summary);
     }
-    page_gap(page);
-    draw_checks(page, report);
-    draw_closing(page, report);
+    write_gap(out);
+    draw_checks(out, report);
+    draw_closing(out, report);
 }

@@ -1,24 +1,24 @@
-/* The parts of a report on a page. */
+/* The sections of a report, as text. */
 #pragma once
 
 #include "render/text/table.h"
 #include "result/list.h"
 
 /* Each kind of report, whole. */
-void draw_run(Page *page, const Report *report);
-void draw_compare(Page *page, const Report *report);
-void draw_tune(Page *page, const Report *report);
-void draw_hunt(Page *page, const Report *report);
+void draw_run(Writer *out, const Report *report);
+void draw_compare(Writer *out, const Report *report);
+void draw_tune(Writer *out, const Report *report);
+void draw_hunt(Writer *out, const Report *report);
 
-void draw_timeline(Page *page, const Story *story);
-void draw_grid(Page *page, const Report *report);
+void draw_timeline(Writer *out, const Story *story);
+void draw_grid(Writer *out, const Report *report);
 
 /* The scenario's title, and a line or two on the sale and how it was run. */
-void draw_setting(Page *page, const Report *report);
-void draw_checks(Page *page, const Report *report);
+void draw_setting(Writer *out, const Report *report);
+void draw_checks(Writer *out, const Report *report);
 
 /* How every report ends: why it was cut short, its notes, the work file, advice and commands. */
-void draw_closing(Page *page, const Report *report);
+void draw_closing(Writer *out, const Report *report);
 
 Tint verdict_tint(Verdict verdict);
 
@@ -36,7 +36,7 @@ Label measure_title(Measure measure);
 Tint measure_tint(Measure measure);
 
 /* "pause 2s", "crash" */
-Label strike_words(const Strike *strike);
+Label injection_words(const Injection *injection);
 
 /* For comparisons. A row's name is like "iphone lock=set-del ttl=1s". */
 char *row_name(const Row *row, bool with_scenario);

@@ -83,39 +83,39 @@ static guint row_count(const Table *table)
     return table->cells->len / table->columns->len;
 }
 
-static void draw_markdown_row(const Table *table, Page *page, guint row, bool is_rule)
+static void draw_markdown_row(const Table *table, Writer *out, guint row, bool is_rule)
 {
     for (guint i = 0; i < table->columns->len; i++) {
         if (!column_at(table, i)->is_used)
             continue;
-        g_string_append(page->text, "| ");
+        g_string_append(out->text, "| ");
         if (is_rule)
-            g_string_append(page->text, column_at(table, i)->align == ALIGN_RIGHT ? "--:" : "---");
+            g_string_append(out->text, column_at(table, i)->align == ALIGN_RIGHT ? "--:" : "---");
         else
-            page_put_markdown(page, cell_at(table, row, i)->tint, cell_at(table, row, i)->text);
-        page_pad(page, 1);
+            write_put_markdown(out, cell_at(table, row, i)->tint, cell_at(table, row, i)->text);
+        write_pad(out, 1);
     }
-    g_string_append(page->text, "|\n");
+    g_string_append(out->text, "|\n");
 }
 
-static void draw_markdown(const Table *table, Page *page)
+static void draw_markdown(const Table *table, Writer *out)
 {
-    page_gap(page);
+    write_gap(out);
     for (guint row = 0; row < row_count(table); row++) {
-        draw_markdown_row(table, page, row, false);
+        draw_markdown_row(table, out, row, false);
         if (row == 0)
-            draw_markdown_row(table, page, row, true);
+            draw_markdown_row(table, out, row, true);
     }
-    page_gap(page);
+    write_gap(out);
 }
 
-static void draw_cell(const Cell *cell, const Column *column, Page *page)
+static void draw_cell(const Cell *cell, const Column *column, Writer *out)
 {
     g_autofree char *shown = display_clip(cell->text, WIDEST_CELL);
     int room = column->width - display_width(shown);
-    page_pad(page, column->align == ALIGN_RIGHT ? room : 0);
-    page_put(page, cell->tint, shown);
-    page_pad(page, (column->align == ALIGN_LEFT ? room : 0) + GUTTER);
+    write_pad(out, column->align == ALIGN_RIGHT ? room : 0);
+    write_put(out, cell->tint, shown);
+    write_pad(out, (column->align == ALIGN_LEFT ? room : 0) + GUTTER);
 }
 
 static bool is_blank(const Table *table, guint row, guint first, guint end)
@@ -127,15 +127,15 @@ static bool is_blank(const Table *table, guint row, guint first, guint end)
 }
 
 /* The key columns, and those from `first` up to `end`. */
-static void draw_part(const Table *table, Page *page, guint first, guint end)
+static void draw_part(const Table *table, Writer *out, guint first, guint end)
 {
     for (guint row = 0; row < row_count(table); row++) {
         if (is_blank(table, row, first, end))
             continue;
         for (guint i = 0; i < end; i++)
             if (column_at(table, i)->is_used && (i < table->key_columns || i >= first))
-                draw_cell(cell_at(table, row, i), column_at(table, i), page);
-        page_end_line(page);
+                draw_cell(cell_at(table, row, i), column_at(table, i), out);
+        write_end_line(out);
     }
 }
 
@@ -147,21 +147,21 @@ static int width_of(const Table *table, guint first, guint end)
     return width;
 }
 
-void table_draw(Table *table, Page *page)
+void table_draw(Table *table, Writer *out)
 {
     guint count = table->columns->len;
     if (count == 0 || row_count(table) < 2)
         return;
-    if (page->is_markdown) {
-        draw_markdown(table, page);
+    if (out->is_markdown) {
+        draw_markdown(table, out);
         return;
     }
-    for (guint i = count; i-- > 0 && width_of(table, 0, count) > page->style.width + GUTTER;)
+    for (guint i = count; i-- > 0 && width_of(table, 0, count) > out->style.width + GUTTER;)
         column_at(table, i)->is_used &= !column_at(table, i)->is_optional;
 
     /* Keys that fill the line would leave a part for each column, which helps nobody. */
-    int room = page->style.width + GUTTER - width_of(table, 0, table->key_columns);
-    if (room < page->style.width / 4)
+    int room = out->style.width + GUTTER - width_of(table, 0, table->key_columns);
+    if (room < out->style.width / 4)
         room = G_MAXINT;
     guint first = table->key_columns;
     do {
@@ -170,8 +170,8 @@ void table_draw(Table *table, Page *page)
                width_of(table, first, end + 1) <= MAX(room, width_of(table, first, end)))
             end++;
         if (first > table->key_columns)
-            page_gap(page);
-        draw_part(table, page, first, end);
+            write_gap(out);
+        draw_part(table, out, first, end);
         first = end;
     } while (first < count);
 }

@@ -22,4 +22,4 @@ void table_cell(Table *table, Tint tint, const char *text);
 /* Fills what is left of a row that was begun with empty cells. */
 void table_end_row(Table *table);
 
-void table_draw(Table *table, Page *page);
+void table_draw(Table *table, Writer *out);

@@ -43,9 +43,9 @@ static const Hold *hold_at(const Story *story, guint index)
     return &g_array_index(story->holds, Hold, index);
 }
 
-static const Strike *strike_at(const Story *story, guint index)
+static const Injection *strike_at(const Story *story, guint index)
 {
-    return &g_array_index(story->strikes, Strike, index);
+    return &g_array_index(story->injections, Injection, index);
 }
 
 static bool went_wrong(const Hold *hold)
@@ -59,7 +59,7 @@ static void choose_holds(Timeline *timeline)
 {
     const Story *story = timeline->story;
     g_autoptr(GHashTable) struck = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < story->strikes->len; i++)
+    for (guint i = 0; i < story->injections->len; i++)
         g_hash_table_add(struck, GINT_TO_POINTER(strike_at(story, i)->hold));
 
     g_autoptr(GPtrArray) holds = g_ptr_array_new();
@@ -93,7 +93,7 @@ static void choose_holds(Timeline *timeline)
 static Micros end_of(const Story *story, const Hold *hold)
 {
     Micros end = MAX(hold->acquired, MAX(hold->finished, hold->released));
-    for (guint i = 0; i < story->strikes->len; i++)
+    for (guint i = 0; i < story->injections->len; i++)
         if (strike_at(story, i)->hold == hold->n)
             end = MAX(end, strike_at(story, i)->at);
     return hold->ending == ENDING_UNFINISHED ? MAX(end, story->outcome.values[TOTAL_DURATION])
@@ -164,12 +164,12 @@ static void paint_hold(const Timeline *timeline, const Hold *hold, char *bar)
         int column = MIN(column_of(timeline, MIN(lapse, end)), after - 1);
         paint(timeline, bar, MAX(column, first + 1), end, hold->lost != NEVER ? 'x' : '!');
     }
-    for (guint i = 0; i < story->strikes->len; i++)
+    for (guint i = 0; i < story->injections->len; i++)
         if (strike_at(story, i)->hold == hold->n)
             paint(timeline, bar, column_of(timeline, strike_at(story, i)->at), NEVER, '*');
 }
 
-static void draw_bar(Timeline *timeline, Page *page, const Hold *hold)
+static void draw_bar(Timeline *timeline, Writer *out, const Hold *hold)
 {
     g_autofree char *bar = g_strnfill(timeline->bar_width, ' ');
     paint_hold(timeline, hold, bar);
@@ -182,7 +182,7 @@ static void draw_bar(Timeline *timeline, Page *page, const Hold *hold)
                 timeline->has_mark[i] = true;
             }
         }
-        page_put(page, tint, stretch);
+        write_put(out, tint, stretch);
         at += strlen(stretch);
     }
 }
@@ -195,9 +195,9 @@ static char *remarks_on(const Story *story, const Hold *hold)
         [ENDING_CANCELLED] = "cancelled",   [ENDING_ROLLED_BACK] = "rolled back",
     };
     g_autoptr(GString) remarks = g_string_new(NULL);
-    for (guint i = 0; i < story->strikes->len; i++)
+    for (guint i = 0; i < story->injections->len; i++)
         if (strike_at(story, i)->hold == hold->n)
-            g_string_append_printf(remarks, " %s", strike_words(strike_at(story, i)).text);
+            g_string_append_printf(remarks, " %s", injection_words(strike_at(story, i)).text);
     if (endings[hold->ending])
         g_string_append_printf(remarks, " %s", endings[hold->ending]);
     g_string_append(remarks, hold->duplicate_of ? " duplicate" : "");
@@ -220,7 +220,7 @@ static void widen(int *width, const char *text)
     *width = MAX(*width, (int)strlen(text));
 }
 
-static void lay_out(Timeline *timeline, int page_width)
+static void lay_out(Timeline *timeline, int write_width)
 {
     const Story *story = timeline->story;
     int remarks_width = 0;
@@ -240,7 +240,7 @@ static void lay_out(Timeline *timeline, int page_width)
         timeline->from = 0;
     int beside = timeline->number_width + timeline->item_width + timeline->work_width +
                  (int)strlen("    release") + remarks_width;
-    timeline->bar_width = CLAMP(page_width - beside, NARROWEST_BAR, WIDEST_BAR);
+    timeline->bar_width = CLAMP(write_width - beside, NARROWEST_BAR, WIDEST_BAR);
 }
 
 /* The shortest of 1, 2, 5, 10, 20 ... microseconds that leaves room for the labels. */
@@ -253,7 +253,7 @@ static Micros tick_step(const Timeline *timeline)
     return step;
 }
 
-static void draw_axis(const Timeline *timeline, Page *page)
+static void draw_axis(const Timeline *timeline, Writer *out)
 {
     g_autoptr(GString) axis = g_string_new(NULL);
     Micros step = tick_step(timeline);
@@ -268,69 +268,69 @@ static void draw_axis(const Timeline *timeline, Page *page)
     g_autofree char *line = g_strdup_printf(
         "%*s %*s %-*s %*s release", timeline->number_width, "hold", timeline->item_width, "item",
         timeline->bar_width, axis->str, timeline->work_width, "work");
-    page_put(page, TINT_FAINT, line);
-    page_end_line(page);
+    write_put(out, TINT_FAINT, line);
+    write_end_line(out);
 }
 
-static void draw_hold(Timeline *timeline, Page *page, const Hold *hold)
+static void draw_hold(Timeline *timeline, Writer *out, const Hold *hold)
 {
-    g_string_append_printf(page->text, "%*d %*s ", timeline->number_width, hold->n,
+    g_string_append_printf(out->text, "%*d %*s ", timeline->number_width, hold->n,
                            timeline->item_width, item_words(hold).text);
-    draw_bar(timeline, page, hold);
-    g_string_append_printf(page->text, " %*s ", timeline->work_width, work_words(hold).text);
+    draw_bar(timeline, out, hold);
+    g_string_append_printf(out->text, " %*s ", timeline->work_width, work_words(hold).text);
     const char *release = release_names[hold->release];
-    page_put(page, hold->release <= RELEASE_OK ? TINT_FAINT : TINT_WARNING, release);
-    page_pad(page, (int)(strlen("release") - strlen(release)));
+    write_put(out, hold->release <= RELEASE_OK ? TINT_FAINT : TINT_WARNING, release);
+    write_pad(out, (int)(strlen("release") - strlen(release)));
     g_autofree char *remarks = remarks_on(timeline->story, hold);
-    page_put(page, hold->oversold || hold->duplicate_of ? TINT_BAD : TINT_PLAIN, remarks);
-    page_end_line(page);
+    write_put(out, hold->oversold || hold->duplicate_of ? TINT_BAD : TINT_PLAIN, remarks);
+    write_end_line(out);
 }
 
-static void draw_legend(const Timeline *timeline, Page *page)
+static void draw_legend(const Timeline *timeline, Writer *out)
 {
     int indent = timeline->number_width + timeline->item_width + 2, column = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         if (!timeline->has_mark[i])
             continue;
         Label meaning = label_printf(" %s", marks[i].meaning);
-        if (column + 3 + (int)strlen(meaning.text) > page->style.width) {
-            page_end_line(page);
+        if (column + 3 + (int)strlen(meaning.text) > out->style.width) {
+            write_end_line(out);
             column = 0;
         }
         int gap = column == 0 ? indent : 2;
-        page_pad(page, gap);
-        page_put(page, marks[i].tint, (char[]){marks[i].mark, '\0'});
-        page_put(page, TINT_FAINT, meaning.text);
+        write_pad(out, gap);
+        write_put(out, marks[i].tint, (char[]){marks[i].mark, '\0'});
+        write_put(out, TINT_FAINT, meaning.text);
         column += gap + 1 + (int)strlen(meaning.text);
     }
-    page_end_line(page);
+    write_end_line(out);
 }
 
-static void draw_what_is_left_out(const Timeline *timeline, Page *page)
+static void draw_what_is_left_out(const Timeline *timeline, Writer *out)
 {
     const Story *story = timeline->story;
     int64_t others = story->holds->len + story->holds_omitted - timeline->count;
     if (others > timeline->folded)
-        page_paragraph(page, TINT_FAINT, "These are %d of %s; --html draws more.", timeline->count,
-                       counted(others + timeline->count, "hold").text);
+        write_paragraph(out, TINT_FAINT, "These are %d of %s; --html draws more.", timeline->count,
+                        counted(others + timeline->count, "hold").text);
     else if (others > 0)
-        page_paragraph(page, TINT_FAINT, "Not drawn: %s that found no stock.",
-                       counted(others, "hold").text);
+        write_paragraph(out, TINT_FAINT, "Not drawn: %s that found no stock.",
+                        counted(others, "hold").text);
 }
 
-void draw_timeline(Page *page, const Story *story)
+void draw_timeline(Writer *out, const Story *story)
 {
     Timeline timeline = {.story = story};
     choose_holds(&timeline);
     if (timeline.count == 0)
         return;
-    lay_out(&timeline, page->style.width);
-    page_gap(page);
-    page_fence(page);
-    draw_axis(&timeline, page);
+    lay_out(&timeline, out->style.width);
+    write_gap(out);
+    write_fence(out);
+    draw_axis(&timeline, out);
     for (int i = 0; i < timeline.count; i++)
-        draw_hold(&timeline, page, timeline.holds[i]);
-    draw_legend(&timeline, page);
-    page_fence(page);
-    draw_what_is_left_out(&timeline, page);
+        draw_hold(&timeline, out, timeline.holds[i]);
+    draw_legend(&timeline, out);
+    write_fence(out);
+    draw_what_is_left_out(&timeline, out);
 }

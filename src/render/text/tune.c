@@ -76,7 +76,7 @@ static void add_point(Table *table, const Tuning *tuning, const CurvePoint *poin
     table_end_row(table);
 }
 
-static void draw_curve(Page *page, const Tuning *tuning)
+static void draw_curve(Writer *out, const Tuning *tuning)
 {
     static const char *const headings[CURVE_COLUMNS] = {"TTL", "overrun", "(log scale)", "oversell",
                                                         "crash stall"};
@@ -93,18 +93,18 @@ static void draw_curve(Page *page, const Tuning *tuning)
         most = MAX(most, point->sales);
         has_unknown |= point->is_beyond_data;
     }
-    page_gap(page);
-    page_heading(page, TINT_BOLD, "What a TTL costs");
-    table_draw(table, page);
-    page_paragraph(page, TINT_FAINT,
-                   "The chances that a sale has an overrun%s and that it oversells (from %s at "
-                   "each TTL), and how long a crashed holder stalls everyone.%s",
-                   tuning->pause ? " (if any hold may be paused)" : "",
-                   range_of_sales(fewest, most).text,
-                   has_unknown ? " Unknown means that too few measured times are that long." : "");
+    write_gap(out);
+    write_heading(out, TINT_BOLD, "What a TTL costs");
+    table_draw(table, out);
+    write_paragraph(out, TINT_FAINT,
+                    "The chances that a sale has an overrun%s and that it oversells (from %s at "
+                    "each TTL), and how long a crashed holder stalls everyone.%s",
+                    tuning->pause ? " (if any hold may be paused)" : "",
+                    range_of_sales(fewest, most).text,
+                    has_unknown ? " Unknown means that too few measured times are that long." : "");
 }
 
-static void draw_sales(Page *page, const Report *report)
+static void draw_sales(Writer *out, const Report *report)
 {
     const Tuning *tuning = report->tuning;
     g_autoptr(Table) table = table_new(2);
@@ -129,26 +129,26 @@ static void draw_sales(Page *page, const Report *report)
         fewest = MIN(fewest, sale->sales);
         most = MAX(most, sale->sales);
     }
-    page_gap(page);
-    page_heading(page, TINT_BOLD, "The sale at %s, and with work 2 and 5 times slower",
-                 duration_words(tuning->sales_ttl).text);
-    table_draw(table, page);
-    page_paragraph(page, TINT_FAINT,
-                   "Each row is the mean of %s. With no lock, the update is atomic.",
-                   range_of_sales(fewest, most).text);
+    write_gap(out);
+    write_heading(out, TINT_BOLD, "The sale at %s, and with work 2 and 5 times slower",
+                  duration_words(tuning->sales_ttl).text);
+    table_draw(table, out);
+    write_paragraph(out, TINT_FAINT,
+                    "Each row is the mean of %s. With no lock, the update is atomic.",
+                    range_of_sales(fewest, most).text);
 }
 
-void draw_tune(Page *page, const Report *report)
+void draw_tune(Writer *out, const Report *report)
 {
     const Tuning *tuning = report->tuning;
-    draw_setting(page, report);
-    page_gap(page);
-    page_paragraph(page, headline_tint(tuning), "%s", tuning->headline);
+    draw_setting(out, report);
+    write_gap(out);
+    write_paragraph(out, headline_tint(tuning), "%s", tuning->headline);
     for (guint i = 0; i < tuning->explanation->len; i++)
-        page_item(page, "-", TINT_FAINT, "%s", (const char *)tuning->explanation->pdata[i]);
+        write_item(out, "-", TINT_FAINT, "%s", (const char *)tuning->explanation->pdata[i]);
     if (tuning->curve->len > 0)
-        draw_curve(page, tuning);
+        draw_curve(out, tuning);
     if (tuning->sales_at_ttl->len > 0)
-        draw_sales(page, report);
-    draw_closing(page, report);
+        draw_sales(out, report);
+    draw_closing(out, report);
 }

@@ -52,11 +52,11 @@ Tint measure_tint(Measure measure)
     }
 }
 
-Label strike_words(const Strike *strike)
+Label injection_words(const Injection *injection)
 {
-    const char *kind = fault_kind_names[strike->kind];
-    return strike->length ? label_printf("%s %s", kind, duration_text(strike->length).text)
-                          : label_printf("%s", kind);
+    const char *kind = fault_kind_names[injection->kind];
+    return injection->length ? label_printf("%s %s", kind, duration_text(injection->length).text)
+                             : label_printf("%s", kind);
 }
 
 char *row_name(const Row *row, bool with_scenario)

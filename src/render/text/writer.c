@@ -54,7 +54,7 @@ char *display_clip(const char *text, int columns)
     return g_strdup_printf("%.*s...%s", (int)(cut - whole), whole, tail);
 }
 
-void page_put(Page *page, Tint tint, const char *text)
+void write_put(Writer *out, Tint tint, const char *text)
 {
     static const char *const codes[] = {[TINT_FAINT] = "2",
                                         [TINT_BOLD] = "1",
@@ -62,49 +62,49 @@ void page_put(Page *page, Tint tint, const char *text)
                                         [TINT_WARNING] = "1;33",
                                         [TINT_BAD] = "1;31"};
     g_autofree char *printable = text_printable(text);
-    if (page->style.colour && tint != TINT_PLAIN && *text)
-        g_string_append_printf(page->text, "\033[%sm%s\033[0m", codes[tint], printable);
+    if (out->style.colour && tint != TINT_PLAIN && *text)
+        g_string_append_printf(out->text, "\033[%sm%s\033[0m", codes[tint], printable);
     else
-        g_string_append(page->text, printable);
+        g_string_append(out->text, printable);
 }
 
-void page_pad(Page *page, int columns)
+void write_pad(Writer *out, int columns)
 {
-    g_string_append_printf(page->text, "%*s", MAX(columns, 0), "");
+    g_string_append_printf(out->text, "%*s", MAX(columns, 0), "");
 }
 
-void page_end_line(Page *page)
+void write_end_line(Writer *out)
 {
-    GString *text = page->text;
+    GString *text = out->text;
     while (text->len > 0 && text->str[text->len - 1] == ' ')
         g_string_truncate(text, text->len - 1);
     g_string_append_c(text, '\n');
 }
 
-void page_gap(Page *page)
+void write_gap(Writer *out)
 {
-    GString *text = page->text;
+    GString *text = out->text;
     if (text->len >= 2 && text->str[text->len - 2] != '\n')
         g_string_append_c(text, '\n');
 }
 
-void page_put_markdown(Page *page, Tint tint, const char *text)
+void write_put_markdown(Writer *out, Tint tint, const char *text)
 {
     g_autofree char *printable = g_strstrip(text_printable(text));
     const char *emphasis = tint >= TINT_WARNING && *printable ? "**" : "";
-    g_string_append(page->text, emphasis);
+    g_string_append(out->text, emphasis);
     for (const char *at = printable; *at; at++) {
         bool is_first = at == printable;
         bool joins_words = !is_first && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
         if (strchr("\\`*[]|~#$", *at) || (*at == '_' && !joins_words) ||
             (is_first && strchr("-+=", *at) && !g_ascii_isdigit(at[1])))
-            g_string_append_c(page->text, '\\');
+            g_string_append_c(out->text, '\\');
         if (strchr("<>&", *at))
-            g_string_append(page->text, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
+            g_string_append(out->text, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
         else
-            g_string_append_c(page->text, *at);
+            g_string_append_c(out->text, *at);
     }
-    g_string_append(page->text, emphasis);
+    g_string_append(out->text, emphasis);
 }
 
 /* At a space, unless it parts a number from its unit; and beside any Chinese character. */
@@ -127,26 +127,26 @@ static const char *end_of_line(const char *line, int columns)
 }
 
 /* The first line's `indent` columns are already on the page. */
-static void put_wrapped(Page *page, Tint tint, int indent, const char *text)
+static void put_wrapped(Writer *out, Tint tint, int indent, const char *text)
 {
     g_autofree char *printable = text_printable(text);
     const char *line = printable;
     do {
-        const char *end = end_of_line(line, MIN(page->style.width, WIDEST_PARAGRAPH) - indent);
+        const char *end = end_of_line(line, MIN(out->style.width, WIDEST_PARAGRAPH) - indent);
         g_autofree char *words = g_strndup(line, end - line);
-        page_pad(page, line == printable ? 0 : indent);
-        page_put(page, tint, words);
-        page_end_line(page);
+        write_pad(out, line == printable ? 0 : indent);
+        write_put(out, tint, words);
+        write_end_line(out);
         line = end + strspn(end, " ");
     } while (*line);
 }
 
-static void put_markdown_block(Page *page, const char *opening, const char *text)
+static void put_markdown_block(Writer *out, const char *opening, const char *text)
 {
-    page_gap(page);
-    g_string_append(page->text, opening);
-    page_put_markdown(page, TINT_PLAIN, text);
-    g_string_append(page->text, "\n\n");
+    write_gap(out);
+    g_string_append(out->text, opening);
+    write_put_markdown(out, TINT_PLAIN, text);
+    g_string_append(out->text, "\n\n");
 }
 
 #define FORMAT_INTO(text, format)                                                                  \
@@ -155,60 +155,60 @@ static void put_markdown_block(Page *page, const char *opening, const char *text
     g_autofree char *(text) = g_strdup_vprintf(format, arguments);                                 \
     va_end(arguments)
 
-void page_heading(Page *page, Tint tint, const char *format, ...)
+void write_heading(Writer *out, Tint tint, const char *format, ...)
 {
     FORMAT_INTO(text, format);
-    page_gap(page);
-    if (page->is_markdown)
-        put_markdown_block(page, "### ", text);
+    write_gap(out);
+    if (out->is_markdown)
+        put_markdown_block(out, "### ", text);
     else
-        put_wrapped(page, tint, 0, text);
+        put_wrapped(out, tint, 0, text);
 }
 
-void page_paragraph(Page *page, Tint tint, const char *format, ...)
+void write_paragraph(Writer *out, Tint tint, const char *format, ...)
 {
     FORMAT_INTO(text, format);
-    if (page->is_markdown)
-        put_markdown_block(page, "", text);
+    if (out->is_markdown)
+        put_markdown_block(out, "", text);
     else
-        put_wrapped(page, tint, 0, text);
+        put_wrapped(out, tint, 0, text);
 }
 
-void page_item(Page *page, const char *mark, Tint tint, const char *format, ...)
+void write_item(Writer *out, const char *mark, Tint tint, const char *format, ...)
 {
     FORMAT_INTO(text, format);
-    if (page->is_markdown && !g_str_equal(mark, "-"))
-        g_string_append(page->text, "- ");
-    page_put(page, tint, mark);
-    page_pad(page, 1);
-    if (page->is_markdown) {
-        page_put_markdown(page, TINT_PLAIN, text);
-        page_end_line(page);
+    if (out->is_markdown && !g_str_equal(mark, "-"))
+        g_string_append(out->text, "- ");
+    write_put(out, tint, mark);
+    write_pad(out, 1);
+    if (out->is_markdown) {
+        write_put_markdown(out, TINT_PLAIN, text);
+        write_end_line(out);
     } else {
-        put_wrapped(page, TINT_PLAIN, display_width(mark) + 1, text);
+        put_wrapped(out, TINT_PLAIN, display_width(mark) + 1, text);
     }
 }
 
-void page_fence(Page *page)
+void write_fence(Writer *out)
 {
-    if (page->is_markdown)
-        g_string_append(page->text, "```\n");
+    if (out->is_markdown)
+        g_string_append(out->text, "```\n");
 }
 
-void page_command(Page *page, const char *purpose, const char *command)
+void write_command(Writer *out, const char *purpose, const char *command)
 {
-    page_paragraph(page, TINT_PLAIN, "%s%s", purpose, command ? ":" : ".");
+    write_paragraph(out, TINT_PLAIN, "%s%s", purpose, command ? ":" : ".");
     if (!command)
         return;
-    if (page->is_markdown && strpbrk(command, "`<")) {
+    if (out->is_markdown && strpbrk(command, "`<")) {
         g_autofree char *printable = text_printable(command);
         g_autofree char *escaped = g_markup_escape_text(printable, -1);
-        g_string_append_printf(page->text, "<pre>%s</pre>\n", escaped);
+        g_string_append_printf(out->text, "<pre>%s</pre>\n", escaped);
         return;
     }
-    page_fence(page);
-    page_pad(page, page->is_markdown ? 0 : 2);
-    page_put(page, TINT_BOLD, command);
-    page_end_line(page);
-    page_fence(page);
+    write_fence(out);
+    write_pad(out, out->is_markdown ? 0 : 2);
+    write_put(out, TINT_BOLD, command);
+    write_end_line(out);
+    write_fence(out);
 }

@@ -1,5 +1,5 @@
 /*
- * A page of paragraphs, lists, commands and tables, for a terminal or as Markdown. Whatever text it
+ * Writes paragraphs, lists, commands and tables, for a terminal or as Markdown. Whatever text it
  * is given stays text: it can neither steer the terminal nor become markup.
  */
 #pragma once
@@ -12,31 +12,31 @@ typedef struct {
     GString *text;
     Style style;
     bool is_markdown;
-} Page;
+} Writer;
 
 /* An empty line between two parts; never a second, nor one at the top. */
-void page_gap(Page *page);
+void write_gap(Writer *out);
 
-void page_heading(Page *page, Tint tint, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void page_paragraph(Page *page, Tint tint, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void write_heading(Writer *out, Tint tint, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void write_paragraph(Writer *out, Tint tint, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* An item of a list, after a mark of our own in that tint: "-", or a tick. */
-void page_item(Page *page, const char *mark, Tint tint, const char *format, ...)
+void write_item(Writer *out, const char *mark, Tint tint, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* What a command is for, and the command, which may be NULL. It is never wrapped. */
-void page_command(Page *page, const char *purpose, const char *command);
+void write_command(Writer *out, const char *purpose, const char *command);
 
 /* Starts or ends a drawing, in which each character keeps its column. It holds no user's text. */
-void page_fence(Page *page);
+void write_fence(Writer *out);
 
 /* For drawings and tables: text as it is, spaces, and the end of a line, less trailing spaces. */
-void page_put(Page *page, Tint tint, const char *text);
-void page_pad(Page *page, int columns);
-void page_end_line(Page *page);
+void write_put(Writer *out, Tint tint, const char *text);
+void write_pad(Writer *out, int columns);
+void write_end_line(Writer *out);
 
 /* Text within a line of Markdown. */
-void page_put_markdown(Page *page, Tint tint, const char *text);
+void write_put_markdown(Writer *out, Tint tint, const char *text);
 
 /* How many columns printable text takes: two for a Chinese character, none for an accent. */
 int display_width(const char *printable);

@@ -76,14 +76,14 @@ static void code_renewal(const Codec *codec, void *item)
     renewal->renewed = codec_flag(codec, "renewed", renewal->renewed);
 }
 
-static void code_strike(const Codec *codec, void *item)
+static void code_injection(const Codec *codec, void *item)
 {
-    Strike *strike = item;
-    strike->at = codec_time(codec, "at_ms", strike->at);
-    strike->hold = code_number(codec, "hold", strike->hold);
-    strike->kind = codec_choice(codec, "kind", strike->kind, fault_kind_names);
-    strike->place = codec_choice(codec, "place", strike->place, place_names);
-    strike->length = codec_time_or(codec, "length_ms", strike->length, 0);
+    Injection *injection = item;
+    injection->at = codec_time(codec, "at_ms", injection->at);
+    injection->hold = code_number(codec, "hold", injection->hold);
+    injection->kind = codec_choice(codec, "kind", injection->kind, fault_kind_names);
+    injection->place = codec_choice(codec, "place", injection->place, failpoint_names);
+    injection->length = codec_time_or(codec, "length_ms", injection->length, 0);
 }
 
 int64_t code_measure(const Codec *codec, const char *key, Measure measure, int64_t value)
@@ -126,7 +126,7 @@ Story *code_story(const Codec *codec, Story *story)
     code_outcome(codec, &story->outcome);
     codec_list(codec, "findings", story->findings, code_finding);
     story->findings_omitted = codec_count(codec, "findings_omitted", story->findings_omitted);
-    codec_list(codec, "strikes", story->strikes, code_strike);
+    codec_list(codec, "strikes", story->injections, code_injection);
     codec_list(codec, "holds", story->holds, code_hold);
     story->holds_omitted = codec_count(codec, "holds_omitted", story->holds_omitted);
     codec_list(codec, "stock_changes", story->stock_changes, code_stock_change);

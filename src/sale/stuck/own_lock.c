@@ -21,14 +21,14 @@ static Stuckness judge_after_probe(StuckWatch *watch, const Look *look)
         ++watch->hopeless_looks > LOOKS_OF_GRACE)
         return STUCK;
     watch->refusals_then = sale->refusals;
-    world_rouse_pollers(sale->supervisor);
+    world_wake_all_pollers(sale->supervisor);
     return stuck_look_again(watch, look, look->now + LOOK_EVERY);
 }
 
 static Stuckness weigh_probe(StuckWatch *watch, const Look *look, Inspection found)
 {
     /* A probe may extend a wrong lock's lease, which must then have the time to run out. */
-    Micros lease_end = look->now + look->sale->ledger->terms.lease;
+    Micros lease_end = look->now + look->sale->ledger->checker.lease;
     return stuck_weigh(watch, look, found, lease_end + LOOK_EVERY);
 }
 

@@ -85,7 +85,7 @@ Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
         return NOT_STUCK;
     }
 
-    Micros now = world_now(sale->supervisor), lease = ledger->terms.lease;
+    Micros now = world_now(sale->supervisor), lease = ledger->checker.lease;
     bool nothing_granted = watch->holds_at_look == ledger_holds(ledger);
     if (now < watch->next_look && nothing_granted && buyers_are_gone == watch->was_alone)
         return MAYBE_STUCK;

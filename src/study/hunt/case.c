@@ -52,7 +52,7 @@ bool bench_fails(Bench *bench, const Scenario *scenario)
 {
     if (bench->error || !plan_make(&bench->plan, scenario, ENGINE_VIRTUAL, NULL))
         return false;
-    bench->plan.terms.wants_story = true;
+    bench->plan.checker.wants_story = true;
     Outcome *outcome = &bench->outcome;
     *outcome =
         sale_run(bench->sale, &bench->plan, bench->world, scenario->seed, NULL, &bench->error);

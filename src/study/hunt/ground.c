@@ -38,7 +38,7 @@ static bool read_hazards(const char *list, bool *wanted, GError **error)
 static bool add_fault_kind(Ground *ground, FaultKind kind, GError **why)
 {
     guint before = ground->faults->len;
-    for (Place place = 0; place < PLACE_COUNT; place++) {
+    for (Failpoint place = 0; place < FAILPOINT_COUNT; place++) {
         bool lasts = fault_takes(kind, "for") || fault_takes(kind, "by");
         Fault fault = {kind, place, .hold = 1, .length = lasts, .times = 1, .nodes = 1};
         Scenario struck = ground->plan.scenario;

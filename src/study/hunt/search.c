@@ -1,6 +1,6 @@
 /* Tries numbered sales on all cores. What a sale is depends on its number and the seed alone. */
-#include "study/workers.h"
 #include "study/hunt/case.h"
+#include "study/workers.h"
 
 #include <pthread.h>
 
@@ -84,7 +84,8 @@ bool search_on(const Ground *ground, Search *search, int64_t until, Micros deadl
         .end = until,
     };
     search->found = false;
-    if (!crew_run(MAX(options->jobs, 1), work, &party, &party.progress, &options->watcher, error))
+    if (!workers_run(MAX(options->jobs, 1), work, &party, &party.progress, &options->watcher,
+                     error))
         return false;
     search->tried = party.end + search->found;
     if (party.error)

@@ -46,20 +46,20 @@ static void tell_grant(GArray *steps, const Hold *hold)
 }
 
 /* A hunt's faults all name their hold. */
-static int nodes_hit(const Scenario *scenario, const Strike *strike)
+static int nodes_hit(const Scenario *scenario, const Injection *injection)
 {
     for (size_t i = 0; i < scenario->fault_count; i++) {
         const Fault *fault = &scenario->faults[i];
-        if (fault->kind == strike->kind && fault->hold == strike->hold &&
-            fault->at == strike->place)
+        if (fault->kind == injection->kind && fault->hold == injection->hold &&
+            fault->at == injection->place)
             return fault->nodes;
     }
     return 1;
 }
 
-static void tell_strike(GArray *steps, const Plan *plan, const Strike *strike)
+static void tell_injection(GArray *steps, const Plan *plan, const Injection *injection)
 {
-    static const char *const places[PLACE_COUNT] = {
+    static const char *const places[FAILPOINT_COUNT] = {
         [AT_MID_ACQUIRE] = " before it has set the expiry",
         [AT_AFTER_READ] = " just after its read",
         [AT_BEFORE_WRITE] = " just before its write",
@@ -67,16 +67,18 @@ static void tell_strike(GArray *steps, const Plan *plan, const Strike *strike)
         [AT_MID_RELEASE] = " between its GET and its DEL",
         [AT_GRANT] = "",
     };
-    g_autofree char *length = strike->length ? g_strdup_printf(", %s", MS(strike->length)) : NULL;
-    const char *effect = strike->kind == FAULT_PAUSE && !plan->renew
+    g_autofree char *length =
+        injection->length ? g_strdup_printf(", %s", MS(injection->length)) : NULL;
+    const char *effect = injection->kind == FAULT_PAUSE && !plan->renew
                              ? "the buyer freezes"
-                             : fault_kinds[strike->kind].effect;
+                             : fault_kinds[injection->kind].effect;
     Label where = {""};
-    if (fault_hits_server(strike->kind) && plan->needs.lock_nodes > 1)
-        where = label_printf(", on %d of the %d nodes", nodes_hit(&plan->scenario, strike),
+    if (fault_hits_server(injection->kind) && plan->needs.lock_nodes > 1)
+        where = label_printf(", on %d of the %d nodes", nodes_hit(&plan->scenario, injection),
                              (int)plan->scenario.nodes);
-    add(steps, strike->at, "a fault (%s%s) strikes hold %d%s: %s%s", fault_kind_names[strike->kind],
-        length ? length : "", strike->hold, places[strike->place], effect, where.text);
+    add(steps, injection->at, "a fault (%s%s) strikes hold %d%s: %s%s",
+        fault_kind_names[injection->kind], length ? length : "", injection->hold,
+        places[injection->place], effect, where.text);
 }
 
 /* The first renewal, and the first after another was let in. */
@@ -141,8 +143,8 @@ void steps_tell(const Plan *plan, const Story *story, GPtrArray *sentences)
         tell_update(steps, hold);
         tell_lapse_and_release(steps, story, hold);
     }
-    for (guint i = 0; i < story->strikes->len; i++)
-        tell_strike(steps, plan, &g_array_index(story->strikes, Strike, i));
+    for (guint i = 0; i < story->injections->len; i++)
+        tell_injection(steps, plan, &g_array_index(story->injections, Injection, i));
     g_array_sort(steps, by_time);
 
     for (guint i = 0; i < MIN(steps->len, MOST_STEPS); i++) {

@@ -93,8 +93,8 @@ static bool advise_cures(Tuner *tuner, GError **error)
 
 static char *name_cause(const Plan *plan)
 {
-    if (plan->terms.leak)
-        return g_strdup(plan->terms.leak);
+    if (plan->checker.leak)
+        return g_strdup(plan->checker.leak);
     GString *cause = g_string_new("the harm is done by");
     unsigned named = 0;
     for (size_t i = 0; i < plan->scenario.fault_count; i++) {

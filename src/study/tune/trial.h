@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sale/plan.h"
-#include "study/tune/tune.h"
 #include "study/tune/risk.h"
+#include "study/tune/tune.h"
 
 enum { THIN_CROWD = 40 };
 

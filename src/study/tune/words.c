@@ -104,7 +104,7 @@ static void explain_trust(Tuner *tuner)
         count_text(tuning->sales).text, tuning->sales == 1 ? "" : "s",
         tuning->sales_overran ? count_text(tuning->sales_overran).text : "none",
         percent_text(tuning->confirmed_risk).text);
-    if (tuner->plan.terms.update_is_guarded)
+    if (tuner->plan.checker.update_is_guarded)
         say(tuner, "The %s update cannot oversell, so here an overrun costs no stock.",
             update_names[model->scenario->update]);
 }

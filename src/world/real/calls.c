@@ -10,8 +10,8 @@ void lines_init(RealTask *task)
     Nodes *nodes = &real_world(task->task.world)->nodes;
     for (int i = 0; i <= nodes->count; i++) {
         Node *node = &nodes->all[i < nodes->count ? i : 0];
-        task->lines[i] =
-            (Line){.connection = node_connection(node), .node = node, .era = node->era};
+        task->lines[i] = (TaskConnection){
+            .connection = node_connection(node), .node = node, .epoch = node->epoch};
     }
 }
 
@@ -21,7 +21,7 @@ void lines_clear(RealTask *task)
         connection_clear(&task->lines[i].connection);
 }
 
-static Line *line_for(Task *task, int role)
+static TaskConnection *line_for(Task *task, int role)
 {
     const Nodes *nodes = &real_world(task->world)->nodes;
     int index = role == ROLE_STOCK ? nodes->stock : role == ROLE_SUBSCRIBER ? nodes->count : role;
@@ -29,32 +29,32 @@ static Line *line_for(Task *task, int role)
     return &real_task(task)->lines[index];
 }
 
-static bool was_struck(const Line *line)
+static bool was_struck(const TaskConnection *line)
 {
-    return line->era != line->node->era;
+    return line->epoch != line->node->epoch;
 }
 
 /* The node's era, once no strike is dropping its connections. */
 static unsigned calm_era(Node *node)
 {
-    unsigned era = node->era;
-    if (era % 2 == 0)
-        return era;
-    pthread_mutex_lock(&node->striking);
-    era = node->era;
-    pthread_mutex_unlock(&node->striking);
-    return era;
+    unsigned epoch = node->epoch;
+    if (epoch % 2 == 0)
+        return epoch;
+    pthread_mutex_lock(&node->injecting);
+    epoch = node->epoch;
+    pthread_mutex_unlock(&node->injecting);
+    return epoch;
 }
 
 /* Asked before a command is sent, so that none is ever sent twice. */
-static bool has_timed_out(const Line *line, Micros idle)
+static bool has_timed_out(const TaskConnection *line, Micros idle)
 {
     return !line->node->private_server && idle >= SHORTEST_IDLE_TIMEOUT &&
            link_was_dropped(&line->connection.link);
 }
 
 /* A restart closes connections too, and may have lost keys, so it must be the very same server. */
-static LinkStatus resume(Task *task, Line *line)
+static LinkStatus resume(Task *task, TaskConnection *line)
 {
     Connection *connection = &line->connection;
     Link *link = &connection->link;
@@ -78,7 +78,7 @@ static LinkStatus resume(Task *task, Line *line)
 
 /* A connection that a strike or a time-out dropped as it lay idle is opened again, as a pool would.
  */
-static LinkStatus ensure_open(Task *task, Line *line)
+static LinkStatus ensure_open(Task *task, TaskConnection *line)
 {
     Micros now = g_get_monotonic_time(), idle = now - line->last_used;
     line->last_used = now;
@@ -86,14 +86,14 @@ static LinkStatus ensure_open(Task *task, Line *line)
         return has_timed_out(line, idle) ? resume(task, line) : LINK_OK;
     LinkStatus status;
     do {
-        line->era = calm_era(line->node);
+        line->epoch = calm_era(line->node);
         status = connection_open(&line->connection, !task->is_supervisor);
     } while (status != LINK_STOPPED && was_struck(line));
     return status;
 }
 
 /* Trouble that no strike caused leaves the sale without an answer. */
-static const Reply *outcome(Task *task, const Line *line, LinkStatus status)
+static const Reply *outcome(Task *task, const TaskConnection *line, LinkStatus status)
 {
     if (status == LINK_OK)
         return &line->connection.reply;
@@ -108,7 +108,7 @@ static const Reply *outcome(Task *task, const Line *line, LinkStatus status)
 
 void real_connect(Task *task, int role)
 {
-    Line *line = line_for(task, role);
+    TaskConnection *line = line_for(task, role);
     outcome(task, line, ensure_open(task, line));
 }
 
@@ -127,7 +127,7 @@ void real_travel(Task *task, bool outward)
 
 void real_send(Task *task, int role, const Command *command)
 {
-    Line *line = line_for(task, role);
+    TaskConnection *line = line_for(task, role);
     if (line->owed) /* its reply would be taken for this one's */
         connection_close(&line->connection);
     line->owed = command;
@@ -141,7 +141,7 @@ void real_send(Task *task, int role, const Command *command)
 
 const Reply *real_receive(Task *task, int role, const Command *command)
 {
-    Line *line = line_for(task, role);
+    TaskConnection *line = line_for(task, role);
     g_assert(line->owed == command);
     line->owed = NULL;
     if (line->status == LINK_OK)
@@ -153,7 +153,7 @@ const Reply *real_receive(Task *task, int role, const Command *command)
 
 const Reply *real_await_message(Task *task, Micros deadline)
 {
-    Line *line = line_for(task, ROLE_SUBSCRIBER);
+    TaskConnection *line = line_for(task, ROLE_SUBSCRIBER);
     if (!line->connection.link.is_open)
         return &reply_failed;
     LinkStatus status = connection_listen(&line->connection, tasks_monotonic(task, deadline));

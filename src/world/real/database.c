@@ -38,7 +38,7 @@ bool database_plan(Database *database, const WorldNeeds *needs, const char *url,
 
 bool database_start(Database *database, const World *world, StopSignal *stop, GError **error)
 {
-    database->peer.pulse.stop = stop;
+    database->peer.liveness.stop = stop;
     if (!database->name || database->peer.address)
         return true;
     /* Twice the connections, for those that are opened again before the old one is missed. */
@@ -203,15 +203,15 @@ static void give_back(Task *buyer)
     connection_pool_put(database_of(buyer)->pool, g_steal_pointer(&real_task(buyer)->postgres));
 }
 
-static void sever(Task *buyer)
+static void drop_connection(Task *buyer)
 {
     if (real_task(buyer)->postgres) {
-        postgres_sever(real_task(buyer)->postgres);
+        postgres_drop_connection(real_task(buyer)->postgres);
         give_back(buyer);
     }
 }
 
-const SqlDriver real_sql_driver = {connect_share, run, borrow, give_back, sever};
+const SqlDriver real_sql_driver = {connect_share, run, borrow, give_back, drop_connection};
 
 /* ---- A sale ---- */
 
@@ -219,7 +219,7 @@ void database_leave(Task *task)
 {
     PostgresConnection **own = &real_task(task)->postgres;
     if (task->buyer) {
-        sever(task);
+        drop_connection(task);
     } else if (*own) {
         postgres_clear(*own);
         g_clear_pointer(own, g_free);

@@ -67,7 +67,7 @@ bool ensemble_plan(Ensemble *ensemble, const WorldNeeds *needs, const char *host
 bool ensemble_start(Ensemble *ensemble, StopSignal *stop, GError **error)
 {
     ZkPeer *peer = &ensemble->peer;
-    peer->pulse.stop = stop;
+    peer->liveness.stop = stop;
     if (!ensemble->name)
         return true;
     if (!peer->login) {
@@ -122,7 +122,7 @@ static ZkStatus outcome(Task *task, ZkStatus status)
     if (status != ZK_FAILED)
         return status;
     world_fail(task, "%s %s", ensemble->name, zk_session_trouble(session_of(task)));
-    ensemble->peer.pulse.given_up = true;
+    ensemble->peer.liveness.given_up = true;
     return ZK_STOPPED;
 }
 
@@ -168,7 +168,7 @@ static void end_session(Task *task, bool says_goodbye)
         zk_session_free(session, says_goodbye);
 }
 
-static void sever(Task *buyer)
+static void drop_connection(Task *buyer)
 {
     end_session(buyer, false);
 }
@@ -178,7 +178,8 @@ static Micros session_timeout(Task *task)
     return ensemble_of(task)->granted;
 }
 
-const ZookeeperDriver real_zookeeper_driver = {session_timeout, ensemble_heartbeat, ask, sever};
+const ZookeeperDriver real_zookeeper_driver = {session_timeout, ensemble_heartbeat, ask,
+                                               drop_connection};
 
 Micros ensemble_heartbeat_period(Task *buyer)
 {

@@ -69,7 +69,7 @@ bool nodes_plan(Nodes *nodes, const WorldNeeds *needs, const Servers *servers, G
     nodes->count = needs->lock_nodes + stock_apart;
     nodes->stock = stock_apart ? needs->lock_nodes : 0;
     for (int i = 0; i < nodes->count; i++)
-        pthread_mutex_init(&nodes->all[i].striking, NULL);
+        pthread_mutex_init(&nodes->all[i].injecting, NULL);
     if (!nodes->count)
         return true;
 
@@ -211,7 +211,7 @@ bool nodes_start(Nodes *nodes, World *world, StopSignal *stop, GError **error)
     if (!open_files_reserve(tasks * each + needs->postgres_pool, error))
         return false;
     for (int i = 0; i < nodes->count; i++) {
-        nodes->all[i].peer.pulse.stop = stop;
+        nodes->all[i].peer.liveness.stop = stop;
         /* Twice the connections, for those that are opened again before the old one is missed. */
         int clients = 2 * tasks * (1 + needs->subscribes);
         if (!nodes->all[i].name && !launch_private(nodes, i, clients, error))
@@ -224,7 +224,7 @@ void nodes_clear(Nodes *nodes)
 {
     for (Node *node = nodes->all; node < nodes->all + nodes->count; node++) {
         g_clear_pointer(&node->private_server, private_redis_free);
-        pthread_mutex_destroy(&node->striking);
+        pthread_mutex_destroy(&node->injecting);
         known_scripts_clear(&node->scripts);
         peer_clear(&node->peer);
         g_free(node->run_id);

@@ -3,7 +3,7 @@
 
 #include "base/interrupt.h"
 #include "world/real/calls.h"
-#include "world/real/strike.h"
+#include "world/real/inject.h"
 #include "world/real/tasks.h"
 #include "world/real/thread.h"
 
@@ -36,7 +36,7 @@ static void *watch(void *context)
 static void claim_servers(RealWorld *world, RealTask *supervisor)
 {
     for (int i = 0; i < world->nodes.count && !world->world.stopped; i++) {
-        Line *line = &supervisor->lines[i];
+        TaskConnection *line = &supervisor->lines[i];
         g_autoptr(GError) error = NULL;
         g_clear_pointer(&line->node->run_id, g_free);
         if (!node_claim(line->node, &line->connection, world->keys.prefix, &error))
@@ -46,7 +46,7 @@ static void claim_servers(RealWorld *world, RealTask *supervisor)
     }
 }
 
-static bool remove_keys_by(RealWorld *world, Line *line)
+static bool remove_keys_by(RealWorld *world, TaskConnection *line)
 {
     const Keys *keys = &world->keys;
     Connection *connection = &line->connection;
@@ -55,7 +55,7 @@ static bool remove_keys_by(RealWorld *world, Line *line)
     /* The server may have dropped the connection, or its cluster may have moved the keys. */
     bool deleted =
         keys_delete(keys, connection) ||
-        (!line->node->peer.pulse.given_up &&
+        (!line->node->peer.liveness.given_up &&
          node_claim(line->node, connection, keys->prefix, NULL) && keys_delete(keys, connection));
     return deleted && (!world->world.needs.derives_keys || keys_sweep(keys, connection));
 }
@@ -63,7 +63,7 @@ static bool remove_keys_by(RealWorld *world, Line *line)
 static void remove_keys(RealWorld *world, RealTask *supervisor)
 {
     for (int i = 0; i < world->nodes.count; i++) {
-        Line *line = &supervisor->lines[i];
+        TaskConnection *line = &supervisor->lines[i];
         if (!remove_keys_by(world, line) && !line->node->private_server)
             world_note(&world->world,
                        "Keys named flashlock:* may be left on %s. All but a lock with no expiry "
@@ -143,7 +143,7 @@ static const Driver real_driver = {
     .send = real_send,
     .receive = real_receive,
     .await_message = real_await_message,
-    .strike = real_strike,
+    .inject = real_inject,
     .explain = real_explain,
     .sql = &real_sql_driver,
     .zookeeper = &real_zookeeper_driver,

@@ -11,11 +11,11 @@
 typedef struct {
     Connection connection;
     Node *node;
-    unsigned era;        /* the node's, when it was opened */
+    unsigned epoch;      /* the node's, when it was opened */
     Micros last_used;    /* on the monotonic clock */
     const Command *owed; /* sent, and its reply not yet read */
     LinkStatus status;   /* of sending that */
-} Line;
+} TaskConnection;
 
 /* It lasts until the sale ends, so that a task that has returned can still be woken. */
 typedef struct {
@@ -26,13 +26,13 @@ typedef struct {
     pthread_t thread;
 
     pthread_mutex_t mutex;
-    pthread_cond_t roused;
+    pthread_cond_t wake_up;
     bool woken;
 
     PostgresConnection *postgres; /* a buyer's is borrowed from the pool */
     ZkSession *zookeeper;
-    bool on_round_trip; /* half of the scenario's rtt has been spent, and half is to come */
-    Line lines[];       /* one for each node, and then the subscriber's */
+    bool on_round_trip;     /* half of the scenario's rtt has been spent, and half is to come */
+    TaskConnection lines[]; /* one for each node, and then the subscriber's */
 } RealTask;
 
 typedef struct {

@@ -14,14 +14,14 @@ enum { MOST_CONNECTING = 128 };
 
 static RealTask *task_new(RealWorld *world, bool is_supervisor, int buyer)
 {
-    RealTask *task = g_malloc0(sizeof *task + (world->nodes.count + 1) * sizeof(Line));
+    RealTask *task = g_malloc0(sizeof *task + (world->nodes.count + 1) * sizeof(TaskConnection));
     task_init(&task->task, &world->world, is_supervisor, buyer);
     lines_init(task);
     pthread_mutex_init(&task->mutex, NULL);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&task->roused, &monotonic);
+    pthread_cond_init(&task->wake_up, &monotonic);
     pthread_condattr_destroy(&monotonic);
 
     pthread_mutex_lock(&world->mutex);
@@ -34,7 +34,7 @@ static void task_free(void *context)
 {
     RealTask *task = context;
     lines_clear(task);
-    pthread_cond_destroy(&task->roused);
+    pthread_cond_destroy(&task->wake_up);
     pthread_mutex_destroy(&task->mutex);
     g_free(task);
 }
@@ -188,7 +188,7 @@ static Io doze(RealTask *task, Micros until, bool heeds_wake)
             task->woken = false;
             end = IO_OK;
         } else if (g_get_monotonic_time() < until) {
-            pthread_cond_timedwait(&task->roused, &task->mutex, &deadline);
+            pthread_cond_timedwait(&task->wake_up, &task->mutex, &deadline);
             continue;
         }
         break;
@@ -220,7 +220,7 @@ void real_wake(Task *sleeper)
     pthread_mutex_lock(&task->mutex);
     task->woken = true;
     pthread_mutex_unlock(&task->mutex);
-    pthread_cond_signal(&task->roused);
+    pthread_cond_signal(&task->wake_up);
 }
 
 void real_stop(World *any_world)

@@ -1,4 +1,4 @@
-/* Actors and their stacks, cut from slabs: a guard page each would use up the kernel's mappings. */
+/* Fibers and their stacks, cut from slabs: a guard page each would use up the kernel's mappings. */
 #include "world/virtual/scheduler.h"
 
 #include <sys/mman.h>
@@ -11,85 +11,85 @@ enum {
 #endif
     /* An odd number of cache lines, or the tops of all the stacks would fight for the same sets. */
     PLOT_BYTES = STACK_BYTES + 27 * 64,
-    ACTOR_BYTES = (sizeof(Actor) + 63) / 64 * 64,
+    FIBER_BYTES = (sizeof(Fiber) + 63) / 64 * 64,
     PLOTS_IN_SLAB = 64,
     SLAB_BYTES = PLOT_BYTES * PLOTS_IN_SLAB,
 };
 
 static const uint64_t CANARY = UINT64_C(0x5afe57ac5afe57ac);
 
-/* At the very bottom of its stack, and so on a page that the actor below has touched already. */
-static uint64_t *canary_of(Actor *actor)
+/* At the very bottom of its stack, and so on a page that the fiber below has touched already. */
+static uint64_t *canary_of(Fiber *fiber)
 {
-    return (uint64_t *)(void *)((char *)actor + ACTOR_BYTES - PLOT_BYTES);
+    return (uint64_t *)(void *)((char *)fiber + FIBER_BYTES - PLOT_BYTES);
 }
 
-static Actor *actor_new(Stage *stage, void (*main)(Coroutine *self))
+static Fiber *fiber_new(Simulator *sim, void (*main)(Coroutine *self))
 {
-    size_t number = stage->actors->len % PLOTS_IN_SLAB;
+    size_t number = sim->fibers->len % PLOTS_IN_SLAB;
     if (number == 0) {
         void *slab = mmap(NULL, SLAB_BYTES, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
         if (slab == MAP_FAILED)
-            g_error("failed to allocate stacks for %u buyers", stage->actors->len);
+            g_error("failed to allocate stacks for %u buyers", sim->fibers->len);
         madvise(slab, SLAB_BYTES, MADV_NOHUGEPAGE); /* most of each stack is never touched */
-        g_ptr_array_add(stage->slabs, slab);
+        g_ptr_array_add(sim->slabs, slab);
     }
-    char *plot = (char *)stage->slabs->pdata[stage->slabs->len - 1] + number * PLOT_BYTES;
-    Actor *actor = (Actor *)(void *)(plot + PLOT_BYTES - ACTOR_BYTES);
-    *canary_of(actor) = CANARY;
+    char *plot = (char *)sim->slabs->pdata[sim->slabs->len - 1] + number * PLOT_BYTES;
+    Fiber *fiber = (Fiber *)(void *)(plot + PLOT_BYTES - FIBER_BYTES);
+    *canary_of(fiber) = CANARY;
     for (int i = 0; i < ROLE_COUNT; i++)
-        actor->connections[i].actor = actor;
-    coroutine_init(&actor->coroutine, plot, PLOT_BYTES - ACTOR_BYTES, main);
-    g_ptr_array_add(stage->actors, actor);
-    return actor;
+        fiber->connections[i].fiber = fiber;
+    coroutine_init(&fiber->coroutine, plot, PLOT_BYTES - FIBER_BYTES, main);
+    g_ptr_array_add(sim->fibers, fiber);
+    return fiber;
 }
 
-Actor *actor_hire(Stage *stage, void (*main)(Coroutine *self))
+Fiber *fiber_take(Simulator *sim, void (*main)(Coroutine *self))
 {
-    Actor *actor = stage->unused;
-    if (!actor)
-        return actor_new(stage, main);
-    stage->unused = actor->next;
-    if (actor->next)
-        actor_warm(stage, actor->next);
-    return actor;
+    Fiber *fiber = sim->unused;
+    if (!fiber)
+        return fiber_new(sim, main);
+    sim->unused = fiber->next;
+    if (fiber->next)
+        fiber_warm(sim, fiber->next);
+    return fiber;
 }
 
-void actor_dismiss(Stage *stage, Actor *actor)
+void fiber_recycle(Simulator *sim, Fiber *fiber)
 {
-    actor->state = ACTOR_UNUSED;
-    actor->next = stage->unused;
-    stage->unused = actor;
+    fiber->state = FIBER_UNUSED;
+    fiber->next = sim->unused;
+    sim->unused = fiber;
 }
 
 /* Thousands of stacks outgrow the processor's caches, so fetch one a little before its turn. */
-void actor_warm(const Stage *stage, const Actor *actor)
+void fiber_warm(const Simulator *sim, const Fiber *fiber)
 {
-    enum { MANY_ACTORS = 1024, USUAL_DEPTH = 1088, CACHE_LINE = 64 };
-    if (stage->actors->len < MANY_ACTORS)
+    enum { MANY_FIBERS = 1024, USUAL_DEPTH = 1088, CACHE_LINE = 64 };
+    if (sim->fibers->len < MANY_FIBERS)
         return;
-    for (int offset = -USUAL_DEPTH; offset < (int)offsetof(Actor, connections[3]);
+    for (int offset = -USUAL_DEPTH; offset < (int)offsetof(Fiber, connections[3]);
          offset += CACHE_LINE)
-        __builtin_prefetch((const char *)actor + offset);
+        __builtin_prefetch((const char *)fiber + offset);
 }
 
 /* The next sale hires them in the order of their addresses, which memory serves best. */
-void actors_reset(Stage *stage)
+void fibers_reset(Simulator *sim)
 {
-    stage->unused = NULL;
-    for (guint i = stage->actors->len; i-- > 0;) {
-        g_assert(*canary_of(stage->actors->pdata[i]) == CANARY);
-        actor_dismiss(stage, stage->actors->pdata[i]);
+    sim->unused = NULL;
+    for (guint i = sim->fibers->len; i-- > 0;) {
+        g_assert(*canary_of(sim->fibers->pdata[i]) == CANARY);
+        fiber_recycle(sim, sim->fibers->pdata[i]);
     }
 }
 
-void actors_free(Stage *stage)
+void fibers_free(Simulator *sim)
 {
-    for (guint i = 0; i < stage->actors->len; i++)
-        coroutine_destroy(&((Actor *)stage->actors->pdata[i])->coroutine);
-    for (guint i = 0; i < stage->slabs->len; i++)
-        munmap(stage->slabs->pdata[i], SLAB_BYTES);
-    g_ptr_array_unref(stage->actors);
-    g_ptr_array_unref(stage->slabs);
+    for (guint i = 0; i < sim->fibers->len; i++)
+        coroutine_destroy(&((Fiber *)sim->fibers->pdata[i])->coroutine);
+    for (guint i = 0; i < sim->slabs->len; i++)
+        munmap(sim->slabs->pdata[i], SLAB_BYTES);
+    g_ptr_array_unref(sim->fibers);
+    g_ptr_array_unref(sim->slabs);
 }

@@ -1,194 +1,194 @@
-/* Runs one actor at a time, and when none is ready, jumps the clock to the next event. */
+/* Runs one fiber at a time, and when none is ready, jumps the clock to the next event. */
 #include "world/virtual/scheduler.h"
 
 #include "base/interrupt.h"
 
 #define LONGEST_SALE (100 * YEAR)
 
-Io actor_suspend(Actor *actor, ActorState state, Micros until)
+Io fiber_suspend(Fiber *fiber, FiberState state, Micros until)
 {
-    Stage *stage = stage_of(&actor->task);
+    Simulator *sim = simulator_of(&fiber->task);
     if (until < FOREVER)
-        timers_set(&stage->timers, &actor->timer, MAX(until, stage->now));
-    actor->state = state;
-    actor_yield(actor);
-    return actor->woken_by;
+        timers_set(&sim->timers, &fiber->timer, MAX(until, sim->now));
+    fiber->state = state;
+    fiber_yield(fiber);
+    return fiber->woken_by;
 }
 
-void actor_wake(Actor *actor, Io why)
+void fiber_wake(Fiber *fiber, Io why)
 {
-    Stage *stage = stage_of(&actor->task);
-    timers_cancel(&stage->timers, &actor->timer);
-    if (actor->state == ACTOR_PARKED)
-        polling_unpark(stage, actor);
-    actor->state = ACTOR_RUNNABLE;
-    actor->woken_by = why;
-    line_append(&stage->ready, actor);
+    Simulator *sim = simulator_of(&fiber->task);
+    timers_cancel(&sim->timers, &fiber->timer);
+    if (fiber->state == FIBER_PARKED)
+        polling_unpark(sim, fiber);
+    fiber->state = FIBER_RUNNABLE;
+    fiber->woken_by = why;
+    queue_append(&sim->ready, fiber);
 }
 
-static void actor_main(Coroutine *self)
+static void fiber_main(Coroutine *self)
 {
-    Actor *actor = CONTAINER_OF(self, Actor, coroutine);
-    Task *task = &actor->task;
+    Fiber *fiber = CONTAINER_OF(self, Fiber, coroutine);
+    Task *task = &fiber->task;
     for (;;) {
-        Stage *stage = stage_of(task);
-        if (actor->main)
-            actor->main(task, actor->context);
+        Simulator *sim = simulator_of(task);
+        if (fiber->main)
+            fiber->main(task, fiber->context);
         else
-            stage->crowd.main(task, stage->crowd.context, task->buyer);
+            sim->crowd.main(task, sim->crowd.context, task->buyer);
         task_finish(task);
-        servers_hang_up(actor);
+        servers_hang_up(fiber);
         if (task->is_supervisor)
-            stage->supervisor = NULL;
-        else if (--stage->others_alive == 0 && stage->supervisor->state == ACTOR_JOINING)
-            actor_wake(stage->supervisor, IO_OK);
-        actor_dismiss(stage, actor);
-        actor_yield(actor);
+            sim->supervisor = NULL;
+        else if (--sim->others_alive == 0 && sim->supervisor->state == FIBER_JOINING)
+            fiber_wake(sim->supervisor, IO_OK);
+        fiber_recycle(sim, fiber);
+        fiber_yield(fiber);
     }
 }
 
-static Actor *cast(Stage *stage, TaskMain *main, void *context, int buyer)
+static Fiber *spawn_fiber(Simulator *sim, TaskMain *main, void *context, int buyer)
 {
-    Actor *actor = actor_hire(stage, actor_main);
-    task_init(&actor->task, &stage->world, !stage->supervisor, buyer);
-    actor->main = main;
-    actor->context = context;
-    actor->state = ACTOR_RUNNABLE;
-    actor->has_wake_up = actor->is_backdated = actor->attempt.is_going_on = false;
-    stage->others_alive += stage->supervisor != NULL;
-    return actor;
+    Fiber *fiber = fiber_take(sim, fiber_main);
+    task_init(&fiber->task, &sim->world, !sim->supervisor, buyer);
+    fiber->main = main;
+    fiber->context = context;
+    fiber->state = FIBER_RUNNABLE;
+    fiber->has_wake_up = fiber->is_backdated = fiber->attempt.is_going_on = false;
+    sim->others_alive += sim->supervisor != NULL;
+    return fiber;
 }
 
 /* Those who come at the same moment start in an order that the seed picks. */
-static void let_buyers_in(Stage *stage)
+static void let_buyers_in(Simulator *sim)
 {
-    GPtrArray *newcomers = stage->newcomers;
+    GPtrArray *newcomers = sim->newcomers;
     g_ptr_array_set_size(newcomers, 0);
-    while (stage->next_arrival == stage->now) {
-        if (stage->others_alive + (int)newcomers->len > MOST_BUYERS_PRESENT) {
+    while (sim->next_arrival == sim->now) {
+        if (sim->others_alive + (int)newcomers->len > MOST_BUYERS_PRESENT) {
             world_fail(
-                &stage->supervisor->task,
+                &sim->supervisor->task,
                 "more than %s buyers were present at once; lower buyers or arrival, or set wait",
                 count_text(MOST_BUYERS_PRESENT).text);
             break;
         }
-        g_ptr_array_add(newcomers, GINT_TO_POINTER(++stage->buyers_come));
-        stage->next_arrival = stage->buyers_come < stage->crowd.count
-                                  ? stage->crowd.next_arrival(stage->crowd.context)
-                                  : FOREVER;
+        g_ptr_array_add(newcomers, GINT_TO_POINTER(++sim->buyers_come));
+        sim->next_arrival = sim->buyers_come < sim->crowd.count
+                                ? sim->crowd.next_arrival(sim->crowd.context)
+                                : FOREVER;
     }
     for (guint left = newcomers->len; left > 0; left--) {
-        int64_t picked = random_below(&stage->ties, left);
-        line_append(&stage->ready,
-                    cast(stage, NULL, NULL, GPOINTER_TO_INT(newcomers->pdata[picked])));
+        int64_t picked = random_below(&sim->ties, left);
+        queue_append(&sim->ready,
+                     spawn_fiber(sim, NULL, NULL, GPOINTER_TO_INT(newcomers->pdata[picked])));
         newcomers->pdata[picked] = newcomers->pdata[left - 1];
     }
 }
 
-static Actor *line_take(Stage *stage, Line *line)
+static Fiber *queue_take(Simulator *sim, FiberQueue *queue)
 {
-    Actor *actor = line->first;
-    line->first = actor->next;
-    if (actor->next)
-        actor_warm(stage, actor->next);
-    return actor;
+    Fiber *fiber = queue->first;
+    queue->first = fiber->next;
+    if (fiber->next)
+        fiber_warm(sim, fiber->next);
+    return fiber;
 }
 
 /* Every round trip is as long as any other, so commands land in the order sent, with no heap. */
-static void advance(Stage *stage)
+static void advance(Simulator *sim)
 {
-    Micros landing = stage->in_flight.first ? stage->in_flight.first->lands_at : FOREVER;
-    if (landing == stage->now) { /* nothing can come before it, and most land in crowds */
-        line_append(&stage->ready, line_take(stage, &stage->in_flight));
+    Micros landing = sim->in_flight.first ? sim->in_flight.first->lands_at : FOREVER;
+    if (landing == sim->now) { /* nothing can come before it, and most land in crowds */
+        queue_append(&sim->ready, queue_take(sim, &sim->in_flight));
         return;
     }
-    Micros timer = timers_next_due(&stage->timers), poll = polling_next_due(stage);
-    Micros next = MIN(MIN(landing, timer), MIN(poll, stage->next_arrival));
-    if (next > LONGEST_SALE && !stage->world.stopped) {
-        world_fail(&stage->supervisor->task,
+    Micros timer = timers_next_due(&sim->timers), poll = polling_next_due(sim);
+    Micros next = MIN(MIN(landing, timer), MIN(poll, sim->next_arrival));
+    if (next > LONGEST_SALE && !sim->world.stopped) {
+        world_fail(&sim->supervisor->task,
                    "the sale would never end, or not within 100 years; set wait, tries or limit");
         return;
     }
     g_assert(next < FOREVER);
-    stage->now = next;
+    sim->now = next;
     if (next == landing)
-        line_append(&stage->ready, line_take(stage, &stage->in_flight));
+        queue_append(&sim->ready, queue_take(sim, &sim->in_flight));
     else if (next == timer)
-        actor_wake(CONTAINER_OF(timers_first(&stage->timers), Actor, timer), IO_TIMED_OUT);
+        fiber_wake(CONTAINER_OF(timers_first(&sim->timers), Fiber, timer), IO_TIMED_OUT);
     else if (next == poll)
-        polling_fire(stage);
+        polling_fire(sim);
     else
-        let_buyers_in(stage);
+        let_buyers_in(sim);
 }
 
 /* Who runs next. NULL when the sale is over. */
-static Actor *next_actor(Stage *stage)
+static Fiber *next_fiber(Simulator *sim)
 {
-    while (!stage->ready.first) {
-        if (!stage->supervisor)
+    while (!sim->ready.first) {
+        if (!sim->supervisor)
             return NULL;
-        if (interrupt_requested() && !stage->world.stopped)
-            world_halt(&stage->world);
+        if (interrupt_requested() && !sim->world.stopped)
+            world_halt(&sim->world);
         else
-            advance(stage);
+            advance(sim);
     }
-    return line_take(stage, &stage->ready);
+    return queue_take(sim, &sim->ready);
 }
 
-/* Straight to the next actor, unless it has a script to run: Lua needs the thread's own stack. */
-void actor_yield(Actor *actor)
+/* Straight to the next fiber, unless it has a script to run: Lua needs the thread's own stack. */
+void fiber_yield(Fiber *fiber)
 {
-    Stage *stage = stage_of(&actor->task);
-    Actor *next = next_actor(stage);
+    Simulator *sim = simulator_of(&fiber->task);
+    Fiber *next = next_fiber(sim);
     if (!next || (next->command && (next->command->script || next->command->steps))) {
-        stage->needs_host = next;
-        coroutine_switch(&actor->coroutine, &stage->host);
+        sim->needs_host = next;
+        coroutine_switch(&fiber->coroutine, &sim->host);
         return;
     }
     if (next->command)
-        servers_run_command(stage, next);
-    if (next != actor)
-        coroutine_switch(&actor->coroutine, &next->coroutine);
+        servers_run_command(sim, next);
+    if (next != fiber)
+        coroutine_switch(&fiber->coroutine, &next->coroutine);
 }
 
 static void run(World *world, int64_t seed, TaskMain *supervisor, void *context)
 {
-    Stage *stage = (Stage *)world;
-    stage->now = 0;
-    stage->next_arrival = FOREVER;
-    stage->ties = random_stream((uint64_t)seed, RANDOM_TIES, 0);
-    servers_reset(stage);
-    polling_reset(stage);
-    stage->supervisor = cast(stage, supervisor, context, 0);
+    Simulator *sim = (Simulator *)world;
+    sim->now = 0;
+    sim->next_arrival = FOREVER;
+    sim->ties = random_stream((uint64_t)seed, RANDOM_TIES, 0);
+    servers_reset(sim);
+    polling_reset(sim);
+    sim->supervisor = spawn_fiber(sim, supervisor, context, 0);
 
-    coroutine_switch(&stage->host, &stage->supervisor->coroutine);
-    while (stage->needs_host) {
-        servers_run_command(stage, stage->needs_host);
-        coroutine_switch(&stage->host, &stage->needs_host->coroutine);
+    coroutine_switch(&sim->host, &sim->supervisor->coroutine);
+    while (sim->needs_host) {
+        servers_run_command(sim, sim->needs_host);
+        coroutine_switch(&sim->host, &sim->needs_host->coroutine);
     }
-    actors_reset(stage);
+    fibers_reset(sim);
 }
 
 static void spawn(Task *supervisor, TaskMain *main, void *context)
 {
-    Stage *stage = stage_of(supervisor);
-    line_append(&stage->ready, cast(stage, main, context, 0));
+    Simulator *sim = simulator_of(supervisor);
+    queue_append(&sim->ready, spawn_fiber(sim, main, context, 0));
 }
 
 static void admit(Task *supervisor, const Crowd *crowd)
 {
-    Stage *stage = stage_of(supervisor);
-    g_assert(!stage->in_flight.first && !stage->timers.count);
-    stage->now = 0;
-    stage->crowd = *crowd;
-    stage->buyers_come = 0;
-    stage->next_arrival = crowd->count ? crowd->next_arrival(crowd->context) : FOREVER;
+    Simulator *sim = simulator_of(supervisor);
+    g_assert(!sim->in_flight.first && !sim->timers.count);
+    sim->now = 0;
+    sim->crowd = *crowd;
+    sim->buyers_come = 0;
+    sim->next_arrival = crowd->count ? crowd->next_arrival(crowd->context) : FOREVER;
 }
 
 static void join(Task *supervisor)
 {
-    if (stage_of(supervisor)->others_alive)
-        actor_suspend(actor_of(supervisor), ACTOR_JOINING, FOREVER);
+    if (simulator_of(supervisor)->others_alive)
+        fiber_suspend(fiber_of(supervisor), FIBER_JOINING, FOREVER);
 }
 
 /* A buyer is made only when it arrives. */
@@ -199,47 +199,47 @@ static Io await_start(Task *buyer)
 
 static Micros now(const Task *task)
 {
-    return stage_of(task)->now;
+    return simulator_of(task)->now;
 }
 
 static Io sleep_until(Task *task, Micros moment)
 {
-    return actor_suspend(actor_of(task), ACTOR_SLEEPING, moment) == IO_STOPPED ? IO_STOPPED : IO_OK;
+    return fiber_suspend(fiber_of(task), FIBER_SLEEPING, moment) == IO_STOPPED ? IO_STOPPED : IO_OK;
 }
 
 static Io await_wake(Task *task, Micros deadline)
 {
-    Actor *actor = actor_of(task);
-    if (!actor->has_wake_up)
-        return actor_suspend(actor, ACTOR_WAITING, deadline);
-    actor->has_wake_up = false;
+    Fiber *fiber = fiber_of(task);
+    if (!fiber->has_wake_up)
+        return fiber_suspend(fiber, FIBER_WAITING, deadline);
+    fiber->has_wake_up = false;
     return IO_OK;
 }
 
 static void wake(Task *sleeper)
 {
-    Actor *actor = actor_of(sleeper);
-    if (actor->state == ACTOR_WAITING)
-        actor_wake(actor, IO_OK);
+    Fiber *fiber = fiber_of(sleeper);
+    if (fiber->state == FIBER_WAITING)
+        fiber_wake(fiber, IO_OK);
     else
-        actor->has_wake_up = true;
+        fiber->has_wake_up = true;
 }
 
 /* Commands in flight still land, as they would on a real network. */
 static void stop(World *world)
 {
-    Stage *stage = (Stage *)world;
-    stage->next_arrival = FOREVER;
-    for (guint i = 0; i < stage->actors->len; i++) {
-        Actor *actor = stage->actors->pdata[i];
-        if (actor->state > ACTOR_RUNNABLE && actor->state != ACTOR_JOINING)
-            actor_wake(actor, IO_STOPPED);
+    Simulator *sim = (Simulator *)world;
+    sim->next_arrival = FOREVER;
+    for (guint i = 0; i < sim->fibers->len; i++) {
+        Fiber *fiber = sim->fibers->pdata[i];
+        if (fiber->state > FIBER_RUNNABLE && fiber->state != FIBER_JOINING)
+            fiber_wake(fiber, IO_STOPPED);
     }
 }
 
 static const char *key(World *world, const char *name)
 {
-    GHashTable *keys = ((Stage *)world)->keys;
+    GHashTable *keys = ((Simulator *)world)->keys;
     char *full_name = g_hash_table_lookup(keys, name);
     if (!full_name) {
         full_name = g_strdup(name); /* the servers are this sale's alone, so no prefix is needed */
@@ -248,20 +248,20 @@ static const char *key(World *world, const char *name)
     return full_name;
 }
 
-static void free_stage(World *world)
+static void free_simulator(World *world)
 {
-    Stage *stage = (Stage *)world;
-    actors_free(stage);
-    servers_stop(stage);
-    g_ptr_array_unref(stage->newcomers);
-    g_ptr_array_unref(stage->polling.parking.others);
-    g_hash_table_unref(stage->keys);
-    g_free(stage->timers.heap);
-    g_free(stage);
+    Simulator *sim = (Simulator *)world;
+    fibers_free(sim);
+    servers_stop(sim);
+    g_ptr_array_unref(sim->newcomers);
+    g_ptr_array_unref(sim->polling.parking.others);
+    g_hash_table_unref(sim->keys);
+    g_free(sim->timers.heap);
+    g_free(sim);
 }
 
 static const Driver driver = {
-    .free = free_stage,
+    .free = free_simulator,
     .run = run,
     .key = key,
     .spawn = spawn,
@@ -276,25 +276,25 @@ static const Driver driver = {
     .attempt_begins = polling_attempt_begins,
     .attempt_ends = polling_attempt_ends,
     .retry = polling_retry,
-    .rouse_pollers = polling_rouse,
+    .wake_all_pollers = polling_wake_all,
     .connect = servers_connect,
     .disconnect = servers_disconnect,
     .send = servers_send,
     .receive = servers_receive,
     .await_message = servers_await_message,
-    .strike = servers_strike,
+    .inject = servers_inject,
 };
 
 World *virtual_world_new(const WorldNeeds *needs, Polls polls)
 {
-    Stage *stage = g_new0(Stage, 1);
-    world_init(&stage->world, &driver, needs, 2 * LONGEST_SALE);
-    stage->actors = g_ptr_array_new();
-    stage->slabs = g_ptr_array_new();
-    stage->newcomers = g_ptr_array_new();
-    stage->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    stage->polling.mode = polls;
-    stage->polling.parking.others = g_ptr_array_new();
-    servers_start(stage);
-    return &stage->world;
+    Simulator *sim = g_new0(Simulator, 1);
+    world_init(&sim->world, &driver, needs, 2 * LONGEST_SALE);
+    sim->fibers = g_ptr_array_new();
+    sim->slabs = g_ptr_array_new();
+    sim->newcomers = g_ptr_array_new();
+    sim->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sim->polling.mode = polls;
+    sim->polling.parking.others = g_ptr_array_new();
+    servers_start(sim);
+    return &sim->world;
 }

@@ -17,22 +17,22 @@
 
 #define YEAR (365 * 24 * HOUR)
 
-typedef struct Actor Actor;
-typedef struct Stage Stage;
+typedef struct Fiber Fiber;
+typedef struct Simulator Simulator;
 
 typedef enum {
-    ACTOR_UNUSED,
-    ACTOR_RUNNABLE, /* running, ready to, or with a command in flight */
-    ACTOR_SLEEPING,
-    ACTOR_WAITING,
-    ACTOR_JOINING,
-    ACTOR_PARKED,
-    ACTOR_BLOCKED, /* on a server's reply or message */
-} ActorState;
+    FIBER_UNUSED,
+    FIBER_RUNNABLE, /* running, ready to, or with a command in flight */
+    FIBER_SLEEPING,
+    FIBER_WAITING,
+    FIBER_JOINING,
+    FIBER_PARKED,
+    FIBER_BLOCKED, /* on a server's reply or message */
+} FiberState;
 
 typedef struct {
     ModelClient client;
-    Actor *actor;
+    Fiber *fiber;
 } Connection;
 
 /* What polling.c knows of a buyer's attempt. */
@@ -40,14 +40,14 @@ typedef struct {
     bool is_going_on, has_reached_server, was_disturbed, was_futile;
     Micros began, first_arrival;
     int64_t round_trips_before;
-    uint64_t changes_before, own_changes, clock_reads, rousings_before;
+    uint64_t changes_before, own_changes, clock_reads, wake_alls_before;
 } AttemptRecord;
 
 /* A task. It lives at the top of its own stack, and both are used again by later tasks. */
-struct Actor {
+struct Fiber {
     Task task;
     Coroutine coroutine;
-    ActorState state;
+    FiberState state;
     Io woken_by;
     bool has_wake_up;
     bool has_landed;   /* the commands that it sent have reached their servers */
@@ -57,7 +57,7 @@ struct Actor {
     int role;          /* of the command to run for it, or of what it is blocked on */
     const Command *command;
     const Reply *reply;
-    Actor *next; /* in a line of actors */
+    Fiber *next; /* in a line of fibers */
     Micros lands_at;
     Timer timer;
     AttemptRecord attempt;
@@ -68,8 +68,8 @@ struct Actor {
 };
 
 typedef struct {
-    Actor *first, *last;
-} Line;
+    Fiber *first, *last;
+} FiberQueue;
 
 typedef struct {
     Model *model;
@@ -82,7 +82,7 @@ typedef struct {
     bool is_opaque;
     bool may_be_free;        /* the lock's servers have changed since a poll was last refused */
     uint64_t changes;        /* on those servers */
-    uint64_t rousings;       /* times that every parked buyer was woken */
+    uint64_t wake_alls;      /* times that every parked buyer was woken */
     Micros make_polls_until; /* after that, even if the lock is taken */
     Micros next_expiry;
     uint64_t changes_at_expiry; /* when that was worked out */
@@ -90,14 +90,14 @@ typedef struct {
     Parking parking;
 } Polling;
 
-struct Stage {
+struct Simulator {
     World world;
     Micros now;
-    Line ready, in_flight;
+    FiberQueue ready, in_flight;
     Timers timers;
     Coroutine host;    /* the thread's own stack */
-    Actor *needs_host; /* whose command must run there */
-    Actor *supervisor;
+    Fiber *needs_host; /* whose command must run there */
+    Fiber *supervisor;
     int others_alive;
 
     Crowd crowd;
@@ -105,9 +105,9 @@ struct Stage {
     Micros next_arrival;
     Random ties;
 
-    GPtrArray *actors; /* every one ever made */
+    GPtrArray *fibers; /* every one ever made */
     GPtrArray *slabs;  /* of their stacks */
-    Actor *unused;
+    Fiber *unused;
     GPtrArray *newcomers;
 
     ModelLua *lua;
@@ -116,68 +116,68 @@ struct Stage {
     Polling polling;
 };
 
-static inline Actor *actor_of(Task *task)
+static inline Fiber *fiber_of(Task *task)
 {
-    return (Actor *)task;
+    return (Fiber *)task;
 }
 
-static inline Stage *stage_of(const Task *task)
+static inline Simulator *simulator_of(const Task *task)
 {
-    return (Stage *)task->world;
+    return (Simulator *)task->world;
 }
 
-static inline void line_append(Line *line, Actor *actor)
+static inline void queue_append(FiberQueue *queue, Fiber *fiber)
 {
-    actor->next = NULL;
-    *(line->first ? &line->last->next : &line->first) = actor;
-    line->last = actor;
+    fiber->next = NULL;
+    *(queue->first ? &queue->last->next : &queue->first) = fiber;
+    queue->last = fiber;
 }
 
-static inline void line_prepend(Line *line, Actor *actor)
+static inline void queue_prepend(FiberQueue *queue, Fiber *fiber)
 {
-    actor->next = line->first;
-    if (!line->first)
-        line->last = actor;
-    line->first = actor;
+    fiber->next = queue->first;
+    if (!queue->first)
+        queue->last = fiber;
+    queue->first = fiber;
 }
 
-/* actors.c */
-Actor *actor_hire(Stage *stage, void (*main)(Coroutine *self));
-void actor_dismiss(Stage *stage, Actor *actor);
-void actor_warm(const Stage *stage, const Actor *actor);
-void actors_reset(Stage *stage);
-void actors_free(Stage *stage);
+/* fibers.c */
+Fiber *fiber_take(Simulator *sim, void (*main)(Coroutine *self));
+void fiber_recycle(Simulator *sim, Fiber *fiber);
+void fiber_warm(const Simulator *sim, const Fiber *fiber);
+void fibers_reset(Simulator *sim);
+void fibers_free(Simulator *sim);
 
 /* scheduler.c */
-Io actor_suspend(Actor *actor, ActorState state, Micros until);
-void actor_yield(Actor *actor);
-void actor_wake(Actor *actor, Io why);
+Io fiber_suspend(Fiber *fiber, FiberState state, Micros until);
+void fiber_yield(Fiber *fiber);
+void fiber_wake(Fiber *fiber, Io why);
 
 /* servers.c */
-void servers_start(Stage *stage);
-void servers_reset(Stage *stage);
-void servers_stop(Stage *stage);
-void servers_run_command(Stage *stage, Actor *actor);
-void servers_hang_up(Actor *actor);
-Micros servers_next_expiry(const Stage *stage, Micros after);
+void servers_start(Simulator *sim);
+void servers_reset(Simulator *sim);
+void servers_stop(Simulator *sim);
+void servers_run_command(Simulator *sim, Fiber *fiber);
+void servers_hang_up(Fiber *fiber);
+Micros servers_next_expiry(const Simulator *sim, Micros after);
 void servers_connect(Task *task, int role);
 void servers_disconnect(Task *task, int role);
 void servers_send(Task *task, int role, const Command *command);
 const Reply *servers_receive(Task *task, int role, const Command *command);
 const Reply *servers_await_message(Task *task, Micros deadline);
-void servers_strike(Task *task, int node, const Fault *fault, const char *lock_key);
+void servers_inject(Task *task, int node, const Fault *fault, const char *lock_key);
 
 /* polling.c */
-void polling_reset(Stage *stage);
+void polling_reset(Simulator *sim);
 void polling_attempt_begins(Task *task);
 void polling_attempt_ends(Task *task, const Poll *poll);
 Io polling_retry(Task *task, Poll *poll);
-void polling_rouse(World *world);
+void polling_wake_all(World *world);
 /* Around each command on the lock's servers. */
-void polling_before_command(Stage *stage, Actor *actor);
-void polling_after_command(Stage *stage, Actor *actor, ModelActivity caused);
-void polling_lock_changed(Stage *stage);
+void polling_before_command(Simulator *sim, Fiber *fiber);
+void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused);
+void polling_lock_changed(Simulator *sim);
 /* When the scheduler must next call polling_fire. */
-Micros polling_next_due(Stage *stage);
-void polling_fire(Stage *stage);
-void polling_unpark(Stage *stage, Actor *actor);
+Micros polling_next_due(Simulator *sim);
+void polling_fire(Simulator *sim);
+void polling_unpark(Simulator *sim, Fiber *fiber);

@@ -69,7 +69,7 @@ LinkStatus link_break(Link *link, const char *format, ...)
 
 static LinkStatus await_socket(Link *link, short events)
 {
-    switch (await_descriptor(link->socket, events, &link->wait, &link->peer->pulse)) {
+    switch (await_descriptor(link->socket, events, &link->wait, &link->peer->liveness)) {
     case WAIT_READY:
         return LINK_OK;
     case WAIT_TIMED_OUT:
@@ -77,7 +77,7 @@ static LinkStatus await_socket(Link *link, short events)
     case WAIT_STOPPED:
         return LINK_STOPPED;
     default:
-        if (link->tls && !link->peer->pulse.last_heard)
+        if (link->tls && !link->peer->liveness.last_heard)
             return link_break(link, "gave no answer to the TLS handshake. If it does not speak "
                                     "TLS, use redis://");
         return link_break(link,
@@ -101,11 +101,11 @@ static LinkStatus cannot_connect(Link *link, int cause)
 /* A unix socket whose backlog is full says EAGAIN, and offers nothing to poll for. */
 static int start_connecting(const Link *link, const Address *address)
 {
-    const Pulse *pulse = &link->peer->pulse;
+    const Liveness *liveness = &link->peer->liveness;
     for (Micros waited = 0;; waited += MILLISECOND) {
         if (connect(link->socket, &address->any, address->length) == 0)
             return 0;
-        if (errno != EAGAIN || waited > HUNG_AFTER || pulse->stop->at)
+        if (errno != EAGAIN || waited > HUNG_AFTER || liveness->stop->at)
             return errno;
         g_usleep(MILLISECOND);
     }
@@ -121,7 +121,7 @@ static LinkStatus connect_to(Link *link, const Address *address)
         setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 
     int cause = start_connecting(link, address);
-    if (cause == EAGAIN && link->peer->pulse.stop->at)
+    if (cause == EAGAIN && link->peer->liveness.stop->at)
         return LINK_STOPPED;
     if (cause == EINPROGRESS) {
         LinkStatus status = await_socket(link, POLLOUT);
@@ -176,7 +176,7 @@ static LinkStatus overcome(Link *link, const Hitch *hitch)
 {
     if (hitch->awaits)
         return await_socket(link, hitch->awaits);
-    if (!link->peer->pulse.last_heard)
+    if (!link->peer->liveness.last_heard)
         return fail_to_meet(link, hitch->trouble);
     /* Under TLS, a full server's own words come before the handshake, and cannot be read. */
     if (link->tls && !link->was_answered)
@@ -217,7 +217,7 @@ LinkStatus link_read(Link *link, char *bytes, size_t *length)
         if (got) {
             *length = got;
             link->was_answered = true;
-            pulse_beat(&link->peer->pulse);
+            liveness_mark(&link->peer->liveness);
             break;
         }
         status = overcome(link, &hitch);

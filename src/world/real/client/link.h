@@ -1,7 +1,7 @@
 /* Bytes to and from a server, over TCP, TLS or a unix socket. No call here waits for ever. */
 #pragma once
 
-#include "world/real/client/patience.h"
+#include "world/real/client/io_timeout.h"
 #include "world/real/client/tls.h"
 #include "world/real/client/url.h"
 
@@ -11,7 +11,7 @@ typedef struct {
     TlsTrust *trust; /* borrowed; set if url.tls */
     GArray *addresses;
     atomic_uint preferred; /* the address that answered last */
-    Pulse pulse;
+    Liveness liveness;
 } Peer;
 
 /* Looks the URL's host up. */

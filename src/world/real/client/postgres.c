@@ -96,7 +96,7 @@ static LinkStatus give_up(PostgresConnection *connection, char *trouble)
 {
     g_free(connection->trouble);
     connection->trouble = trouble;
-    postgres_sever(connection);
+    postgres_drop_connection(connection);
     return LINK_BROKEN;
 }
 
@@ -120,14 +120,14 @@ static LinkStatus lost(PostgresConnection *connection)
 static LinkStatus await(PostgresConnection *connection, short events)
 {
     WaitEnd end = await_descriptor(PQsocket(connection->handle), events, &connection->wait,
-                                   &connection->peer->pulse);
+                                   &connection->peer->liveness);
     if (end == WAIT_READY)
         return LINK_OK;
     if (end == WAIT_HUNG)
         return give_up(connection, g_strdup_printf("has hung or is out of reach: no answer in %d "
                                                    "s. Check the server and the network",
                                                    (int)(HUNG_AFTER / SECOND)));
-    postgres_sever(connection);
+    postgres_drop_connection(connection);
     return LINK_STOPPED;
 }
 
@@ -150,7 +150,7 @@ static LinkStatus log_in(PostgresConnection *connection)
         if (status != LINK_OK)
             return status;
     }
-    pulse_beat(&connection->peer->pulse);
+    liveness_mark(&connection->peer->liveness);
     if (PQserverVersion(handle) / 10000 < OLDEST_VERSION)
         return give_up(connection,
                        g_strdup_printf("is too old. Use version %d or later", OLDEST_VERSION));
@@ -190,7 +190,7 @@ void postgres_close(PostgresConnection *connection)
     g_clear_pointer(&connection->handle, PQfinish);
 }
 
-void postgres_sever(PostgresConnection *connection)
+void postgres_drop_connection(PostgresConnection *connection)
 {
     if (connection->handle)
         shutdown(PQsocket(connection->handle), SHUT_RDWR);
@@ -227,7 +227,7 @@ static LinkStatus await_result(PostgresConnection *connection)
             return status;
         if (!PQconsumeInput(connection->handle))
             return lost(connection);
-        pulse_beat(&connection->peer->pulse);
+        liveness_mark(&connection->peer->liveness);
     }
     return LINK_OK;
 }
@@ -289,7 +289,7 @@ void postgres_close(G_GNUC_UNUSED PostgresConnection *connection)
 {
 }
 
-void postgres_sever(G_GNUC_UNUSED PostgresConnection *connection)
+void postgres_drop_connection(G_GNUC_UNUSED PostgresConnection *connection)
 {
 }
 

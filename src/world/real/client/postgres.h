@@ -9,7 +9,7 @@ typedef struct {
     char *address; /* a URL or keywords, as libpq reads them. It may hold a password */
     char *place;   /* for messages: "db:5432" */
     char *options; /* the user's own settings for the session */
-    Pulse pulse;
+    Liveness liveness;
 } PostgresPeer;
 
 /* False, with the package to install, if flashlock was built without libpq. */
@@ -39,7 +39,7 @@ LinkStatus postgres_ask(PostgresConnection *connection, const Command *statement
 
 /* Both do nothing to a closed one. */
 void postgres_close(PostgresConnection *connection);
-void postgres_sever(PostgresConnection *connection); /* with no goodbye */
+void postgres_drop_connection(PostgresConnection *connection); /* with no goodbye */
 
 void postgres_clear(PostgresConnection *connection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PostgresConnection, postgres_clear)

@@ -233,7 +233,7 @@ static ZkStatus process(ZkSession *session)
     ZkStatus status = take_stock(session, zookeeper_process(session->handle, events));
     if (status == ZK_OK && session->is_connected) {
         session->refusals = 0;
-        pulse_beat(&session->peer->pulse);
+        liveness_mark(&session->peer->liveness);
     }
     return status;
 }
@@ -241,9 +241,9 @@ static ZkStatus process(ZkSession *session)
 /* Silence is counted in waits that this thread saw go by, as in patience.c. */
 static ZkStatus judge_silence(ZkSession *session, Micros silence, Micros overdue)
 {
-    Pulse *pulse = &session->peer->pulse;
-    if (silence && (pulse->given_up || (interrupt_requested() && silence >= TICK))) {
-        pulse->given_up = true;
+    Liveness *liveness = &session->peer->liveness;
+    if (silence && (liveness->given_up || (interrupt_requested() && silence >= TICK))) {
+        liveness->given_up = true;
         return ZK_STOPPED;
     }
     if (silence < HUNG_AFTER && overdue < MINUTE)
@@ -257,9 +257,9 @@ static ZkStatus judge_silence(ZkSession *session, Micros silence, Micros overdue
 /* Runs the client until one of its callbacks has set `goal`. */
 static ZkStatus pump(ZkSession *session, const bool *goal, Micros deadline)
 {
-    Pulse *pulse = &session->peer->pulse;
+    Liveness *liveness = &session->peer->liveness;
     for (Micros silence = 0, overdue = 0; !*goal;) {
-        Micros span = 0, heard = pulse->last_heard;
+        Micros span = 0, heard = liveness->last_heard;
         ZkStatus status = prime(session, &span);
         Micros now = g_get_monotonic_time();
         if (status != ZK_OK || *goal)
@@ -268,7 +268,7 @@ static ZkStatus pump(ZkSession *session, const bool *goal, Micros deadline)
             return ZK_TIMED_OUT;
 
         Wait wait = {MIN(now + span, deadline), .optional = true, .yields = session->yields};
-        WaitEnd end = await_descriptor(session->socket, session->events, &wait, pulse);
+        WaitEnd end = await_descriptor(session->socket, session->events, &wait, liveness);
         if (end == WAIT_STOPPED)
             return ZK_STOPPED;
         bool is_owed = !session->is_connected || !session->is_answered;
@@ -276,7 +276,7 @@ static ZkStatus pump(ZkSession *session, const bool *goal, Micros deadline)
             status = process(session);
         } else if (is_owed) {
             session->connecting_for += span;
-            silence = heard == pulse->last_heard ? silence + span : 0;
+            silence = heard == liveness->last_heard ? silence + span : 0;
             overdue += span;
             status = judge_silence(session, silence, overdue);
         }

@@ -5,14 +5,14 @@
 #pragma once
 
 #include "world/driver.h"
-#include "world/real/client/patience.h"
+#include "world/real/client/io_timeout.h"
 
 /* The far end of sessions. */
 typedef struct {
     char *hosts;    /* "a:2181,b:2181/chroot" */
     char *login;    /* "user:password". Our nodes are closed to every other */
     Micros timeout; /* to ask for */
-    Pulse pulse;
+    Liveness liveness;
 } ZkPeer;
 
 /* False, with the package to install, if flashlock was built without the client. */

@@ -15,14 +15,14 @@ typedef struct {
     Dict *home;
     GQueue places;
     GList ready_link; /* has data while the line is among the ready ones */
-} Line;
+} WaitList;
 
 /* One session's place in one line. Both links point back to it. */
 typedef struct {
     ModelSession *session;
-    Line *line;
+    WaitList *line;
     GList in_line, in_session;
-} Place;
+} Failpoint;
 
 /* A reply and all that it points to, in one block that its receivers share. */
 typedef struct Parcel {
@@ -42,10 +42,10 @@ static ModelSession *session_of(Sessions *sessions, ModelClient *client)
     return client->session;
 }
 
-static Place *find_place(const GQueue *places, Word name)
+static Failpoint *find_place(const GQueue *places, Word name)
 {
     for (const GList *link = places->head; link; link = link->next)
-        if (word_equals(((Place *)link->data)->line->item.name, name))
+        if (word_equals(((Failpoint *)link->data)->line->item.name, name))
             return link->data;
     return NULL;
 }
@@ -55,19 +55,19 @@ static void join_line(Sessions *sessions, Dict *lines, Word name, ModelSession *
 {
     if (find_place(places, name))
         return;
-    Line *line = (Line *)dict_find(lines, name);
+    WaitList *line = (WaitList *)dict_find(lines, name);
     if (!line) {
         line = item_new(&sessions->pool, sizeof *line, name);
         line->home = lines;
         dict_add(lines, &sessions->pool, &line->item);
     }
-    Place *place = pool_take(&sessions->pool, sizeof *place);
-    *place = (Place){session, line, {.data = place}, {.data = place}};
+    Failpoint *place = pool_take(&sessions->pool, sizeof *place);
+    *place = (Failpoint){session, line, {.data = place}, {.data = place}};
     g_queue_push_tail_link(&line->places, &place->in_line);
     g_queue_push_tail_link(places, &place->in_session);
 }
 
-static void drop_line_if_unused(Sessions *sessions, Line *line)
+static void drop_line_if_unused(Sessions *sessions, WaitList *line)
 {
     if (line->places.head || line->ready_link.data)
         return;
@@ -75,7 +75,7 @@ static void drop_line_if_unused(Sessions *sessions, Line *line)
     item_free(&sessions->pool, sizeof *line, &line->item);
 }
 
-static void leave_line(Sessions *sessions, GQueue *places, Place *place)
+static void leave_line(Sessions *sessions, GQueue *places, Failpoint *place)
 {
     g_queue_unlink(places, &place->in_session);
     g_queue_unlink(&place->line->places, &place->in_line);
@@ -188,17 +188,17 @@ void session_unblock(Sessions *sessions, ModelClient *client)
 
 void sessions_signal(Sessions *sessions, Word key_name)
 {
-    Line *line = (Line *)dict_find(&sessions->keys, key_name);
+    WaitList *line = (WaitList *)dict_find(&sessions->keys, key_name);
     if (line && !line->ready_link.data) {
         line->ready_link.data = line;
         g_queue_push_tail_link(&sessions->ready_lines, &line->ready_link);
     }
 }
 
-static void serve_line(const Call *finished, Line *line)
+static void serve_line(const Call *finished, WaitList *line)
 {
     for (GList *link = line->places.head; link && db_find(finished->db, line->item.name);) {
-        ModelSession *session = ((Place *)link->data)->session;
+        ModelSession *session = ((Failpoint *)link->data)->session;
         link = link->next;
         Call again = {.db = finished->db,
                       .sessions = finished->sessions,
@@ -218,7 +218,7 @@ void sessions_serve(const Call *finished)
 {
     Sessions *sessions = finished->sessions;
     while (sessions->ready_lines.head) {
-        Line *line = g_queue_pop_head_link(&sessions->ready_lines)->data;
+        WaitList *line = g_queue_pop_head_link(&sessions->ready_lines)->data;
         serve_line(finished, line);
         line->ready_link.data = NULL;
         drop_line_if_unused(sessions, line);
@@ -237,7 +237,7 @@ int64_t session_subscribe(Sessions *sessions, ModelClient *client, Word channel)
 int64_t session_unsubscribe(Sessions *sessions, ModelClient *client, Word channel)
 {
     GQueue *places = &session_of(sessions, client)->channel_places;
-    Place *place = find_place(places, channel);
+    Failpoint *place = find_place(places, channel);
     if (place)
         leave_line(sessions, places, place);
     return places->length;
@@ -245,12 +245,12 @@ int64_t session_unsubscribe(Sessions *sessions, ModelClient *client, Word channe
 
 int64_t sessions_publish(Sessions *sessions, Word channel, const Reply *message)
 {
-    const Line *line = (Line *)dict_find(&sessions->channels, channel);
+    const WaitList *line = (WaitList *)dict_find(&sessions->channels, channel);
     if (!line)
         return 0;
     Parcel *parcel = parcel_new(sessions, message);
     for (const GList *link = line->places.head; link; link = link->next)
-        post(sessions, ((Place *)link->data)->session, parcel);
+        post(sessions, ((Failpoint *)link->data)->session, parcel);
     return line->places.length;
 }
 

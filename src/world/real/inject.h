@@ -4,4 +4,4 @@
 #include "world/world.h"
 
 /* The driver's. */
-void real_strike(Task *task, int index, const Fault *fault, const char *lock_key);
+void real_inject(Task *task, int index, const Fault *fault, const char *lock_key);

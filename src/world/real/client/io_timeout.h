@@ -17,7 +17,7 @@ typedef struct {
     StopSignal *stop;
     _Atomic Micros last_heard;
     atomic_bool given_up; /* one client has waited in vain, so the others need not */
-} Pulse;
+} Liveness;
 
 typedef struct {
     Micros due;    /* from then on, the server owes an answer */
@@ -30,7 +30,7 @@ typedef enum { WAIT_READY, WAIT_TIMED_OUT, WAIT_STOPPED, WAIT_HUNG } WaitEnd;
 #define HUNG_AFTER (5 * SECOND)
 
 /* Call it whenever the server has said something. */
-void pulse_beat(Pulse *pulse);
+void liveness_mark(Liveness *liveness);
 
 /* Waits until `descriptor` is ready for poll's `events`. */
-WaitEnd await_descriptor(int descriptor, short events, const Wait *wait, Pulse *pulse);
+WaitEnd await_descriptor(int descriptor, short events, const Wait *wait, Liveness *liveness);

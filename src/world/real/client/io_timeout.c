@@ -1,4 +1,4 @@
-#include "world/real/client/patience.h"
+#include "world/real/client/io_timeout.h"
 
 #include "base/interrupt.h"
 #include "world/real/clock.h"
@@ -11,11 +11,11 @@
 #define GRACE_ONCE_SPENT (50 * MILLISECOND)
 #define FORGOTTEN_AFTER MINUTE /* one connection goes unanswered while others are served */
 
-void pulse_beat(Pulse *pulse)
+void liveness_mark(Liveness *liveness)
 {
-    atomic_store_explicit(&pulse->last_heard, g_get_monotonic_time(), memory_order_relaxed);
-    if (pulse->given_up)
-        pulse->given_up = false;
+    atomic_store_explicit(&liveness->last_heard, g_get_monotonic_time(), memory_order_relaxed);
+    if (liveness->given_up)
+        liveness->given_up = false;
 }
 
 static bool becomes_ready(int descriptor, short events, int stop_descriptor, Micros span)
@@ -26,11 +26,11 @@ static bool becomes_ready(int descriptor, short events, int stop_descriptor, Mic
 }
 
 /* A reply that is on its way keeps the books exact, but Ctrl-C must not wait long for it. */
-static bool is_past_grace(const Wait *wait, const Pulse *pulse)
+static bool is_past_grace(const Wait *wait, const Liveness *liveness)
 {
-    Micros quiet_since = MAX(wait->due, MAX(pulse->last_heard, pulse->stop->at));
-    Micros grace = pulse->stop->grace_spent ? GRACE_ONCE_SPENT : GRACE_AFTER_INTERRUPT;
-    return pulse->given_up ||
+    Micros quiet_since = MAX(wait->due, MAX(liveness->last_heard, liveness->stop->at));
+    Micros grace = liveness->stop->grace_spent ? GRACE_ONCE_SPENT : GRACE_AFTER_INTERRUPT;
+    return liveness->given_up ||
            (interrupt_requested() && g_get_monotonic_time() - quiet_since > grace);
 }
 
@@ -38,33 +38,33 @@ static bool is_past_grace(const Wait *wait, const Pulse *pulse)
  * Silence is counted in ticks that this thread saw go by, not by the clock. When the whole machine
  * stalls, or flashlock is suspended, that is one tick, and the server gets no blame.
  */
-WaitEnd await_descriptor(int descriptor, short events, const Wait *wait, Pulse *pulse)
+WaitEnd await_descriptor(int descriptor, short events, const Wait *wait, Liveness *liveness)
 {
     Micros silence = 0;
     Micros overdue = 0;
     while (silence < HUNG_AFTER && overdue < FORGOTTEN_AFTER) {
-        bool stopped = pulse->stop->at || interrupt_requested();
+        bool stopped = liveness->stop->at || interrupt_requested();
         if (stopped && wait->yields)
             return WAIT_STOPPED;
 
         Micros early = MAX(wait->due - g_get_monotonic_time(), 0);
         Micros tick = stopped ? TICK_AFTER_STOP : TICK;
         Micros span = early || wait->optional ? MIN(early, HOUR) : tick;
-        Micros heard = pulse->last_heard;
-        if (becomes_ready(descriptor, events, stopped ? -1 : pulse->stop->descriptor, span))
+        Micros heard = liveness->last_heard;
+        if (becomes_ready(descriptor, events, stopped ? -1 : liveness->stop->descriptor, span))
             return WAIT_READY;
         if (early)
             continue;
         if (wait->optional)
             return WAIT_TIMED_OUT;
-        if (stopped && is_past_grace(wait, pulse)) {
-            pulse->given_up = true;
-            pulse->stop->grace_spent = true;
+        if (stopped && is_past_grace(wait, liveness)) {
+            liveness->given_up = true;
+            liveness->stop->grace_spent = true;
             return WAIT_STOPPED;
         }
-        silence = heard == pulse->last_heard ? silence + tick : 0;
+        silence = heard == liveness->last_heard ? silence + tick : 0;
         overdue += tick;
     }
-    pulse->given_up = true;
+    liveness->given_up = true;
     return WAIT_HUNG;
 }

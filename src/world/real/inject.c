@@ -1,4 +1,4 @@
-#include "world/real/strike.h"
+#include "world/real/inject.h"
 
 #include "world/real/state.h"
 
@@ -44,11 +44,11 @@ static void restart(Task *task, Node *node)
         world_fail(task, "%s", error->message);
 }
 
-void real_strike(Task *task, int index, const Fault *fault, const char *lock_key)
+void real_inject(Task *task, int index, const Fault *fault, const char *lock_key)
 {
     Node *node = &real_world(task->world)->nodes.all[index];
     g_assert(node->private_server);
-    pthread_mutex_lock(&node->striking);
+    pthread_mutex_lock(&node->injecting);
     if (world_stopped(task)) {
         /* It waited its turn for too long. */
     } else if (fault->kind == FAULT_EVICT) {
@@ -57,12 +57,12 @@ void real_strike(Task *task, int index, const Fault *fault, const char *lock_key
         order(task, node,
               EVAL(&shorten_expiries, 0, integer_text(fault->length / MILLISECOND).text));
     } else {
-        node->era++;
+        node->epoch++;
         if (fault->kind == FAULT_RESTART)
             restart(task, node);
         else
             fail_over(task, node, lock_key);
-        node->era++;
+        node->epoch++;
     }
-    pthread_mutex_unlock(&node->striking);
+    pthread_mutex_unlock(&node->injecting);
 }
