@@ -105,6 +105,7 @@ const LockType lock_local = {
     .name = "local",
     .summary = "a mutex on each application server",
     .flags = LOCK_PER_HOST | LOCK_BLOCKS,
+    .opinion = {.pick = PICK_MUTEX},
     .leak = "a local mutex keeps apart only the buyers of one host",
     .set_up = set_up,
     .tear_down = tear_down,

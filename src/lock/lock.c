@@ -33,3 +33,11 @@ const LockType *lock_type_named(const char *name)
             return *type;
     return NULL;
 }
+
+const LockType *lock_type_picked(LockPick pick)
+{
+    const LockType *const *type = lock_types;
+    while ((*type)->opinion.pick != pick)
+        type++;
+    return *type;
+}

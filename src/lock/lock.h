@@ -21,31 +21,54 @@ typedef enum {
     FOUND_JAMMED, /* taken, and nothing but a release will ever free it */
 } Inspection;
 
+/* Where a lock is kept. */
 typedef enum {
-    LOCK_ON_SERVER = 1 << 0, /* buyers reach it over a network */
-    LOCK_ON_REDIS = 1 << 1 | LOCK_ON_SERVER,
-    LOCK_EXPIRES = 1 << 2,
-    LOCK_CHECKS_OWNER = 1 << 3, /* by the value of the `owner` key */
-    LOCK_RENEWS_BY_DEFAULT = 1 << 4,
+    BACKEND_IN_PROCESS,
+    BACKEND_REDIS,
+    BACKEND_POSTGRES,
+    BACKEND_ZOOKEEPER,
+} LockBackend;
+
+/* What a lock needs of Redis, beyond its keys on one server. */
+typedef struct {
+    bool many_nodes;
+    bool subscribes;
+    bool derives_keys; /* its scripts make keys of their own */
+} RedisNeeds;
+
+/* What a lock does. */
+typedef enum {
+    LOCK_EXPIRES = 1 << 0,
+    LOCK_CHECKS_OWNER = 1 << 1, /* by the value of the `owner` key */
+    LOCK_REENTRANT = 1 << 2,    /* its owner may enter again */
+    LOCK_RENEWS_BY_DEFAULT = 1 << 3,
+    LOCK_ALWAYS_RENEWS = 1 << 4, /* whatever the `renew` key says */
     LOCK_FENCES = 1 << 5,
     LOCK_BLOCKS = 1 << 6, /* attempt() waits until its deadline, so buyers do not poll */
-    LOCK_SUBSCRIBES = 1 << 7,
-    LOCK_PER_HOST = 1 << 8,
-    LOCK_ON_MANY_NODES = 1 << 9,
-    LOCK_TWO_STEP_ACQUIRE = 1 << 10,  /* it reaches mid-acquire */
-    LOCK_TWO_STEP_RELEASE = 1 << 11,  /* it reaches mid-release */
-    LOCK_DERIVES_KEYS = 1 << 12,      /* its scripts make keys of their own */
-    LOCK_OPAQUE = 1 << 13,            /* the user's own: we know only its answers */
-    LOCK_FIT_FOR_USE = 1 << 14,       /* one of the best of its family, and not just a lesson */
-    LOCK_IN_ADAPTER = 1 << 15,        /* another process works it, and may renew it unseen */
-    LOCK_NEEDS_REAL_SERVER = 1 << 16, /* virtual time has no model of it */
-    LOCK_ON_POSTGRES = 1 << 17 | LOCK_NEEDS_REAL_SERVER | LOCK_ON_SERVER,
-    LOCK_ON_ZOOKEEPER = 1 << 18 | LOCK_NEEDS_REAL_SERVER | LOCK_ON_SERVER,
-    LOCK_HELD_BY_CONNECTION = 1 << 19, /* it lasts until the server sees that close */
-    LOCK_IS_TRANSACTION = 1 << 20,     /* on the stock's row: the release commits the update */
-    LOCK_ALWAYS_RENEWS = 1 << 21,      /* whatever the `renew` key says */
-    LOCK_REENTRANT = 1 << 22,          /* its owner may enter again */
+    LOCK_PER_HOST = 1 << 7,
+    LOCK_TWO_STEP_ACQUIRE = 1 << 8,    /* it reaches mid-acquire */
+    LOCK_TWO_STEP_RELEASE = 1 << 9,    /* it reaches mid-release */
+    LOCK_HELD_BY_CONNECTION = 1 << 10, /* it lasts until the server sees that close */
+    LOCK_IS_TRANSACTION = 1 << 11,     /* on the stock's row: the release commits the update */
+    LOCK_OPAQUE = 1 << 12,             /* the user's own: we know only its answers */
+    LOCK_IN_ADAPTER = 1 << 13,         /* another process works it, and may renew it unseen */
 } LockFlags;
+
+/* The purposes for which advice and studies pick a lock. Each has exactly one. */
+typedef enum {
+    PICK_NEVER,
+    PICK_NO_LOCK,  /* the baseline, which every lock must beat */
+    PICK_MUTEX,    /* on one host, it can never be lost */
+    PICK_SIMPLE,   /* the plainest that all hosts share, that expires and that checks its owner */
+    PICK_MAJORITY, /* it outlives the loss of a server */
+    PICK_FAIR,     /* waiters sleep, and are served in order */
+} LockPick;
+
+/* What we think of a lock. No sale depends on it. */
+typedef struct {
+    bool is_fit_for_use; /* one of the best of its family, and not just a lesson */
+    LockPick pick;
+} LockOpinion;
 
 typedef struct LockType LockType;
 
@@ -79,7 +102,10 @@ typedef struct Lock {
 /* Only attempt and release are required. */
 struct LockType {
     const char *name, *summary;
+    LockBackend backend;
+    RedisNeeds redis;
     LockFlags flags;
+    LockOpinion opinion;
     /* Why two buyers can be inside at once with no lease lapsed, if they can. */
     const char *leak;
 
@@ -106,6 +132,19 @@ extern const LockType *const lock_types[]; /* in teaching order, ending in NULL 
 
 /* NULL if there is none of that name. */
 const LockType *lock_type_named(const char *name);
+
+const LockType *lock_type_picked(LockPick pick);
+
+static inline bool lock_has_server(const LockType *type)
+{
+    return type->backend != BACKEND_IN_PROCESS;
+}
+
+/* Virtual time has a model of Redis, but of no other server. */
+static inline bool lock_needs_real_server(const LockType *type)
+{
+    return lock_has_server(type) && type->backend != BACKEND_REDIS;
+}
 
 static inline bool lock_is(const LockType *type, LockFlags flags)
 {

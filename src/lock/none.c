@@ -19,6 +19,7 @@ static Release release(G_GNUC_UNUSED Lock *lock)
 const LockType lock_none = {
     .name = "none",
     .summary = "no lock at all",
+    .opinion = {.pick = PICK_NO_LOCK},
     .leak = "with no lock, nothing keeps buyers apart",
     .attempt = attempt,
     .release = release,

@@ -4,7 +4,9 @@
 #include "lock/lock.h"
 #include "scenario/own_lock.h"
 
-#define OWN_LOCK_FLAGS (LOCK_ON_REDIS | LOCK_EXPIRES | LOCK_DERIVES_KEYS | LOCK_OPAQUE)
+#define OWN_LOCK(more_flags)                                                                       \
+    .name = OWN_LOCK_NAME, .backend = BACKEND_REDIS, .redis = {.derives_keys = true},              \
+    .flags = LOCK_EXPIRES | LOCK_FENCES | LOCK_OPAQUE | (more_flags)
 
 extern const LockType lock_own_scripts, lock_own_renewing_scripts, lock_own_adapter;
 

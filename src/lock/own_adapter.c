@@ -74,13 +74,8 @@ static bool check(const Scenario *scenario, GError **error)
 }
 
 const LockType lock_own_adapter = {
-    .name = OWN_LOCK_NAME,
-    .flags = OWN_LOCK_FLAGS | LOCK_FENCES | LOCK_IN_ADAPTER,
-    .check = check,
-    .open = open_adapter,
-    .close = close_adapter,
-    .freeze = freeze,
-    .attempt = attempt,
-    .release = release,
-    .inspect = inspect_by_taking,
+    OWN_LOCK(LOCK_IN_ADAPTER), .check = check,
+    .open = open_adapter,      .close = close_adapter,
+    .freeze = freeze,          .attempt = attempt,
+    .release = release,        .inspect = inspect_by_taking,
 };

@@ -58,9 +58,8 @@ static bool check(const Scenario *scenario, GError **error)
 }
 
 #define SCRIPTED_LOCK(more_flags)                                                                  \
-    .name = OWN_LOCK_NAME,                                                                         \
-    .flags = OWN_LOCK_FLAGS | LOCK_CHECKS_OWNER | LOCK_FENCES | (more_flags), .check = check,      \
-    .attempt = attempt, .release = release, .inspect = inspect_by_taking
+    OWN_LOCK(LOCK_CHECKS_OWNER | (more_flags)), .check = check, .attempt = attempt,                \
+                                                .release = release, .inspect = inspect_by_taking
 
 const LockType lock_own_scripts = {SCRIPTED_LOCK(0)};
 

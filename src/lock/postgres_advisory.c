@@ -37,7 +37,9 @@ static Release release(Lock *lock)
 const LockType lock_postgres_advisory = {
     .name = "postgres-advisory",
     .summary = "pg_advisory_lock, held for as long as the connection lives",
-    .flags = LOCK_ON_POSTGRES | LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION | LOCK_FIT_FOR_USE,
+    .backend = BACKEND_POSTGRES,
+    .flags = LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION,
+    .opinion = {.is_fit_for_use = true},
     .attempt = attempt,
     .abandon = drop_sql_connection,
     .drop_connection = drop_sql_connection,

@@ -52,7 +52,9 @@ static void set_up(G_GNUC_UNUSED SharedLock *shared, Task *supervisor)
 const LockType lock_postgres_lease = {
     .name = "postgres-lease",
     .summary = "a row with an owner and an expiry",
-    .flags = LOCK_ON_POSTGRES | LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_FENCES | LOCK_FIT_FOR_USE,
+    .backend = BACKEND_POSTGRES,
+    .flags = LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_FENCES,
+    .opinion = {.is_fit_for_use = true},
     .set_up = set_up,
     .attempt = attempt,
     .renew = renew,

@@ -31,8 +31,9 @@ static Release release(Lock *lock)
 const LockType lock_postgres_row = {
     .name = "postgres-row",
     .summary = "SELECT FOR UPDATE on the stock's row; the order stands once committed",
-    .flags = LOCK_ON_POSTGRES | LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION | LOCK_IS_TRANSACTION |
-             LOCK_FIT_FOR_USE,
+    .backend = BACKEND_POSTGRES,
+    .flags = LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION | LOCK_IS_TRANSACTION,
+    .opinion = {.is_fit_for_use = true},
     .attempt = attempt,
     .abandon = drop_sql_connection,
     .drop_connection = drop_sql_connection,

@@ -80,8 +80,10 @@ static void set_up(SharedLock *shared, Task *supervisor)
 const LockType lock_queue = {
     .name = "queue",
     .summary = "first come first served, renewed and fenced, with no polling",
-    .flags = LOCK_ON_REDIS | LOCK_EXPIRES | LOCK_RENEWS_BY_DEFAULT | LOCK_FENCES | LOCK_BLOCKS |
-             LOCK_DERIVES_KEYS | LOCK_FIT_FOR_USE,
+    .backend = BACKEND_REDIS,
+    .redis = {.derives_keys = true},
+    .flags = LOCK_EXPIRES | LOCK_RENEWS_BY_DEFAULT | LOCK_FENCES | LOCK_BLOCKS,
+    .opinion = {.is_fit_for_use = true, .pick = PICK_FAIR},
     .set_up = set_up,
     .attempt = attempt,
     .abandon = abandon,

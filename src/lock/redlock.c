@@ -112,8 +112,10 @@ static bool check(const Scenario *scenario, GError **error)
 const LockType lock_redlock = {
     .name = "redlock",
     .summary = "set-lua on a majority of several servers",
-    .flags =
-        LOCK_ON_REDIS | LOCK_ON_MANY_NODES | LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_FIT_FOR_USE,
+    .backend = BACKEND_REDIS,
+    .redis = {.many_nodes = true},
+    .flags = LOCK_EXPIRES | LOCK_CHECKS_OWNER,
+    .opinion = {.is_fit_for_use = true, .pick = PICK_MAJORITY},
     .check = check,
     .set_up = set_up,
     .attempt = attempt,

@@ -9,7 +9,8 @@
 const LockType lock_set_del = {
     .name = "set-del",
     .summary = "SET NX PX; DEL, whoever holds it",
-    .flags = LOCK_ON_REDIS | LOCK_EXPIRES,
+    .backend = BACKEND_REDIS,
+    .flags = LOCK_EXPIRES,
     .attempt = set_nx_px,
     .release = delete_blindly,
     .inspect = inspect_key,

@@ -19,7 +19,8 @@ static Release release(Lock *lock)
 const LockType lock_set_get_del = {
     .name = "set-get-del",
     .summary = "SET NX PX; GET, then DEL if it is ours",
-    .flags = LOCK_ON_REDIS | LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_TWO_STEP_RELEASE,
+    .backend = BACKEND_REDIS,
+    .flags = LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_TWO_STEP_RELEASE,
     .attempt = set_nx_px,
     .renew = extend_if_owner,
     .owned = get_and_compare,

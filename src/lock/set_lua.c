@@ -31,7 +31,9 @@ static Release release(Lock *lock)
 const LockType lock_set_lua = {
     .name = "set-lua",
     .summary = "SET NX PX; compare and delete in one script",
-    .flags = LOCK_ON_REDIS | LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_FENCES | LOCK_FIT_FOR_USE,
+    .backend = BACKEND_REDIS,
+    .flags = LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_FENCES,
+    .opinion = {.is_fit_for_use = true, .pick = PICK_SIMPLE},
     .attempt = attempt,
     .renew = extend_if_owner,
     .owned = get_and_compare,

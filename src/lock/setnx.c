@@ -14,7 +14,7 @@ static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 const LockType lock_setnx = {
     .name = "setnx",
     .summary = "SETNX with no expiry; DEL",
-    .flags = LOCK_ON_REDIS,
+    .backend = BACKEND_REDIS,
     .attempt = attempt,
     .release = delete_blindly,
     .inspect = inspect_key,

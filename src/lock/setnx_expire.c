@@ -21,7 +21,8 @@ static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 const LockType lock_setnx_expire = {
     .name = "setnx-expire",
     .summary = "SETNX, then PEXPIRE; DEL",
-    .flags = LOCK_ON_REDIS | LOCK_EXPIRES | LOCK_TWO_STEP_ACQUIRE,
+    .backend = BACKEND_REDIS,
+    .flags = LOCK_EXPIRES | LOCK_TWO_STEP_ACQUIRE,
     .attempt = attempt,
     .release = delete_blindly,
     .inspect = inspect_key,

@@ -88,8 +88,11 @@ static Release release(Lock *lock)
 const LockType lock_watchdog = {
     .name = "watchdog",
     .summary = "Redisson's way: renewed while held, waiters woken by pub/sub",
-    .flags = LOCK_ON_REDIS | LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_RENEWS_BY_DEFAULT |
-             LOCK_FENCES | LOCK_BLOCKS | LOCK_SUBSCRIBES | LOCK_REENTRANT | LOCK_FIT_FOR_USE,
+    .backend = BACKEND_REDIS,
+    .redis = {.subscribes = true},
+    .flags = LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_RENEWS_BY_DEFAULT | LOCK_FENCES | LOCK_BLOCKS |
+             LOCK_REENTRANT,
+    .opinion = {.is_fit_for_use = true},
     .attempt = attempt,
     .renew = renew,
     .owned = owned,

@@ -144,8 +144,9 @@ static void close_session(Lock *lock)
 const LockType lock_zookeeper = {
     .name = "zookeeper",
     .summary = "Curator's way: an ephemeral sequential node that watches the one ahead",
-    .flags = LOCK_ON_ZOOKEEPER | LOCK_EXPIRES | LOCK_RENEWS_BY_DEFAULT | LOCK_ALWAYS_RENEWS |
-             LOCK_FENCES | LOCK_BLOCKS | LOCK_FIT_FOR_USE,
+    .backend = BACKEND_ZOOKEEPER,
+    .flags = LOCK_EXPIRES | LOCK_RENEWS_BY_DEFAULT | LOCK_ALWAYS_RENEWS | LOCK_FENCES | LOCK_BLOCKS,
+    .opinion = {.is_fit_for_use = true},
     .set_up = set_up,
     .open = open_session,
     .close = close_session,

@@ -42,15 +42,15 @@ static WorldNeeds needs_of(const Plan *plan)
     const Scenario *scenario = &plan->scenario;
     WorldNeeds needs = {
         .buyers = (int)scenario->buyers,
-        .lock_nodes = lock_is(plan->lock, LOCK_ON_MANY_NODES) ? (int)scenario->nodes
-                                                              : lock_is(plan->lock, LOCK_ON_REDIS),
-        .subscribes = lock_is(plan->lock, LOCK_SUBSCRIBES),
+        .lock_nodes = plan->lock->redis.many_nodes ? (int)scenario->nodes
+                                                   : plan->lock->backend == BACKEND_REDIS,
+        .subscribes = plan->lock->redis.subscribes,
         .stock_redis = plan->store->on_redis || plan->checker.compensates,
-        .derives_keys = lock_is(plan->lock, LOCK_DERIVES_KEYS),
-        .zookeeper_session = lock_is(plan->lock, LOCK_ON_ZOOKEEPER) ? scenario->ttl : 0,
+        .derives_keys = plan->lock->redis.derives_keys,
+        .zookeeper_session = plan->lock->backend == BACKEND_ZOOKEEPER ? scenario->ttl : 0,
         .rtt = scenario->rtt,
     };
-    if (plan->store->on_postgres || lock_is(plan->lock, LOCK_ON_POSTGRES))
+    if (plan->store->on_postgres || plan->lock->backend == BACKEND_POSTGRES)
         needs.postgres_pool =
             (int)MIN(scenario->pool ? scenario->pool : UNLIMITED, scenario->buyers);
     for (size_t i = 0; i < scenario->fault_count; i++)
@@ -61,7 +61,7 @@ static WorldNeeds needs_of(const Plan *plan)
 /* A transaction that loses its lock loses its write too, which leaves nothing to repair. */
 static bool can_lose_lock_alone(const LockType *lock)
 {
-    return lock_is(lock, LOCK_ON_SERVER) && !lock_is(lock, LOCK_IS_TRANSACTION);
+    return lock_has_server(lock) && !lock_is(lock, LOCK_IS_TRANSACTION);
 }
 
 static CheckerConfig checker_config(const Plan *plan)
@@ -77,7 +77,7 @@ static CheckerConfig checker_config(const Plan *plan)
         .lease = lock_is(plan->lock, LOCK_EXPIRES) ? scenario->ttl : 0,
         .renew = plan->renew,
         .rtt = scenario->rtt,
-        .is_exclusive = lock_is(plan->lock, LOCK_ON_SERVER),
+        .is_exclusive = lock_has_server(plan->lock),
         .is_per_host = lock_is(plan->lock, LOCK_PER_HOST),
         .update_is_guarded =
             update == UPDATE_ATOMIC || update == UPDATE_FENCED || update == UPDATE_VERSIONED,
@@ -122,7 +122,7 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
 {
     const LockType *lock = plan->lock;
     const Scenario *scenario = &plan->scenario;
-    bool can_refuse = lock_is(lock, LOCK_ON_SERVER) || lock_is(lock, LOCK_BLOCKS);
+    bool can_refuse = lock_has_server(lock) || lock_is(lock, LOCK_BLOCKS);
     bool polls = can_refuse && !lock_is(lock, LOCK_BLOCKS);
     const struct {
         const char *key;
@@ -138,7 +138,7 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
         {"store", !plan->store_is_overruled},
         {"pool", plan->needs.postgres_pool > 0},
         {"hosts", lock_is(lock, LOCK_PER_HOST)},
-        {"nodes", lock_is(lock, LOCK_ON_MANY_NODES)},
+        {"nodes", lock->redis.many_nodes},
     };
     g_autoptr(GString) unused = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

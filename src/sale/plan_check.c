@@ -7,15 +7,22 @@ enum { MOST_REAL_BUYERS = 10000 };
 
 typedef struct {
     LockFlags flags;
-    bool owner_check;
+    bool server, redis, owner_check;
 } Abilities;
+
+static bool has_abilities(const LockType *type, Abilities wanted)
+{
+    return lock_is(type, wanted.flags) && (!wanted.server || lock_has_server(type)) &&
+           (!wanted.redis || type->backend == BACKEND_REDIS) &&
+           (!wanted.owner_check || type->owned);
+}
 
 static bool suggest_locks_with(Abilities wanted, const Plan *plan, const char *what,
                                const char *lack, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (const LockType *const *type = lock_types; *type; type++)
-        if (lock_is(*type, wanted.flags) && (!wanted.owner_check || (*type)->owned))
+        if (has_abilities(*type, wanted))
             g_strv_builder_add(builder, (*type)->name);
     g_auto(GStrv) names = g_strv_builder_end(builder);
     g_autofree char *others = value_list_text((const char *const *)names, "or");
@@ -44,15 +51,18 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
     Label what = label_printf("fault %s", fault_kind_names[fault->kind]);
     bool needs_server = fault->kind == FAULT_RELEASE_ERROR || fault->kind == FAULT_LOST_REPLY ||
                         fault->kind == FAULT_PARTITION;
-    if (needs_server && !lock_is(lock, LOCK_ON_SERVER))
-        return lock_lacks(plan, what.text, "has no server", LOCK_ON_SERVER, error);
+    if (needs_server && !lock_has_server(lock))
+        return suggest_locks_with((Abilities){.server = true}, plan, what.text, "has no server",
+                                  error);
     if (fault->kind == FAULT_PARTITION && lock_is(lock, LOCK_HELD_BY_CONNECTION))
         return lock_lacks(plan, what.text, "has no lease, so TCP's time-outs alone decide its fate",
                           LOCK_EXPIRES, error);
-    if (fault_hits_server(fault->kind) && !lock_is(lock, LOCK_ON_REDIS))
-        return lock_lacks(plan, what.text, "has no Redis server", LOCK_ON_REDIS, error);
+    if (fault_hits_server(fault->kind) && lock->backend != BACKEND_REDIS)
+        return suggest_locks_with((Abilities){.redis = true}, plan, what.text,
+                                  "has no Redis server", error);
     if (fault->kind == FAULT_CLOCK_JUMP && !lock_is(lock, LOCK_EXPIRES))
-        return lock_lacks(plan, what.text, "has no expiry", LOCK_ON_REDIS | LOCK_EXPIRES, error);
+        return suggest_locks_with((Abilities){.redis = true, .flags = LOCK_EXPIRES}, plan,
+                                  what.text, "has no expiry", error);
     if (fault->kind == FAULT_RENEW_ERROR && !plan->renew) {
         if (lock->renew)
             return bad_input(error, "%s: nothing is renewed; add --renew auto", what.text);
@@ -90,7 +100,7 @@ static bool check_crowd(const Plan *plan, GError **error)
 bool plan_check_combination(const Plan *plan, GError **error)
 {
     const Scenario *scenario = &plan->scenario;
-    if (plan->engine == ENGINE_VIRTUAL && lock_is(plan->lock, LOCK_NEEDS_REAL_SERVER))
+    if (plan->engine == ENGINE_VIRTUAL && lock_needs_real_server(plan->lock))
         return bad_input(error,
                          "lock: the %s lock runs only on a real server, and not in virtual time; "
                          "use run or compare with --engine real, or a Redis lock",
@@ -107,7 +117,7 @@ bool plan_check_combination(const Plan *plan, GError **error)
         return false;
     if (scenario->update == UPDATE_FENCED && !lock_is(plan->lock, LOCK_FENCES))
         return lock_lacks(plan, "update fenced", "issues no fencing token", LOCK_FENCES, error);
-    if (scenario->on_lost_lock == ON_LOST_ABORT && lock_is(plan->lock, LOCK_ON_SERVER) &&
+    if (scenario->on_lost_lock == ON_LOST_ABORT && lock_has_server(plan->lock) &&
         !plan->lock->owned)
         return suggest_locks_with((Abilities){.owner_check = true}, plan, "on_lost_lock abort",
                                   "has no owner to check", error);

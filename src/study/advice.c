@@ -94,7 +94,8 @@ static void advise_on_lock(const Adviser *adviser)
 {
     const LockType *lock = adviser->plan->lock;
     if (lock->leak)
-        suggest_renewed(adviser, "Use a lock that every host shares", lock_type_named("queue"), "");
+        suggest_renewed(adviser, "Use a lock that every host shares", lock_type_picked(PICK_FAIR),
+                        "");
     else if (lock->renew && adviser->scenario->owner == OWNER_SHARED)
         suggest_renewed(adviser,
                         renews(adviser)
@@ -105,7 +106,7 @@ static void advise_on_lock(const Adviser *adviser)
         suggest_renewed(adviser, "Renew the lease while the work goes on", NULL, "");
     else if (!lock->renew && saw(adviser, TOTAL_OVERRUNS) && can_change_lock(adviser))
         suggest_renewed(adviser, "Delete only your own key, and renew it while the work goes on",
-                        lock_type_named("set-lua"), "");
+                        lock_type_picked(PICK_SIMPLE), "");
 }
 
 static void advise_on_danger(const Adviser *adviser)
@@ -141,7 +142,7 @@ static bool could_jam(const Adviser *adviser)
     for (size_t i = 0; i < scenario->fault_count; i++) {
         const Fault *fault = &scenario->faults[i];
         bool has_no_expiry = fault->at == AT_MID_ACQUIRE ||
-                             (lock_is(lock, LOCK_ON_REDIS) && !lock_is(lock, LOCK_EXPIRES));
+                             (lock->backend == BACKEND_REDIS && !lock_is(lock, LOCK_EXPIRES));
         if ((has_no_expiry && fault->kind != FAULT_PAUSE && fault->kind != FAULT_SLOWDOWN) ||
             (lock_is(lock, LOCK_PER_HOST) && fault->kind == FAULT_CRASH))
             return true;
@@ -162,7 +163,7 @@ static void advise_on_jam(const Adviser *adviser)
         g_autofree char *text =
             g_strconcat("Use a lock that ", hosts_collide ? "every host shares and that " : "",
                         "expires", is_enough ? "" : ", and an update that is safe by itself", NULL);
-        suggest_renewed(adviser, text, lock_type_named("set-lua"),
+        suggest_renewed(adviser, text, lock_type_picked(PICK_SIMPLE),
                         is_enough ? "" : "--update atomic");
     }
 }
@@ -177,7 +178,7 @@ static void advise_on_costs(const Adviser *adviser)
         return;
     bool turned_away = saw(adviser, TOTAL_GAVE_UP) && saw(adviser, TOTAL_UNSOLD);
     bool left_behind = saw(adviser, TIMING_STALL_MAX) || (turned_away && scenario->fault_count);
-    bool spins = lock_is(plan->lock, LOCK_ON_SERVER) && !lock_is(plan->lock, LOCK_BLOCKS) &&
+    bool spins = lock_has_server(plan->lock) && !lock_is(plan->lock, LOCK_BLOCKS) &&
                  scenario->retry.kind == DISTRIBUTION_FIXED && scenario->retry.low == 0 &&
                  scenario->tries > 1 && scenario->buyers > 1;
 
@@ -187,11 +188,11 @@ static void advise_on_costs(const Adviser *adviser)
             adviser, "Keep the lease short and renew it, so that a lost one costs less", NULL,
             turned_away ? "--ttl 600ms --wait unlimited --tries unlimited" : "--ttl 600ms");
     else if (turned_away && !scenario->fault_count)
-        suggest_renewed(adviser, "Let buyers wait their turn", lock_type_named("queue"),
+        suggest_renewed(adviser, "Let buyers wait their turn", lock_type_picked(PICK_FAIR),
                         "--tries unlimited --wait unlimited");
     else if (spins && !scenario->fault_count)
         suggest_renewed(adviser, "Let waiters sleep until their turn, instead of spinning",
-                        lock_type_named("queue"), "");
+                        lock_type_picked(PICK_FAIR), "");
 }
 
 void advise(GArray *advice, const Plan *plan, const Summary *summary, const StudyOptions *options)

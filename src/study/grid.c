@@ -91,12 +91,13 @@ bool variants_add_grid(GArray *variants, const Draft *draft, Engine engine, GErr
     /* Real sales take seconds each, so only the best of each family run. */
     for (const LockType *const *type = lock_types; *type; type++) {
         bool takes_part = engine == ENGINE_REAL
-                              ? lock_is(*type, LOCK_FIT_FOR_USE)
-                              : !((*type)->flags & (LOCK_OPAQUE | LOCK_NEEDS_REAL_SERVER));
+                              ? (*type)->opinion.is_fit_for_use
+                              : !lock_is(*type, LOCK_OPAQUE) && !lock_needs_real_server(*type);
         if (takes_part && !add_lock(variants, small, asked, (*type)->name, engine, error))
             return false;
     }
     /* What all those locks must beat: no lock at all, and a safe update. */
     return scenario_gives(asked, "update") ||
-           add_line(variants, small, "none", UPDATE_ATOMIC, engine, error);
+           add_line(variants, small, lock_type_picked(PICK_NO_LOCK)->name, UPDATE_ATOMIC, engine,
+                    error);
 }

@@ -23,8 +23,7 @@ bool tuner_thins_crowd(const Tuner *tuner)
 {
     const Scenario *given = &tuner->plan.scenario;
     return given->buyers > 10 * THIN_CROWD && given->arrivals_per_second == 0 &&
-           given->tries == UNLIMITED && given->wait == FOREVER &&
-           lock_is(tuner->plan.lock, LOCK_ON_SERVER);
+           given->tries == UNLIMITED && given->wait == FOREVER && lock_has_server(tuner->plan.lock);
 }
 
 /* Costs are in microseconds of a typical core. Virtual time skips regular polls for nothing. */
@@ -39,7 +38,7 @@ bool tuner_crowd_is_dear(const Tuner *tuner)
 {
     const Plan *plan = &tuner->plan;
     double crowd = (double)plan->scenario.buyers, holds = tuner->model.holds, each = 0;
-    if (lock_is(plan->lock, LOCK_SUBSCRIBES)) /* every release wakes them all */
+    if (plan->lock->redis.subscribes) /* every release wakes them all */
         each = holds + crowd / 2;
     else if (!lock_is(plan->lock, LOCK_BLOCKS))
         each = holds * (double)distribution_time_at_tail(&plan->scenario.work, 1.0 / 3) /
