@@ -8,7 +8,7 @@ run_packages=(gcc libc6-dev make cmake pkg-config libglib2.0-dev libhiredis-dev 
     libboost-context-dev libcsv-dev zlib1g-dev libssl-dev redis-server)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${run_packages[@]}" time libpq-dev postgresql libzookeeper-st-dev zookeeper
-    libcmocka-dev openssl python3-pytest python3-redis chromium
+    libcmocka-dev openssl python3-pytest python3-redis chromium firefox-esr
     python3-jsonschema dpkg-dev file groff-base zsh)
 
 # install_packages NAME...: installs those of these Debian packages that are missing.

@@ -16,31 +16,32 @@ const { values, positionals } = parseArgs({
 const [source, path] = positionals;
 const [width, height] = String(values.size).split('x').map(Number);
 
-const browser = await startBrowser();
+const browser = await startBrowser('chromium');
 try {
-  const page = await browser.newPage({
-    viewport: { width, height },
-    colorScheme: values.dark ? 'dark' : 'light',
-  });
+  const [page] = await browser.pages();
   page.on('pageerror', (error) => {
     console.error(error);
     process.exitCode = 1;
   });
+  await page.setViewport({ width, height });
+  await page.emulateMediaFeatures([
+    { name: 'prefers-color-scheme', value: values.dark ? 'dark' : 'light' },
+  ]);
   await page.goto(pathToFileURL(source).href);
-  if (values.step) await page.locator('.stepping input').fill(values.step);
-  await page
-    .locator(':focus')
-    .evaluateAll((focused) => focused.forEach((element) => element.blur()));
+  if (values.step)
+    await page.$eval(
+      '.stepping input',
+      (slider, step) => Object.assign(slider, { value: step }).dispatchEvent(new Event('input')),
+      values.step,
+    );
   if (values.finding)
-    await page
-      .locator('.finding')
-      .nth(Number(values.finding) - 1)
-      .dispatchEvent('click');
+    await page.$eval(`.findings li:nth-child(${values.finding}) button`, (link) => link.click());
 
-  const mainCard = page.locator('.card').first();
-  const bottom = await mainCard.evaluate((card) => card.getBoundingClientRect().bottom + scrollY);
-  const clip = values.whole ? undefined : { x: 0, y: 0, width, height: Math.ceil(bottom) + 10 };
-  await page.screenshot({ path, clip, fullPage: true });
+  const bottom = await page.$eval(
+    values.whole ? 'footer' : '.card',
+    (last) => last.getBoundingClientRect().bottom + scrollY,
+  );
+  await page.screenshot({ path, clip: { x: 0, y: 0, width, height: Math.ceil(bottom) + 10 } });
 } finally {
   await browser.close();
 }

@@ -1,23 +1,23 @@
 /*
- * Drives Chromium for browser.py. Each line in is [method, ...arguments] for the Playwright page,
+ * Drives a browser for browser.py. Each line in is [method, ...arguments] for the Puppeteer page,
  * and each line out has the result, and whatever the page has complained of or asked for since.
  */
 import { createInterface } from 'node:readline';
 import { startBrowser } from '../../scripts/browser.mjs';
 
-const browser = await startBrowser();
-const page = await browser.newPage();
+const browser = await startBrowser(process.argv[2]);
+const [page] = await browser.pages();
 const complaints = [];
+const isOurs = (request) =>
+  request.isNavigationRequest() || /^(data:|blob:|http:\/\/127\.0\.0\.1:)/.test(request.url());
 page.on('console', (message) => complaints.push(`console: ${message.text()}`));
 page.on('pageerror', (error) => complaints.push(`error: ${error.stack}`));
-page.on(
-  'request',
-  (request) => request.isNavigationRequest() || complaints.push(`request: ${request.url()}`),
-);
+page.on('request', (request) => isOurs(request) || complaints.push(`request: ${request.url()}`));
 
-function perform(method, ...given) {
+async function perform(method, ...given) {
   const [name, owner] = method.split('.').reverse();
-  return (owner ? page[owner] : page)[name](...given);
+  const result = await (owner ? page[owner] : page)[name](...given);
+  return name === 'evaluate' ? result : null;
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

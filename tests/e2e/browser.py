@@ -1,29 +1,59 @@
-"""A headless Chromium. Any console message, script error or network request fails the test."""
+"""A headless browser. Any console message, script error or outside request fails the test.
+
+PYTEST_DONT_REWRITE
+"""
 import json
 import pathlib
 import subprocess
 
+import pytest
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox-esr"])
+def browser(request):
+    """A test file gets this with `pytest_plugins = ["browser"]`."""
+    started = Browser(request.param)
+    yield started
+    started.close()
+
+
+def centre(box):
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
 
 class Browser:
-    def __init__(self):
+    def __init__(self, name):
+        self.name = name
+        self.size = None
         driver = pathlib.Path(__file__).with_suffix(".mjs")
-        self.process = subprocess.Popen(["node", driver], stdin=subprocess.PIPE,
+        self.process = subprocess.Popen(["node", driver, name], stdin=subprocess.PIPE,
                                         stdout=subprocess.PIPE, text=True)
 
     def close(self):
         self.process.communicate(timeout=60)
 
     def do(self, method, *arguments):
-        """Calls a method of Playwright's page: do("keyboard.press", "ArrowRight")."""
+        """Calls a method of Puppeteer's page: do("keyboard.press", "ArrowRight")."""
         print(json.dumps([method, *arguments]), file=self.process.stdin, flush=True)
         reply = json.loads(self.process.stdout.readline())
         assert not reply["complaints"], reply["complaints"]
         return reply["result"]
 
-    def open(self, path, width=1280, height=720, scheme="light"):
-        self.do("setViewportSize", {"width": width, "height": height})
-        self.do("emulateMedia", {"colorScheme": scheme})
-        self.do("goto", pathlib.Path(path).resolve().as_uri())
+    def resize(self, width, height):
+        if self.size != (width, height):
+            self.size = width, height
+            self.do("setViewport", {"width": width, "height": height})
+            self.settle()
+
+    def open(self, path, width=1280, height=720, fragment=""):
+        self.resize(width, height)
+        if fragment:  # Without this, a change of the fragment alone would not load the page.
+            self.do("goto", "about:blank")
+        self.do("goto", pathlib.Path(path).resolve().as_uri() + fragment)
+
+    def settle(self):
+        """Waits until the page has heard of a change of its size or of a scroll."""
+        self.js("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def js(self, expression):
         return self.do("evaluate", expression)
@@ -43,9 +73,22 @@ class Browser:
     def box(self, selector):
         return self.each(selector, "e.getBoundingClientRect().toJSON()")[0]
 
+    def click(self, selector, index=0):
+        """With the mouse, once the element has been scrolled into sight."""
+        box = self.js(f"""((e) => (e.scrollIntoView({{block: 'nearest', inline: 'nearest'}}),
+            e.getBoundingClientRect().toJSON()))(
+            document.querySelectorAll({json.dumps(selector)})[{index}])""")
+        self.do("mouse.click", *centre(box))
+
     def press(self, *keys):
+        """Each key may follow a modifier: "Shift+ArrowRight"."""
         for key in keys:
+            modifier, _, key = key.partition("+") if "+" in key[1:] else ("", "", key)
+            if modifier:
+                self.do("keyboard.down", modifier)
             self.do("keyboard.press", key)
+            if modifier:
+                self.do("keyboard.up", modifier)
 
     def steps(self):
         """Presses the right arrow to the end: (sentence, holders, believers, readers, stock)."""
