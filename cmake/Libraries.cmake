@@ -15,7 +15,7 @@ target_link_libraries(flashlock_core PUBLIC ${CSV_LIBRARY})
 find_package(OpenSSL 3 QUIET)
 if(OpenSSL_FOUND)
   target_link_libraries(flashlock_core PUBLIC OpenSSL::SSL)
-  set_property(SOURCE src/world/real/client/tls.c APPEND PROPERTY COMPILE_DEFINITIONS HAVE_OPENSSL)
+  set_property(SOURCE src/world/real/redis/tls.c APPEND PROPERTY COMPILE_DEFINITIONS HAVE_OPENSSL)
 endif()
 
 # Optional too. Nothing found is kept in the cache, so that each build sees what is installed now.
@@ -31,8 +31,8 @@ function(use_if_installed name header library source)
   unset(found_header CACHE)
   unset(found_library CACHE)
 endfunction()
-use_if_installed(LIBPQ libpq-fe.h pq src/world/real/client/postgres.c)
-use_if_installed(ZOOKEEPER zookeeper/zookeeper.h zookeeper_st src/world/real/client/zookeeper.c)
+use_if_installed(LIBPQ libpq-fe.h pq src/world/real/postgres/client.c)
+use_if_installed(ZOOKEEPER zookeeper/zookeeper.h zookeeper_st src/world/real/zookeeper/client.c)
 
 # Coroutines. Boost's shared library hides the two functions, and its switches blind the sanitizers.
 find_library(BOOST_CONTEXT libboost_context.a)

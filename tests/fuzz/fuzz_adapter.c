@@ -5,7 +5,7 @@
 #include "support.h"
 
 #include "lock/own.h"
-#include "world/real/servers/process.h"
+#include "world/real/process/process.h"
 #include "world/real/state.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "cli/message.h"
-#include "world/real/client/url.h"
+#include "world/real/redis/url.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* The URLs of a user's own Redis servers. */
 #include "support.h"
 
-#include "world/real/client/url.h"
 #include "world/real/real.h"
+#include "world/real/redis/url.h"
 
 #include <string.h>
 

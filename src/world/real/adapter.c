@@ -1,6 +1,6 @@
 #include "world/adapter.h"
 
-#include "world/real/servers/process.h"
+#include "world/real/process/process.h"
 #include "world/real/state.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 #include "world/real/real.h"
 
 #include "base/interrupt.h"
-#include "world/real/calls.h"
-#include "world/real/inject.h"
+#include "world/real/redis/driver.h"
+#include "world/real/redis/inject.h"
 #include "world/real/tasks.h"
 #include "world/real/thread.h"
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "world/driver.h"
-#include "world/real/database.h"
-#include "world/real/ensemble.h"
-#include "world/real/keys.h"
-#include "world/real/nodes.h"
+#include "world/real/postgres/driver.h"
+#include "world/real/redis/keys.h"
+#include "world/real/redis/nodes.h"
+#include "world/real/zookeeper/driver.h"
 
 /* One of a task's connections. */
 typedef struct {

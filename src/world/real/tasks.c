@@ -1,7 +1,7 @@
 #include "world/real/tasks.h"
 
-#include "world/real/calls.h"
 #include "world/real/clock.h"
+#include "world/real/redis/driver.h"
 #include "world/real/thread.h"
 
 #include <sys/eventfd.h>

@@ -1,0 +1,70 @@
+#include "world/real/io_timeout.h"
+
+#include "base/interrupt.h"
+#include "world/real/clock.h"
+
+#include <poll.h>
+
+#define TICK (250 * MILLISECOND)
+#define TICK_AFTER_STOP (30 * MILLISECOND)
+#define GRACE_AFTER_INTERRUPT (300 * MILLISECOND)
+#define GRACE_ONCE_SPENT (50 * MILLISECOND)
+#define FORGOTTEN_AFTER MINUTE /* one connection goes unanswered while others are served */
+
+void liveness_mark(Liveness *liveness)
+{
+    atomic_store_explicit(&liveness->last_heard, g_get_monotonic_time(), memory_order_relaxed);
+    if (liveness->given_up)
+        liveness->given_up = false;
+}
+
+static bool becomes_ready(int descriptor, short events, int stop_descriptor, Micros span)
+{
+    struct pollfd watched[] = {{descriptor, events, 0}, {stop_descriptor, POLLIN, 0}};
+    struct timespec timeout = clock_timespec(span);
+    return ppoll(watched, G_N_ELEMENTS(watched), &timeout, NULL) > 0 && watched[0].revents;
+}
+
+/* A reply that is on its way keeps the books exact, but Ctrl-C must not wait long for it. */
+static bool is_past_grace(const Wait *wait, const Liveness *liveness)
+{
+    Micros quiet_since = MAX(wait->due, MAX(liveness->last_heard, liveness->stop->at));
+    Micros grace = liveness->stop->grace_spent ? GRACE_ONCE_SPENT : GRACE_AFTER_INTERRUPT;
+    return liveness->given_up ||
+           (interrupt_requested() && g_get_monotonic_time() - quiet_since > grace);
+}
+
+/*
+ * Silence is counted in ticks that this thread saw go by, not by the clock. When the whole machine
+ * stalls, or flashlock is suspended, that is one tick, and the server gets no blame.
+ */
+WaitEnd await_descriptor(int descriptor, short events, const Wait *wait, Liveness *liveness)
+{
+    Micros silence = 0;
+    Micros overdue = 0;
+    while (silence < HUNG_AFTER && overdue < FORGOTTEN_AFTER) {
+        bool stopped = liveness->stop->at || interrupt_requested();
+        if (stopped && wait->yields)
+            return WAIT_STOPPED;
+
+        Micros early = MAX(wait->due - g_get_monotonic_time(), 0);
+        Micros tick = stopped ? TICK_AFTER_STOP : TICK;
+        Micros span = early || wait->optional ? MIN(early, HOUR) : tick;
+        Micros heard = liveness->last_heard;
+        if (becomes_ready(descriptor, events, stopped ? -1 : liveness->stop->descriptor, span))
+            return WAIT_READY;
+        if (early)
+            continue;
+        if (wait->optional)
+            return WAIT_TIMED_OUT;
+        if (stopped && is_past_grace(wait, liveness)) {
+            liveness->given_up = true;
+            liveness->stop->grace_spent = true;
+            return WAIT_STOPPED;
+        }
+        silence = heard == liveness->last_heard ? silence + tick : 0;
+        overdue += tick;
+    }
+    liveness->given_up = true;
+    return WAIT_HUNG;
+}

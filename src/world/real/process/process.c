@@ -1,0 +1,148 @@
+#include "world/real/process/process.h"
+
+#include "world/real/thread.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct Process {
+    const Launch *launch; /* only while it starts */
+    pid_t parent;
+    GPid id;
+    GError *error;
+    pthread_t guardian;
+    sem_t started;
+    atomic_bool ended;
+    bool is_tied;
+    int tie[2];
+};
+
+static void prepare_child(void *context)
+{
+    const Process *process = context;
+    setsid();
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    /* First, because a change of user would undo what follows. */
+    if (process->launch->prepare)
+        process->launch->prepare(process->launch->context);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != process->parent)
+        _exit(1);
+}
+
+static bool spawn(Process *process)
+{
+    const Launch *launch = process->launch;
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                        (launch->output ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL) |
+                        (launch->errors ? 0 : G_SPAWN_STDERR_TO_DEV_NULL);
+    return g_spawn_async_with_fds(launch->folder, (char **)launch->arguments,
+                                  (char **)launch->environment, flags, prepare_child, process,
+                                  &process->id, launch->input ? launch->input : -1,
+                                  launch->output ? launch->output : -1,
+                                  launch->errors ? launch->errors : -1, &process->error);
+}
+
+/*
+ * The kernel kills the child when the *thread* that started it ends, so each child has a thread
+ * that lasts as long as it does. The child is not reaped here, which keeps its id from reuse.
+ */
+static void *guard(void *context)
+{
+    Process *process = context;
+    bool spawned = spawn(process);
+    sem_post(&process->started);
+    siginfo_t end;
+    while (spawned && waitid(P_PID, process->id, &end, WEXITED | WNOWAIT) < 0 && errno == EINTR)
+        continue;
+    process->ended = true;
+    return NULL;
+}
+
+Process *process_start(const Launch *launch, GError **error)
+{
+    g_autofree Process *process = g_new0(Process, 1);
+    process->launch = launch;
+    process->parent = getpid();
+    sem_init(&process->started, 0, 0);
+    if (!thread_start(&process->guardian, guard, process, error))
+        return NULL;
+    while (sem_wait(&process->started) < 0)
+        continue;
+    if (!process->error)
+        return g_steal_pointer(&process);
+
+    pthread_join(process->guardian, NULL);
+    error_set(error, EXIT_NO_ANSWER, "cannot start %s: %s", launch->arguments[0],
+              process->error->message);
+    g_error_free(process->error);
+    return NULL;
+}
+
+/*
+ * When one end of a pipe closes, the kernel signals whoever owns the other. We alone hold both
+ * ends, the child's group owns both, and the signal is SIGKILL, which ends a stopped process too.
+ */
+bool process_tie_family(Process *process, GError **error)
+{
+    bool done = process->is_tied = pipe2(process->tie, O_CLOEXEC) == 0;
+    for (int end = 0; end < 2 && done; end++)
+        done = fcntl(process->tie[end], F_SETOWN, -process->id) == 0 &&
+               fcntl(process->tie[end], F_SETSIG, SIGKILL) == 0 &&
+               fcntl(process->tie[end], F_SETFL, O_ASYNC) == 0;
+    return done || no_answer(error, "cannot tie a process to flashlock: %s", g_strerror(errno));
+}
+
+bool process_has_ended(const Process *process)
+{
+    return process->ended;
+}
+
+void process_signal(const Process *process, int number)
+{
+    kill(-process->id, number);
+}
+
+void process_signal_alone(const Process *process, int number)
+{
+    kill(process->id, number);
+}
+
+void process_free(Process *process)
+{
+    process_signal(process, SIGKILL);
+    pthread_join(process->guardian, NULL);
+    waitpid(process->id, NULL, 0);
+    for (int end = 0; end < 2 && process->is_tied; end++)
+        close(process->tie[end]);
+    sem_destroy(&process->started);
+    g_free(process);
+}
+
+bool open_files_reserve(int count, GError **error)
+{
+    enum { OUR_OWN = 48, HEADROOM = 1024 };
+    rlim_t needed = (rlim_t)count + OUR_OWN;
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_max < needed)
+        return no_answer(
+            error,
+            "this sale needs %ju open files, and the limit is %ju. Raise it (ulimit -n "
+            "%ju, as root or in limits.conf), or use fewer buyers or --engine virtual",
+            (uintmax_t)needed, (uintmax_t)limit.rlim_max, (uintmax_t)needed);
+    limit.rlim_cur = CLAMP(needed + HEADROOM, limit.rlim_cur, limit.rlim_max);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return true;
+}

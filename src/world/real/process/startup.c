@@ -1,0 +1,26 @@
+#include "world/real/process/startup.h"
+
+#include "base/interrupt.h"
+
+bool startup_await(const Startup *startup, bool (*goal)(const void *server), const void *server,
+                   GError **error)
+{
+    for (Micros began = g_get_monotonic_time();; g_usleep(startup->look_every)) {
+        /* Before the goal, which may be the very end of the process. */
+        bool is_too_late = process_has_ended(startup->process) ||
+                           g_get_monotonic_time() - began > startup->longest;
+        if (goal(server))
+            return true;
+        if (interrupt_requested())
+            return no_answer(error, "interrupted");
+        if (is_too_late)
+            return startup_failed(startup, error);
+    }
+}
+
+bool startup_failed(const Startup *startup, GError **error)
+{
+    g_autofree char *said = folder_last_words(startup->folder);
+    return no_answer(error, "%s did not start (%s). Mend that, or name a server with %s",
+                     startup->program, said, startup->option);
+}
