@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define PATIENCE (30 * SECOND)
+#define ANSWER_TIMEOUT (30 * SECOND)
 
 enum { LONGEST_LINE = 256, ERRORS_KEPT = 1500, FILES_EACH = 8, LOOK_EVERY_MS = 100 };
 
@@ -167,7 +167,7 @@ const char *adapter_ask(Adapter *adapter, const char *question)
     adapter->line_length = 0;
 
     Label awaited = question ? label_printf("answer \"%s\"", question) : (Label){"print \"ready\""};
-    Micros deadline = g_get_monotonic_time() + PATIENCE;
+    Micros deadline = g_get_monotonic_time() + ANSWER_TIMEOUT;
     bool is_alive = world_stopped(adapter->task) || !question || send_line(adapter, question);
     while (!world_stopped(adapter->task)) {
         const char *line = take_line(adapter);
@@ -180,7 +180,7 @@ const char *adapter_ask(Adapter *adapter, const char *question)
             adapter_fail(adapter,
                          "hung: it did not %s within %s. It must flush each line, and must not "
                          "wait for the lock",
-                         awaited.text, duration_text(PATIENCE).text);
+                         awaited.text, duration_text(ANSWER_TIMEOUT).text);
         else
             is_alive = listen_briefly(adapter);
     }

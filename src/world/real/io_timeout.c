@@ -44,18 +44,18 @@ WaitEnd await_descriptor(int descriptor, short events, const Wait *wait, Livenes
     Micros overdue = 0;
     while (silence < HUNG_AFTER && overdue < FORGOTTEN_AFTER) {
         bool stopped = liveness->stop->at || interrupt_requested();
-        if (stopped && wait->yields)
+        if (stopped && wait->is_interruptible)
             return WAIT_STOPPED;
 
         Micros early = MAX(wait->due - g_get_monotonic_time(), 0);
         Micros tick = stopped ? TICK_AFTER_STOP : TICK;
-        Micros span = early || wait->optional ? MIN(early, HOUR) : tick;
+        Micros span = early || wait->ends_when_due ? MIN(early, HOUR) : tick;
         Micros heard = liveness->last_heard;
         if (becomes_ready(descriptor, events, stopped ? -1 : liveness->stop->descriptor, span))
             return WAIT_READY;
         if (early)
             continue;
-        if (wait->optional)
+        if (wait->ends_when_due)
             return WAIT_TIMED_OUT;
         if (stopped && is_past_grace(wait, liveness)) {
             liveness->given_up = true;

@@ -20,12 +20,15 @@ typedef struct {
 } Liveness;
 
 typedef struct {
-    Micros due;    /* from then on, the server owes an answer */
-    bool optional; /* or rather owes none, and the wait ends then */
-    bool yields;   /* a stop ends the wait at once */
+    Micros due;            /* when the server's answer is due, and its silence starts to count */
+    bool ends_when_due;    /* no answer has to come, so the wait times out at `due` */
+    bool is_interruptible; /* a stop ends the wait at once */
 } Wait;
 
 typedef enum { WAIT_READY, WAIT_TIMED_OUT, WAIT_STOPPED, WAIT_HUNG } WaitEnd;
+
+/* How an exchange with a server ended. */
+typedef enum { LINK_OK, LINK_TIMED_OUT, LINK_STOPPED, LINK_BROKEN } LinkStatus;
 
 #define HUNG_AFTER (5 * SECOND)
 

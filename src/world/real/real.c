@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "world/real/redis/driver.h"
 #include "world/real/redis/inject.h"
+#include "world/real/sleep.h"
 #include "world/real/tasks.h"
 #include "world/real/thread.h"
 
@@ -36,39 +37,39 @@ static void *watch(void *context)
 static void claim_servers(RealWorld *world, RealTask *supervisor)
 {
     for (int i = 0; i < world->nodes.count && !world->world.stopped; i++) {
-        TaskConnection *line = &supervisor->lines[i];
+        RedisSlot *slot = &supervisor->slots[i];
         g_autoptr(GError) error = NULL;
-        g_clear_pointer(&line->node->run_id, g_free);
-        if (!node_claim(line->node, &line->connection, world->keys.prefix, &error))
+        g_clear_pointer(&slot->node->run_id, g_free);
+        if (!node_claim(slot->node, &slot->connection, world->keys.prefix, &error))
             world_fail(&supervisor->task, "%s", error->message);
-        else if (!line->node->private_server)
-            line->node->run_id = node_ask_run_id(&line->connection);
+        else if (!slot->node->private_server)
+            slot->node->run_id = node_ask_run_id(&slot->connection);
     }
 }
 
-static bool remove_keys_by(RealWorld *world, TaskConnection *line)
+static bool remove_keys_by(RealWorld *world, RedisSlot *slot)
 {
     const Keys *keys = &world->keys;
-    Connection *connection = &line->connection;
-    if (line->owed)
+    Connection *connection = &slot->connection;
+    if (slot->pending)
         connection_close(connection);
     /* The server may have dropped the connection, or its cluster may have moved the keys. */
     bool deleted =
         keys_delete(keys, connection) ||
-        (!line->node->peer.liveness.given_up &&
-         node_claim(line->node, connection, keys->prefix, NULL) && keys_delete(keys, connection));
+        (!slot->node->peer.liveness.given_up &&
+         node_claim(slot->node, connection, keys->prefix, NULL) && keys_delete(keys, connection));
     return deleted && (!world->world.needs.derives_keys || keys_sweep(keys, connection));
 }
 
 static void remove_keys(RealWorld *world, RealTask *supervisor)
 {
     for (int i = 0; i < world->nodes.count; i++) {
-        TaskConnection *line = &supervisor->lines[i];
-        if (!remove_keys_by(world, line) && !line->node->private_server)
+        RedisSlot *slot = &supervisor->slots[i];
+        if (!remove_keys_by(world, slot) && !slot->node->private_server)
             world_note(&world->world,
                        "Keys named flashlock:* may be left on %s. All but a lock with no expiry "
                        "will go within a day.",
-                       line->node->name);
+                       slot->node->name);
     }
 }
 
@@ -84,8 +85,8 @@ static void real_run(World *any_world, G_GNUC_UNUSED int64_t seed, TaskMain *sup
     if (!watched)
         world_fail(&supervisor->task, "%s", error->message);
     claim_servers(world, supervisor);
-    database_open_sale(&supervisor->task);
-    ensemble_open_sale(&supervisor->task);
+    postgres_open_sale(&supervisor->task);
+    zookeeper_open_sale(&supervisor->task);
 
     supervise(&supervisor->task, context);
     task_finish(&supervisor->task);
@@ -95,8 +96,8 @@ static void real_run(World *any_world, G_GNUC_UNUSED int64_t seed, TaskMain *sup
     if (watched)
         pthread_join(watcher, NULL);
     remove_keys(world, supervisor);
-    database_close_sale(&supervisor->task);
-    ensemble_close_sale(&supervisor->task);
+    postgres_close_sale(&supervisor->task);
+    zookeeper_close_sale(&supervisor->task);
     tasks_end(world);
     keys_clear(&world->keys);
 }
@@ -109,8 +110,8 @@ static const char *real_key(World *world, const char *name)
 static void clear_servers(RealWorld *world)
 {
     nodes_clear(&world->nodes);
-    database_clear(&world->database);
-    ensemble_clear(&world->ensemble);
+    postgres_server_clear(&world->postgres);
+    zookeeper_server_clear(&world->zookeeper);
 }
 
 static void real_free(World *any_world)
@@ -153,8 +154,8 @@ static bool plan_servers(RealWorld *world, const WorldNeeds *needs, const Server
                          GError **error)
 {
     return nodes_plan(&world->nodes, needs, servers, error) &&
-           database_plan(&world->database, needs, servers->postgres_url, error) &&
-           ensemble_plan(&world->ensemble, needs, servers->zookeeper_hosts, error);
+           postgres_server_plan(&world->postgres, needs, servers->postgres_url, error) &&
+           zookeeper_server_plan(&world->zookeeper, needs, servers->zookeeper_hosts, error);
 }
 
 bool real_world_check(const WorldNeeds *needs, const Servers *servers, GError **error)
@@ -180,8 +181,8 @@ World *real_world_new(const WorldNeeds *needs, const Servers *servers, GError **
     }
     if (!plan_servers(world, needs, servers, error) ||
         !nodes_start(&world->nodes, made, &world->stop, error) ||
-        !database_start(&world->database, made, &world->stop, error) ||
-        !ensemble_start(&world->ensemble, &world->stop, error))
+        !postgres_server_start(&world->postgres, made, &world->stop, error) ||
+        !zookeeper_server_start(&world->zookeeper, &world->stop, error))
         return NULL;
     return g_steal_pointer(&made);
 }

@@ -7,15 +7,15 @@
 #include "world/real/redis/nodes.h"
 #include "world/real/zookeeper/driver.h"
 
-/* One of a task's connections. */
+/* One of a task's connections to Redis, and the command that is under way on it. */
 typedef struct {
     Connection connection;
     Node *node;
-    unsigned epoch;      /* the node's, when it was opened */
-    Micros last_used;    /* on the monotonic clock */
-    const Command *owed; /* sent, and its reply not yet read */
-    LinkStatus status;   /* of sending that */
-} TaskConnection;
+    unsigned epoch;         /* the node's, when it was opened */
+    Micros last_used;       /* on the monotonic clock */
+    const Command *pending; /* sent, and its reply not yet read */
+    LinkStatus status;      /* of sending that */
+} RedisSlot;
 
 /* It lasts until the sale ends, so that a task that has returned can still be woken. */
 typedef struct {
@@ -31,15 +31,15 @@ typedef struct {
 
     PostgresConnection *postgres; /* a buyer's is borrowed from the pool */
     ZkSession *zookeeper;
-    bool on_round_trip;     /* half of the scenario's rtt has been spent, and half is to come */
-    TaskConnection lines[]; /* one for each node, and then the subscriber's */
+    bool on_round_trip; /* half of the scenario's rtt has been spent, and half is to come */
+    RedisSlot slots[];  /* one for each node, and then the subscriber's */
 } RealTask;
 
 typedef struct {
     World world;
     Nodes nodes;
-    Database database;
-    Ensemble ensemble;
+    PostgresServer postgres;
+    ZookeeperServer zookeeper;
     StopSignal stop;
 
     /* Of the present sale. */

@@ -2,6 +2,7 @@
 
 #include "world/real/clock.h"
 #include "world/real/redis/driver.h"
+#include "world/real/sleep.h"
 #include "world/real/thread.h"
 
 #include <sys/eventfd.h>
@@ -14,9 +15,9 @@ enum { MOST_CONNECTING = 128 };
 
 static RealTask *task_new(RealWorld *world, bool is_supervisor, int buyer)
 {
-    RealTask *task = g_malloc0(sizeof *task + (world->nodes.count + 1) * sizeof(TaskConnection));
+    RealTask *task = g_malloc0(sizeof *task + (world->nodes.count + 1) * sizeof(RedisSlot));
     task_init(&task->task, &world->world, is_supervisor, buyer);
-    lines_init(task);
+    redis_slots_init(task);
     pthread_mutex_init(&task->mutex, NULL);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
@@ -33,7 +34,7 @@ static RealTask *task_new(RealWorld *world, bool is_supervisor, int buyer)
 static void task_free(void *context)
 {
     RealTask *task = context;
-    lines_clear(task);
+    redis_slots_clear(task);
     pthread_cond_destroy(&task->wake_up);
     pthread_mutex_destroy(&task->mutex);
     g_free(task);
@@ -47,9 +48,9 @@ static void *run_task(void *context)
         task->main(&task->task, task->context);
     else
         crowd->main(&task->task, crowd->context, task->task.buyer);
-    lines_clear(task);
-    database_leave(&task->task);
-    ensemble_leave(&task->task);
+    redis_slots_clear(task);
+    postgres_leave(&task->task);
+    zookeeper_leave(&task->task);
     task_finish(&task->task);
     return NULL;
 }
@@ -152,75 +153,13 @@ Io real_await_start(Task *buyer)
     pthread_cond_signal(&world->barrier_reached);
     pthread_mutex_unlock(&world->mutex);
 
-    Micros arrival = real_task(buyer)->arrival, period = ensemble_heartbeat_period(buyer);
+    Micros arrival = real_task(buyer)->arrival, period = zookeeper_heartbeat_period(buyer);
     while (!await_opening(world, period))
-        ensemble_heartbeat(buyer);
+        zookeeper_heartbeat(buyer);
     while (real_now(buyer) + period < arrival &&
            world_sleep_until(buyer, real_now(buyer) + period) != IO_STOPPED)
-        ensemble_heartbeat(buyer);
+        zookeeper_heartbeat(buyer);
     return world_sleep_until(buyer, arrival);
-}
-
-/* ---- Time ---- */
-
-Micros real_now(const Task *task)
-{
-    Micros origin = real_world(task->world)->origin;
-    return origin ? g_get_monotonic_time() - origin : 0;
-}
-
-Micros tasks_monotonic(const Task *task, Micros moment)
-{
-    Micros origin = real_world(task->world)->origin;
-    return (origin ? origin : g_get_monotonic_time()) + moment;
-}
-
-/* IO_OK if `heeds_wake` and a wake came. */
-static Io doze(RealTask *task, Micros until, bool heeds_wake)
-{
-    struct timespec deadline = clock_timespec(until);
-    Io end = IO_TIMED_OUT;
-    pthread_mutex_lock(&task->mutex);
-    for (;;) {
-        if (world_stopped(&task->task)) {
-            end = IO_STOPPED;
-        } else if (heeds_wake && task->woken) {
-            task->woken = false;
-            end = IO_OK;
-        } else if (g_get_monotonic_time() < until) {
-            pthread_cond_timedwait(&task->wake_up, &task->mutex, &deadline);
-            continue;
-        }
-        break;
-    }
-    pthread_mutex_unlock(&task->mutex);
-    return end;
-}
-
-void tasks_delay(Task *task, Micros length)
-{
-    if (length)
-        doze(real_task(task), g_get_monotonic_time() + length, false);
-}
-
-Io real_sleep_until(Task *task, Micros moment)
-{
-    Io end = doze(real_task(task), tasks_monotonic(task, moment), false);
-    return end == IO_STOPPED ? IO_STOPPED : IO_OK;
-}
-
-Io real_wait(Task *task, Micros deadline)
-{
-    return doze(real_task(task), tasks_monotonic(task, deadline), true);
-}
-
-void real_wake(Task *sleeper)
-{
-    RealTask *task = real_task(sleeper);
-    pthread_mutex_lock(&task->mutex);
-    task->woken = true;
-    pthread_mutex_unlock(&task->mutex);
-    pthread_cond_signal(&task->wake_up);
 }
 
 void real_stop(World *any_world)

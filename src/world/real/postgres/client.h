@@ -1,7 +1,7 @@
 /* A connection to PostgreSQL, through libpq. No call here waits for ever. */
 #pragma once
 
-#include "world/real/redis/link.h"
+#include "world/real/io_timeout.h"
 #include "world/sql.h"
 
 /* The far end of connections. */

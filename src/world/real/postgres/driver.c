@@ -1,8 +1,9 @@
 #include "world/real/postgres/driver.h"
 
 #include "base/interrupt.h"
-#include "world/real/redis/driver.h"
-#include "world/real/tasks.h"
+#include "world/real/sleep.h"
+#include "world/real/state.h"
+#include "world/real/unique.h"
 
 enum {
     OTHER_CONNECTIONS = 2, /* beside the pool: the supervisor's, and the compensation worker's */
@@ -13,18 +14,19 @@ enum {
 
 /* ---- The server ---- */
 
-bool database_plan(Database *database, const WorldNeeds *needs, const char *url, GError **error)
+bool postgres_server_plan(PostgresServer *server, const WorldNeeds *needs, const char *url,
+                          GError **error)
 {
     if (!needs->postgres_pool)
         return true;
     if (!postgres_is_built_in(error))
         return false;
     if (url) {
-        if (!postgres_peer_read(&database->peer, url, error)) {
+        if (!postgres_peer_read(&server->peer, url, error)) {
             g_prefix_error(error, "--postgres: ");
             return false;
         }
-        database->name = g_strdup_printf("PostgreSQL at %s", database->peer.place);
+        server->name = g_strdup_printf("PostgreSQL at %s", server->peer.place);
         return true;
     }
     if (needs->postgres_pool > MOST_PRIVATE_CONNECTIONS)
@@ -32,44 +34,45 @@ bool database_plan(Database *database, const WorldNeeds *needs, const char *url,
                          "pool: each connection is a process, so a private PostgreSQL takes at "
                          "most %s. Let the buyers share them, as with --pool 100",
                          count_text(MOST_PRIVATE_CONNECTIONS).text);
-    database->name = g_strdup("the private PostgreSQL server");
+    server->name = g_strdup("the private PostgreSQL server");
     return private_postgres_is_installed(error);
 }
 
-bool database_start(Database *database, const World *world, StopSignal *stop, GError **error)
+bool postgres_server_start(PostgresServer *server, const World *world, StopSignal *stop,
+                           GError **error)
 {
-    database->peer.liveness.stop = stop;
-    if (!database->name || database->peer.address)
+    server->peer.liveness.stop = stop;
+    if (!server->name || server->peer.address)
         return true;
     /* Twice the connections, for those that are opened again before the old one is missed. */
-    database->private_server =
+    server->private_server =
         private_postgres_new(2 * (world->needs.postgres_pool + OTHER_CONNECTIONS) + 10, error);
-    if (!database->private_server)
+    if (!server->private_server)
         return false;
-    sem_init(&database->poll_turns, 0, POLLS_FOR_EACH_CORE * g_get_num_processors());
-    g_autofree char *address = private_postgres_address(database->private_server);
-    return postgres_peer_read(&database->peer, address, error);
+    sem_init(&server->poll_turns, 0, POLLS_FOR_EACH_CORE * g_get_num_processors());
+    g_autofree char *address = private_postgres_address(server->private_server);
+    return postgres_peer_read(&server->peer, address, error);
 }
 
-void database_clear(Database *database)
+void postgres_server_clear(PostgresServer *server)
 {
-    if (database->private_server)
-        sem_destroy(&database->poll_turns);
-    g_clear_pointer(&database->private_server, private_postgres_free);
-    postgres_peer_clear(&database->peer);
-    g_free(database->name);
+    if (server->private_server)
+        sem_destroy(&server->poll_turns);
+    g_clear_pointer(&server->private_server, private_postgres_free);
+    postgres_peer_clear(&server->peer);
+    g_free(server->name);
 }
 
 /* ---- Statements ---- */
 
-static Database *database_of(Task *task)
+static PostgresServer *server_of(Task *task)
 {
-    return &real_world(task->world)->database;
+    return &real_world(task->world)->postgres;
 }
 
 static void fail(Task *task, const PostgresConnection *connection)
 {
-    const char *name = database_of(task)->name;
+    const char *name = server_of(task)->name;
     int pool = task->world->needs.postgres_pool;
     if (connection->server_is_full)
         world_fail(task,
@@ -86,11 +89,12 @@ static LinkStatus ensure_open(Task *task, PostgresConnection *connection)
         return LINK_OK;
     /* A connection that we have just closed counts against the server's limit for a moment. */
     for (int tries = 1;; tries++) {
-        connection->wait = (Wait){.due = g_get_monotonic_time(), .yields = !task->is_supervisor};
-        LinkStatus status = postgres_open(connection, database_of(task)->schema.text);
+        connection->wait =
+            (Wait){.due = g_get_monotonic_time(), .is_interruptible = !task->is_supervisor};
+        LinkStatus status = postgres_open(connection, server_of(task)->schema.text);
         if (status != LINK_BROKEN || !connection->server_is_full || tries == TRIES_WHEN_FULL)
             return status;
-        tasks_delay(task, 200 * MILLISECOND);
+        real_delay(task, 200 * MILLISECOND);
     }
 }
 
@@ -98,7 +102,7 @@ static LinkStatus ensure_open(Task *task, PostgresConnection *connection)
 static LinkStatus ask_until(Task *task, PostgresConnection *connection, const Command *statement,
                             Micros deadline, Rows *rows)
 {
-    connection->wait = (Wait){.due = tasks_monotonic(task, deadline), .yields = true};
+    connection->wait = (Wait){.due = real_monotonic(task, deadline), .is_interruptible = true};
     int64_t ms = MAX((deadline - world_now(task) + MILLISECOND - 1) / MILLISECOND, 1);
     if (ms > INT32_MAX)
         return postgres_ask(connection, statement, rows);
@@ -127,7 +131,7 @@ static LinkStatus ask(Task *task, PostgresConnection *connection, const Command 
 static LinkStatus ask_in_turn(Task *task, PostgresConnection *connection, const Command *statement,
                               Rows *rows)
 {
-    sem_t *turns = &database_of(task)->poll_turns;
+    sem_t *turns = &server_of(task)->poll_turns;
     while (sem_wait(turns) < 0)
         continue;
     LinkStatus status =
@@ -141,7 +145,7 @@ static Rows run_on(Task *task, PostgresConnection *connection, const Command *st
 {
     Rows rows;
     real_travel(task, true);
-    LinkStatus status = task->is_polling && database_of(task)->private_server
+    LinkStatus status = task->is_polling && server_of(task)->private_server
                             ? ask_in_turn(task, connection, statement, &rows)
                             : ask(task, connection, statement, deadline, &rows);
     real_travel(task, false);
@@ -150,7 +154,7 @@ static Rows run_on(Task *task, PostgresConnection *connection, const Command *st
     if (status == LINK_TIMED_OUT && deadline)
         return (Rows){.status = SQL_TIMED_OUT};
     if (status == LINK_TIMED_OUT)
-        world_fail(task, "%s cancelled a statement. See its log", database_of(task)->name);
+        world_fail(task, "%s cancelled a statement. See its log", server_of(task)->name);
     else if (status == LINK_BROKEN)
         fail(task, connection);
     return (Rows){.status = SQL_STOPPED};
@@ -162,31 +166,31 @@ static PostgresConnection *own_connection(Task *task)
     PostgresConnection **own = &real_task(task)->postgres;
     if (!*own && !task->buyer) {
         *own = g_new0(PostgresConnection, 1);
-        (*own)->peer = &database_of(task)->peer;
+        (*own)->peer = &server_of(task)->peer;
     }
     return *own;
 }
 
 static Rows run(Task *task, const Command *statement, Micros deadline)
 {
-    Database *database = database_of(task);
-    if (!database->is_open)
+    PostgresServer *server = server_of(task);
+    if (!server->is_open)
         return (Rows){.status = SQL_STOPPED};
     if (own_connection(task))
         return run_on(task, own_connection(task), statement, deadline);
 
     PostgresConnection *any = connection_pool_take(
-        database->pool, task, task->is_polling ? FOR_THE_LOCK : FOR_WORK, FOREVER);
+        server->pool, task, task->is_polling ? FOR_THE_LOCK : FOR_WORK, FOREVER);
     if (!any)
         return (Rows){.status = SQL_STOPPED};
     Rows rows = run_on(task, any, statement, deadline);
-    connection_pool_put(database->pool, any);
+    connection_pool_put(server->pool, any);
     return rows;
 }
 
 static void connect_share(Task *buyer)
 {
-    PostgresConnection *share = connection_pool_member(database_of(buyer)->pool, buyer->buyer - 1);
+    PostgresConnection *share = connection_pool_member(server_of(buyer)->pool, buyer->buyer - 1);
     if (share && ensure_open(buyer, share) == LINK_BROKEN)
         fail(buyer, share);
 }
@@ -194,13 +198,13 @@ static void connect_share(Task *buyer)
 static bool borrow(Task *buyer, Micros deadline)
 {
     real_task(buyer)->postgres =
-        connection_pool_take(database_of(buyer)->pool, buyer, FOR_THE_LOCK, deadline);
+        connection_pool_take(server_of(buyer)->pool, buyer, FOR_THE_LOCK, deadline);
     return real_task(buyer)->postgres != NULL;
 }
 
 static void give_back(Task *buyer)
 {
-    connection_pool_put(database_of(buyer)->pool, g_steal_pointer(&real_task(buyer)->postgres));
+    connection_pool_put(server_of(buyer)->pool, g_steal_pointer(&real_task(buyer)->postgres));
 }
 
 static void drop_connection(Task *buyer)
@@ -215,7 +219,7 @@ const SqlDriver real_sql_driver = {connect_share, run, borrow, give_back, drop_c
 
 /* ---- A sale ---- */
 
-void database_leave(Task *task)
+void postgres_leave(Task *task)
 {
     PostgresConnection **own = &real_task(task)->postgres;
     if (task->buyer) {
@@ -238,64 +242,64 @@ static bool has_room(Task *supervisor)
         world_fail(supervisor,
                    "%s has too few connections: it allows %d, and this sale needs %d. Raise its "
                    "max_connections, or let the buyers share fewer, as with --pool %d",
-                   database_of(supervisor)->name, (int)room.first[0], needed,
+                   server_of(supervisor)->name, (int)room.first[0], needed,
                    (int)MAX(room.first[0] / 2, 1));
     return room.first[0] >= needed;
 }
 
-void database_open_sale(Task *supervisor)
+void postgres_open_sale(Task *supervisor)
 {
-    Database *database = database_of(supervisor);
-    if (!database->name)
+    PostgresServer *server = server_of(supervisor);
+    if (!server->name)
         return;
-    database->schema = keys_new_name();
-    database->pool = connection_pool_new(&database->peer, supervisor->world->needs.postgres_pool);
+    server->schema = unique_name();
+    server->pool = connection_pool_new(&server->peer, supervisor->world->needs.postgres_pool);
     PostgresConnection *own = own_connection(supervisor);
-    g_autofree char *create = g_strdup_printf("CREATE SCHEMA %s", database->schema.text);
+    g_autofree char *create = g_strdup_printf("CREATE SCHEMA %s", server->schema.text);
     if (!has_room(supervisor) || run_on(supervisor, own, SQL(create), 0).status != SQL_DONE)
         return;
-    database->has_schema = true;
+    server->has_schema = true;
 
     /* A pooler may drop the search path, and our statements would then reach the user's tables. */
     Rows version = run_on(supervisor, own,
                           SQL("SELECT v / 10000, v % 10000 FROM CAST(current_setting("
                               "'server_version_num') AS integer) v WHERE current_schema() = $1",
-                              database->schema.text),
+                              server->schema.text),
                           0);
-    database->is_open = version.count;
+    server->is_open = version.count;
     if (version.count)
         world_note(supervisor->world, "The sale ran on PostgreSQL %d.%d, %s.",
                    (int)version.first[0], (int)version.first[1],
-                   database->private_server ? "started for it" : "your own");
+                   server->private_server ? "started for it" : "your own");
     else if (version.status == SQL_DONE)
         world_fail(supervisor,
                    "%s ignores a connection's search_path. Name the server itself, and not a "
                    "pooler in front of it",
-                   database->name);
+                   server->name);
 }
 
 /* The server may have dropped an idle connection, so a second try opens a new one. */
-static void drop_schema(Task *supervisor, Database *database)
+static void drop_schema(Task *supervisor, PostgresServer *server)
 {
     PostgresConnection *own = own_connection(supervisor);
     g_autofree char *drop =
-        g_strdup_printf("DROP SCHEMA IF EXISTS %s CASCADE", database->schema.text);
+        g_strdup_printf("DROP SCHEMA IF EXISTS %s CASCADE", server->schema.text);
     for (int tries = 0; tries < 2; tries++)
         if (ask(supervisor, own, SQL(drop), 0, &(Rows){0}) == LINK_OK)
             return;
-    if (!database->private_server)
+    if (!server->private_server)
         world_note(supervisor->world, "The schema %s may be left on %s. Remove it with: %s;",
-                   database->schema.text, database->name, drop);
+                   server->schema.text, server->name, drop);
 }
 
-void database_close_sale(Task *supervisor)
+void postgres_close_sale(Task *supervisor)
 {
-    Database *database = database_of(supervisor);
-    if (!database->name)
+    PostgresServer *server = server_of(supervisor);
+    if (!server->name)
         return;
-    g_clear_pointer(&database->pool, connection_pool_free);
-    if (database->has_schema && (!database->private_server || !interrupt_requested()))
-        drop_schema(supervisor, database);
-    database->has_schema = database->is_open = false;
-    database_leave(supervisor);
+    g_clear_pointer(&server->pool, connection_pool_free);
+    if (server->has_schema && (!server->private_server || !interrupt_requested()))
+        drop_schema(supervisor, server);
+    server->has_schema = server->is_open = false;
+    postgres_leave(supervisor);
 }

@@ -19,19 +19,21 @@ typedef struct {
     bool has_schema;
     bool is_open; /* statements are known to reach that schema, and no other */
     ConnectionPool *pool;
-} Database;
+} PostgresServer;
 
 extern const SqlDriver real_sql_driver;
 
-/* Reads the URL into a zeroed `database`, and refuses what cannot work. It starts nothing. */
-bool database_plan(Database *database, const WorldNeeds *needs, const char *url, GError **error);
+/* Reads the URL into a zeroed `server`, and refuses what cannot work. It starts nothing. */
+bool postgres_server_plan(PostgresServer *server, const WorldNeeds *needs, const char *url,
+                          GError **error);
 
-bool database_start(Database *database, const World *world, StopSignal *stop, GError **error);
-void database_clear(Database *database);
+bool postgres_server_start(PostgresServer *server, const World *world, StopSignal *stop,
+                           GError **error);
+void postgres_server_clear(PostgresServer *server);
 
 /* Makes the sale's schema and pool; and, once every other task has left, removes them. */
-void database_open_sale(Task *supervisor);
-void database_close_sale(Task *supervisor);
+void postgres_open_sale(Task *supervisor);
+void postgres_close_sale(Task *supervisor);
 
 /* A task has returned. */
-void database_leave(Task *task);
+void postgres_leave(Task *task);

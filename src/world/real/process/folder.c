@@ -47,7 +47,7 @@ int folder_open_log(const Folder *folder, GError **error)
     return log;
 }
 
-char *folder_last_words(const Folder *folder)
+char *folder_last_log_line(const Folder *folder)
 {
     g_autofree char *path = g_build_filename(folder->path, LOG_NAME, NULL);
     g_autofree char *log = NULL;

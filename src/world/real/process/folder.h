@@ -15,7 +15,7 @@ Folder *folder_new(GError **error);
 int folder_open_log(const Folder *folder, GError **error);
 
 /* The log's last line that is not indented, fit to print. A new string. */
-char *folder_last_words(const Folder *folder);
+char *folder_last_log_line(const Folder *folder);
 
 /* Removes it, with all that it holds. */
 void folder_free(Folder *folder);

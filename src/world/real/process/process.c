@@ -18,7 +18,7 @@ struct Process {
     pid_t parent;
     GPid id;
     GError *error;
-    pthread_t guardian;
+    pthread_t parent_thread;
     sem_t started;
     atomic_bool ended;
     bool is_tied;
@@ -58,7 +58,7 @@ static bool spawn(Process *process)
  * The kernel kills the child when the *thread* that started it ends, so each child has a thread
  * that lasts as long as it does. The child is not reaped here, which keeps its id from reuse.
  */
-static void *guard(void *context)
+static void *run_parent_thread(void *context)
 {
     Process *process = context;
     bool spawned = spawn(process);
@@ -76,14 +76,14 @@ Process *process_start(const Launch *launch, GError **error)
     process->launch = launch;
     process->parent = getpid();
     sem_init(&process->started, 0, 0);
-    if (!thread_start(&process->guardian, guard, process, error))
+    if (!thread_start(&process->parent_thread, run_parent_thread, process, error))
         return NULL;
     while (sem_wait(&process->started) < 0)
         continue;
     if (!process->error)
         return g_steal_pointer(&process);
 
-    pthread_join(process->guardian, NULL);
+    pthread_join(process->parent_thread, NULL);
     error_set(error, EXIT_NO_ANSWER, "cannot start %s: %s", launch->arguments[0],
               process->error->message);
     g_error_free(process->error);
@@ -122,7 +122,7 @@ void process_signal_alone(const Process *process, int number)
 void process_free(Process *process)
 {
     process_signal(process, SIGKILL);
-    pthread_join(process->guardian, NULL);
+    pthread_join(process->parent_thread, NULL);
     waitpid(process->id, NULL, 0);
     for (int end = 0; end < 2 && process->is_tied; end++)
         close(process->tie[end]);

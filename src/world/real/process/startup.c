@@ -20,7 +20,7 @@ bool startup_await(const Startup *startup, bool (*goal)(const void *server), con
 
 bool startup_failed(const Startup *startup, GError **error)
 {
-    g_autofree char *said = folder_last_words(startup->folder);
+    g_autofree char *said = folder_last_log_line(startup->folder);
     return no_answer(error, "%s did not start (%s). Mend that, or name a server with %s",
                      startup->program, said, startup->option);
 }

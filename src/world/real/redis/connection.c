@@ -95,7 +95,7 @@ static LinkStatus write_command(Connection *connection, const Command *command, 
 LinkStatus connection_send(Connection *connection, const Command *command)
 {
     connection->link.wait = (Wait){.due = g_get_monotonic_time() + command->blocks_for,
-                                   .yields = command->blocks_for > 0};
+                                   .is_interruptible = command->blocks_for > 0};
     const char *digest = command->script ? known_digest(connection, command->script) : NULL;
     LinkStatus status = write_command(connection, command, digest);
     if (command->script && !digest)
@@ -197,7 +197,7 @@ LinkStatus connection_receive(Connection *connection, const Command *command)
 
 LinkStatus connection_listen(Connection *connection, Micros until)
 {
-    connection->link.wait = (Wait){.due = until, .optional = true, .yields = true};
+    connection->link.wait = (Wait){.due = until, .ends_when_due = true, .is_interruptible = true};
     return read_reply(connection);
 }
 
@@ -245,14 +245,15 @@ static LinkStatus enter_database(Connection *connection, int database)
     return break_on_error(connection);
 }
 
-LinkStatus connection_open(Connection *connection, bool yields)
+LinkStatus connection_open(Connection *connection, bool is_interruptible)
 {
     const RedisUrl *url = &connection->link.peer->url;
     connection_close(connection);
     connection->reader = redisReaderCreate();
     if (!connection->reader)
         g_error("failed to allocate a reader");
-    connection->link.wait = (Wait){.due = g_get_monotonic_time(), .yields = yields};
+    connection->link.wait =
+        (Wait){.due = g_get_monotonic_time(), .is_interruptible = is_interruptible};
 
     LinkStatus status = link_open(&connection->link);
     if (status == LINK_OK && url->password)

@@ -18,8 +18,8 @@ typedef struct {
     Reply reply;            /* the latest */
 } Connection;
 
-/* Connects and logs in. With `yields`, a stop ends the attempt. */
-LinkStatus connection_open(Connection *connection, bool yields);
+/* Connects and logs in. A stop ends the attempt if it `is_interruptible`. */
+LinkStatus connection_open(Connection *connection, bool is_interruptible);
 
 LinkStatus connection_send(Connection *connection, const Command *command);
 

@@ -3,13 +3,10 @@
 
 #include "world/real/state.h"
 
-void lines_init(RealTask *task);
-void lines_clear(RealTask *task);
+void redis_slots_init(RealTask *task);
+void redis_slots_clear(RealTask *task);
 
-/* The scenario's rtt is spent half on the way out and half on the way back. */
-void real_travel(Task *task, bool outward);
-
-/* The driver's. */
+/* These implement Driver. */
 void real_connect(Task *task, int role);
 void real_disconnect(Task *task, int role);
 void real_send(Task *task, int role, const Command *command);

@@ -3,5 +3,5 @@
 
 #include "world/world.h"
 
-/* The driver's. */
+/* These implement Driver. */
 void real_inject(Task *task, int index, const Fault *fault, const char *lock_key);

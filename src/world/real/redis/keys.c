@@ -1,6 +1,7 @@
 #include "world/real/redis/keys.h"
 
 #include "base/interrupt.h"
+#include "world/real/unique.h"
 
 #include <string.h>
 
@@ -8,14 +9,7 @@
 
 char *keys_new_prefix(void)
 {
-    g_autofree char *unique = g_uuid_string_random();
-    return g_strdup_printf("flashlock:{%.8s%s}:", unique, unique + 24);
-}
-
-Label keys_new_name(void)
-{
-    g_autofree char *unique = g_uuid_string_random();
-    return label_printf("flashlock_%.8s%s", unique, unique + 24);
+    return g_strdup_printf("flashlock:{%s}:", unique_id().text);
 }
 
 void keys_init(Keys *keys)

@@ -11,9 +11,6 @@ typedef struct {
 /* "flashlock:{unique}:", as a new string. The braces keep a sale in one slot of a cluster. */
 char *keys_new_prefix(void);
 
-/* The same for a schema, or a ZooKeeper node: "flashlock_" and 20 hex digits. */
-Label keys_new_name(void);
-
 void keys_init(Keys *keys);
 void keys_clear(Keys *keys);
 

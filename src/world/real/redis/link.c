@@ -149,15 +149,15 @@ LinkStatus link_open(Link *link)
 }
 
 /* What send or recv returned, in the terms that TLS uses. */
-static size_t plain_result(ssize_t result, short events, Hitch *hitch)
+static size_t plain_result(ssize_t result, short events, IoError *io_error)
 {
     if (result < 0 && (errno == EAGAIN || errno == EINTR))
-        hitch->awaits = events;
+        io_error->awaits = events;
     return MAX(result, 0);
 }
 
 /* The server has never spoken to us, on any link. */
-static LinkStatus fail_to_meet(Link *link, const char *tls_trouble)
+static LinkStatus fail_handshake(Link *link, const char *tls_trouble)
 {
     if (tls_trouble)
         return link_break(link,
@@ -172,12 +172,12 @@ static LinkStatus fail_to_meet(Link *link, const char *tls_trouble)
                       "closed the connection without a word. If it speaks TLS, use rediss://");
 }
 
-static LinkStatus overcome(Link *link, const Hitch *hitch)
+static LinkStatus wait_or_break(Link *link, const IoError *io_error)
 {
-    if (hitch->awaits)
-        return await_socket(link, hitch->awaits);
+    if (io_error->awaits)
+        return await_socket(link, io_error->awaits);
     if (!link->peer->liveness.last_heard)
-        return fail_to_meet(link, hitch->trouble);
+        return fail_handshake(link, io_error->trouble);
     /* Under TLS, a full server's own words come before the handshake, and cannot be read. */
     if (link->tls && !link->was_answered)
         return link_break(link, "turned a new connection away: it has too many clients, or has "
@@ -190,15 +190,15 @@ LinkStatus link_write(Link *link, const char *bytes, size_t length)
 {
     LinkStatus status = LINK_OK;
     while (length && status == LINK_OK) {
-        Hitch hitch = {0};
-        size_t sent = link->tls ? tls_write(link->tls, bytes, length, &hitch)
+        IoError io_error = {0};
+        size_t sent = link->tls ? tls_write(link->tls, bytes, length, &io_error)
                                 : plain_result(send(link->socket, bytes, length, MSG_NOSIGNAL),
-                                               POLLOUT, &hitch);
+                                               POLLOUT, &io_error);
         /* A server that turns us away says why before it closes: leave that to be read. */
-        if (!sent && !hitch.awaits && !link->tls)
+        if (!sent && !io_error.awaits && !link->tls)
             break;
         if (!sent)
-            status = overcome(link, &hitch);
+            status = wait_or_break(link, &io_error);
         bytes += sent;
         length -= sent;
     }
@@ -210,17 +210,17 @@ LinkStatus link_read(Link *link, char *bytes, size_t *length)
     /* A reply has seldom come yet, so wait first; but TLS may hold bytes that poll cannot see. */
     LinkStatus status = link->tls ? LINK_OK : await_socket(link, POLLIN);
     while (status == LINK_OK) {
-        Hitch hitch = {0};
+        IoError io_error = {0};
         size_t got = link->tls
-                         ? tls_read(link->tls, bytes, *length, &hitch)
-                         : plain_result(recv(link->socket, bytes, *length, 0), POLLIN, &hitch);
+                         ? tls_read(link->tls, bytes, *length, &io_error)
+                         : plain_result(recv(link->socket, bytes, *length, 0), POLLIN, &io_error);
         if (got) {
             *length = got;
             link->was_answered = true;
             liveness_mark(&link->peer->liveness);
             break;
         }
-        status = overcome(link, &hitch);
+        status = wait_or_break(link, &io_error);
     }
     return status;
 }

@@ -5,7 +5,7 @@
 #include "world/real/redis/tls.h"
 #include "world/real/redis/url.h"
 
-/* The far end of links. Only `pulse` and `preferred` change while any is open. */
+/* The far end of links. Only `liveness` and `preferred` change while any is open. */
 typedef struct {
     RedisUrl url;
     TlsTrust *trust; /* borrowed; set if url.tls */
@@ -17,8 +17,6 @@ typedef struct {
 /* Looks the URL's host up. */
 bool peer_resolve(Peer *peer, GError **error);
 void peer_clear(Peer *peer);
-
-typedef enum { LINK_OK, LINK_TIMED_OUT, LINK_STOPPED, LINK_BROKEN } LinkStatus;
 
 /* Starts out as {.peer = ...}. */
 typedef struct {

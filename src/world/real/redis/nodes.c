@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    OTHER_TASKS = 4, /* beside the buyers: the supervisor, a worker, a strike */
+    OTHER_TASKS = 4, /* beside the buyers: the supervisor, a worker, a fault */
     MOST_REDIRECTIONS = 5,
 };
 

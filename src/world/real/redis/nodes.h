@@ -13,8 +13,8 @@ typedef struct {
     KnownScripts scripts;
     char *run_id;                 /* of a user's, as the sale began; NULL if it would not say */
     PrivateRedis *private_server; /* NULL for a user's */
-    pthread_mutex_t injecting;    /* held for the length of a strike */
-    atomic_uint epoch;            /* odd while a strike drops the connections; even between */
+    pthread_mutex_t injecting;    /* held while a fault is injected */
+    atomic_uint epoch;            /* odd while a fault drops the connections; even otherwise */
 } Node;
 
 typedef struct {

@@ -58,34 +58,34 @@ void tls_free(Tls *tls)
     SSL_free(tls);
 }
 
-static Hitch hitch_of(const SSL *tls)
+static IoError io_error_of(const SSL *tls)
 {
     int kind = SSL_get_error(tls, 0);
     if (kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE)
-        return (Hitch){.awaits = kind == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT};
+        return (IoError){.awaits = kind == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT};
     if (SSL_get_verify_result(tls) != X509_V_OK)
-        return (Hitch){.trouble = X509_verify_cert_error_string(SSL_get_verify_result(tls))};
+        return (IoError){.trouble = X509_verify_cert_error_string(SSL_get_verify_result(tls))};
     unsigned long reason = ERR_peek_error();
     if (kind != SSL_ERROR_SSL || ERR_GET_REASON(reason) == SSL_R_UNEXPECTED_EOF_WHILE_READING)
-        return (Hitch){0};
-    return (Hitch){.trouble = ERR_reason_error_string(reason)};
+        return (IoError){0};
+    return (IoError){.trouble = ERR_reason_error_string(reason)};
 }
 
-size_t tls_write(Tls *tls, const char *bytes, size_t length, Hitch *hitch)
+size_t tls_write(Tls *tls, const char *bytes, size_t length, IoError *io_error)
 {
     size_t written = 0;
     ERR_clear_error();
     if (!SSL_write_ex(tls, bytes, length, &written))
-        *hitch = hitch_of(tls);
+        *io_error = io_error_of(tls);
     return written;
 }
 
-size_t tls_read(Tls *tls, char *bytes, size_t room, Hitch *hitch)
+size_t tls_read(Tls *tls, char *bytes, size_t room, IoError *io_error)
 {
     size_t length = 0;
     ERR_clear_error();
     if (!SSL_read_ex(tls, bytes, room, &length))
-        *hitch = hitch_of(tls);
+        *io_error = io_error_of(tls);
     return length;
 }
 
@@ -116,12 +116,12 @@ void tls_free(Tls *tls)
     g_assert_not_reached();
 }
 
-size_t tls_write(Tls *tls, const char *bytes, size_t length, Hitch *hitch)
+size_t tls_write(Tls *tls, const char *bytes, size_t length, IoError *io_error)
 {
     g_assert_not_reached();
 }
 
-size_t tls_read(Tls *tls, char *bytes, size_t room, Hitch *hitch)
+size_t tls_read(Tls *tls, char *bytes, size_t room, IoError *io_error)
 {
     g_assert_not_reached();
 }

@@ -12,7 +12,7 @@ typedef struct ssl_st Tls;
 typedef struct {
     short awaits;        /* POLLIN or POLLOUT: try again once the socket is ready for that */
     const char *trouble; /* static text */
-} Hitch;
+} IoError;
 
 /* Trusts the authorities in `ca_file` alone, or the system's if that is NULL. */
 TlsTrust *tls_trust_new(const char *ca_file, GError **error);
@@ -22,6 +22,6 @@ void tls_trust_free(TlsTrust *trust);
 Tls *tls_new(TlsTrust *trust, int socket, const char *host);
 void tls_free(Tls *tls);
 
-/* Each gives the bytes moved, or 0 and a hitch. The first write shakes hands. */
-size_t tls_write(Tls *tls, const char *bytes, size_t length, Hitch *hitch);
-size_t tls_read(Tls *tls, char *bytes, size_t room, Hitch *hitch);
+/* Each gives the bytes moved, or 0 and the cause. The first write shakes hands. */
+size_t tls_write(Tls *tls, const char *bytes, size_t length, IoError *io_error);
+size_t tls_read(Tls *tls, char *bytes, size_t room, IoError *io_error);

@@ -12,13 +12,13 @@
 
 #define TICK (250 * MILLISECOND)
 #define SHORT_TICK (20 * MILLISECOND)
-#define HANDSHAKE_PATIENCE (2 * SECOND)
+#define HANDSHAKE_TIMEOUT (2 * SECOND)
 
 enum { REFUSALS_OF_EACH_HOST = 4 };
 
 struct ZkSession {
     ZkPeer *peer;
-    bool yields;
+    bool is_interruptible;
     zhandle_t *handle; /* NULL until it is used, and once it has expired */
     int socket;        /* -1 between connections */
     short events;
@@ -134,10 +134,10 @@ static ZkStatus open_handle(ZkSession *session)
     return ZK_OK;
 }
 
-ZkSession *zk_session_new(ZkPeer *peer, bool yields)
+ZkSession *zk_session_new(ZkPeer *peer, bool is_interruptible)
 {
     ZkSession *session = g_new(ZkSession, 1);
-    *session = (ZkSession){.peer = peer, .yields = yields, .socket = -1};
+    *session = (ZkSession){.peer = peer, .is_interruptible = is_interruptible, .socket = -1};
     return session;
 }
 
@@ -183,7 +183,7 @@ static ZkStatus count_refusal(ZkSession *session, int cause)
 }
 
 /* What a call that lets the client work has done to the session. Call it before errno changes. */
-static ZkStatus take_stock(ZkSession *session, int code)
+static ZkStatus check_session(ZkSession *session, int code)
 {
     int cause = errno, state = zoo_state(session->handle);
     if (state == ZOO_EXPIRED_SESSION_STATE) {
@@ -206,7 +206,7 @@ static ZkStatus prime(ZkSession *session, Micros *span)
     *span = TICK;
     /* The client would give a handshake only 2/3 of the time-out that it is asking for. */
     bool is_shaking_hands = session->socket >= 0 && !session->is_connected;
-    if (is_shaking_hands && session->connecting_for < HANDSHAKE_PATIENCE) {
+    if (is_shaking_hands && session->connecting_for < HANDSHAKE_TIMEOUT) {
         session->events = zoo_state(session->handle) == ZOO_CONNECTING_STATE ? POLLOUT : POLLIN;
         return ZK_OK;
     }
@@ -219,7 +219,7 @@ static ZkStatus prime(ZkSession *session, Micros *span)
     pthread_mutex_unlock(&one_at_a_time);
     session->connecting_for = 0;
     session->events = interest & ZOOKEEPER_WRITE ? POLLIN | POLLOUT : POLLIN;
-    ZkStatus status = take_stock(session, code);
+    ZkStatus status = check_session(session, code);
     if (session->is_connected)
         *span = CLAMP(left.tv_sec * SECOND + left.tv_usec, MILLISECOND, TICK);
     else if (session->socket < 0)
@@ -230,7 +230,7 @@ static ZkStatus prime(ZkSession *session, Micros *span)
 static ZkStatus process(ZkSession *session)
 {
     int events = ZOOKEEPER_READ | (session->events & POLLOUT ? ZOOKEEPER_WRITE : 0);
-    ZkStatus status = take_stock(session, zookeeper_process(session->handle, events));
+    ZkStatus status = check_session(session, zookeeper_process(session->handle, events));
     if (status == ZK_OK && session->is_connected) {
         session->refusals = 0;
         liveness_mark(&session->peer->liveness);
@@ -238,7 +238,7 @@ static ZkStatus process(ZkSession *session)
     return status;
 }
 
-/* Silence is counted in waits that this thread saw go by, as in patience.c. */
+/* Silence is counted in waits that this thread saw go by, as in io_timeout.c. */
 static ZkStatus judge_silence(ZkSession *session, Micros silence, Micros overdue)
 {
     Liveness *liveness = &session->peer->liveness;
@@ -267,7 +267,8 @@ static ZkStatus pump(ZkSession *session, const bool *goal, Micros deadline)
         if (now >= deadline)
             return ZK_TIMED_OUT;
 
-        Wait wait = {MIN(now + span, deadline), .optional = true, .yields = session->yields};
+        Wait wait = {MIN(now + span, deadline), .ends_when_due = true,
+                     .is_interruptible = session->is_interruptible};
         WaitEnd end = await_descriptor(session->socket, session->events, &wait, liveness);
         if (end == WAIT_STOPPED)
             return ZK_STOPPED;
@@ -383,7 +384,7 @@ bool zk_is_built_in(GError **error)
 
 /* No sale that would call these gets past that. */
 
-ZkSession *zk_session_new(G_GNUC_UNUSED ZkPeer *peer, G_GNUC_UNUSED bool yields)
+ZkSession *zk_session_new(G_GNUC_UNUSED ZkPeer *peer, G_GNUC_UNUSED bool is_interruptible)
 {
     g_assert_not_reached();
 }

@@ -20,8 +20,8 @@ bool zk_is_built_in(GError **error);
 
 typedef struct ZkSession ZkSession;
 
-/* It connects when first used, and again once it has expired. If it `yields`, a stop ends waits. */
-ZkSession *zk_session_new(ZkPeer *peer, bool yields);
+/* The session connects when it is first used, and again once it has expired. */
+ZkSession *zk_session_new(ZkPeer *peer, bool is_interruptible);
 
 /* With no goodbye, the session and its nodes stay until they expire. */
 void zk_session_free(ZkSession *session, bool says_goodbye);

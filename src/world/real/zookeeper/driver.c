@@ -1,7 +1,8 @@
 #include "world/real/zookeeper/driver.h"
 
-#include "world/real/redis/driver.h"
-#include "world/real/tasks.h"
+#include "world/real/sleep.h"
+#include "world/real/state.h"
+#include "world/real/unique.h"
 
 #include <string.h>
 
@@ -37,38 +38,39 @@ static char *complete_hosts(const char *text)
     return g_strdup(complete->str);
 }
 
-static bool read_hosts(Ensemble *ensemble, const char *text, GError **error)
+static bool read_hosts(ZookeeperServer *server, const char *text, GError **error)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     const char *at = strrchr(trimmed, '@');
-    ZkPeer *peer = &ensemble->peer;
+    ZkPeer *peer = &server->peer;
     peer->login = at ? g_strndup(trimmed, at - trimmed) : NULL;
     peer->hosts = complete_hosts(at ? at + 1 : trimmed);
     if (!peer->hosts || (at && (!strchr(peer->login, ':') || strstr(peer->login, "://"))))
         return bad_input(error, "--zookeeper: this is not a list of servers. Write "
                                 "[user:password@]host[:port][,host[:port]...][/chroot]");
-    ensemble->name = g_strdup_printf("ZooKeeper at %s", peer->hosts);
+    server->name = g_strdup_printf("ZooKeeper at %s", peer->hosts);
     return true;
 }
 
-bool ensemble_plan(Ensemble *ensemble, const WorldNeeds *needs, const char *hosts, GError **error)
+bool zookeeper_server_plan(ZookeeperServer *server, const WorldNeeds *needs, const char *hosts,
+                           GError **error)
 {
     if (!needs->zookeeper_session)
         return true;
-    ensemble->peer.timeout = CLAMP(needs->zookeeper_session, SHORTEST_SESSION, LONGEST_SESSION);
+    server->peer.timeout = CLAMP(needs->zookeeper_session, SHORTEST_SESSION, LONGEST_SESSION);
     if (!zk_is_built_in(error))
         return false;
     if (hosts)
-        return read_hosts(ensemble, hosts, error);
-    ensemble->name = g_strdup("the private ZooKeeper server");
+        return read_hosts(server, hosts, error);
+    server->name = g_strdup("the private ZooKeeper server");
     return private_zookeeper_is_installed(error);
 }
 
-bool ensemble_start(Ensemble *ensemble, StopSignal *stop, GError **error)
+bool zookeeper_server_start(ZookeeperServer *server, StopSignal *stop, GError **error)
 {
-    ZkPeer *peer = &ensemble->peer;
+    ZkPeer *peer = &server->peer;
     peer->liveness.stop = stop;
-    if (!ensemble->name)
+    if (!server->name)
         return true;
     if (!peer->login) {
         g_autofree char *secret = g_uuid_string_random();
@@ -76,37 +78,37 @@ bool ensemble_start(Ensemble *ensemble, StopSignal *stop, GError **error)
     }
     if (peer->hosts)
         return true;
-    ensemble->private_server = private_zookeeper_new(peer->timeout, error);
-    if (ensemble->private_server)
-        peer->hosts = g_strdup(private_zookeeper_hosts(ensemble->private_server).text);
-    return ensemble->private_server != NULL;
+    server->private_server = private_zookeeper_new(peer->timeout, error);
+    if (server->private_server)
+        peer->hosts = g_strdup(private_zookeeper_hosts(server->private_server).text);
+    return server->private_server != NULL;
 }
 
-void ensemble_clear(Ensemble *ensemble)
+void zookeeper_server_clear(ZookeeperServer *server)
 {
-    g_clear_pointer(&ensemble->private_server, private_zookeeper_free);
-    g_free(ensemble->peer.hosts);
-    g_free(ensemble->peer.login);
-    g_free(ensemble->name);
+    g_clear_pointer(&server->private_server, private_zookeeper_free);
+    g_free(server->peer.hosts);
+    g_free(server->peer.login);
+    g_free(server->name);
 }
 
 /* ---- Requests ---- */
 
-static Ensemble *ensemble_of(Task *task)
+static ZookeeperServer *server_of(Task *task)
 {
-    return &real_world(task->world)->ensemble;
+    return &real_world(task->world)->zookeeper;
 }
 
 static ZkSession *session_of(Task *task)
 {
     ZkSession **session = &real_task(task)->zookeeper;
     if (!*session)
-        *session = zk_session_new(&ensemble_of(task)->peer, !task->is_supervisor);
+        *session = zk_session_new(&server_of(task)->peer, !task->is_supervisor);
     return *session;
 }
 
 /* For requests that belong to no session in particular. */
-static ZkStatus insist(Task *task, ZkRequest request)
+static ZkStatus ask_with_retries(Task *task, ZkRequest request)
 {
     enum { MOST_SESSIONS = 20 };
     ZkStatus status = ZK_EXPIRED;
@@ -118,34 +120,33 @@ static ZkStatus insist(Task *task, ZkRequest request)
 /* Trouble that no fault caused leaves the sale without an answer. */
 static ZkStatus outcome(Task *task, ZkStatus status)
 {
-    Ensemble *ensemble = ensemble_of(task);
+    ZookeeperServer *server = server_of(task);
     if (status != ZK_FAILED)
         return status;
-    world_fail(task, "%s %s", ensemble->name, zk_session_trouble(session_of(task)));
-    ensemble->peer.liveness.given_up = true;
+    world_fail(task, "%s %s", server->name, zk_session_trouble(session_of(task)));
+    server->peer.liveness.given_up = true;
     return ZK_STOPPED;
 }
 
 /* A container: the server itself removes it once it is empty, so even kill -9 leaves nothing. */
 static ZkStatus create_parent(Task *task)
 {
-    const Ensemble *ensemble = ensemble_of(task);
+    const ZookeeperServer *server = server_of(task);
     ZkStatus status =
-        insist(task, (ZkRequest){.verb = ZK_CREATE_PARENT, .node = ensemble->parent.text});
+        ask_with_retries(task, (ZkRequest){.verb = ZK_CREATE_PARENT, .node = server->parent.text});
     if (status == ZK_NO_NODE)
-        world_fail(task, "%s has no such chroot. Create that node, or leave it out",
-                   ensemble->name);
+        world_fail(task, "%s has no such chroot. Create that node, or leave it out", server->name);
     else if (status == ZK_EXPIRED)
-        world_fail(task, "%s expires each session before it is used. Raise --ttl", ensemble->name);
+        world_fail(task, "%s expires each session before it is used. Raise --ttl", server->name);
     return outcome(task, status) == ZK_OK ? ZK_OK : ZK_STOPPED;
 }
 
 static ZkStatus ask(Task *buyer, ZkRequest request)
 {
-    const char *parent = ensemble_of(buyer)->parent.text;
+    const char *parent = server_of(buyer)->parent.text;
     g_autofree char *path = g_strjoin("/", parent, request.node, NULL);
     request.node = path;
-    request.deadline = tasks_monotonic(buyer, request.deadline);
+    request.deadline = real_monotonic(buyer, request.deadline);
     real_travel(buyer, true);
     ZkStatus status = zk_session_ask(session_of(buyer), request);
     while (status == ZK_NO_NODE && request.verb == ZK_CREATE &&
@@ -155,10 +156,10 @@ static ZkStatus ask(Task *buyer, ZkRequest request)
     return outcome(buyer, status);
 }
 
-void ensemble_heartbeat(Task *buyer)
+void zookeeper_heartbeat(Task *buyer)
 {
-    outcome(buyer,
-            insist(buyer, (ZkRequest){.verb = ZK_EXISTS, .node = ensemble_of(buyer)->parent.text}));
+    outcome(buyer, ask_with_retries(buyer, (ZkRequest){.verb = ZK_EXISTS,
+                                                       .node = server_of(buyer)->parent.text}));
 }
 
 static void end_session(Task *task, bool says_goodbye)
@@ -175,68 +176,69 @@ static void drop_connection(Task *buyer)
 
 static Micros session_timeout(Task *task)
 {
-    return ensemble_of(task)->granted;
+    return server_of(task)->granted;
 }
 
-const ZookeeperDriver real_zookeeper_driver = {session_timeout, ensemble_heartbeat, ask,
+const ZookeeperDriver real_zookeeper_driver = {session_timeout, zookeeper_heartbeat, ask,
                                                drop_connection};
 
-Micros ensemble_heartbeat_period(Task *buyer)
+Micros zookeeper_heartbeat_period(Task *buyer)
 {
     return real_task(buyer)->zookeeper ? session_timeout(buyer) / 3 : FOREVER;
 }
 
-void ensemble_leave(Task *task)
+void zookeeper_leave(Task *task)
 {
     end_session(task, true);
 }
 
 /* ---- A sale ---- */
 
-void ensemble_open_sale(Task *supervisor)
+void zookeeper_open_sale(Task *supervisor)
 {
-    Ensemble *ensemble = ensemble_of(supervisor);
-    if (!ensemble->name || world_stopped(supervisor))
+    ZookeeperServer *server = server_of(supervisor);
+    if (!server->name || world_stopped(supervisor))
         return;
-    ensemble->parent = label_printf("/%s", keys_new_name().text);
-    if (ensemble->private_server &&
-        outcome(supervisor, insist(supervisor, (ZkRequest){.verb = ZK_CLOSE_TO_OTHERS,
-                                                           .node = "/"})) == ZK_STOPPED)
+    server->parent = label_printf("/%s", unique_name().text);
+    if (server->private_server &&
+        outcome(supervisor, ask_with_retries(supervisor, (ZkRequest){.verb = ZK_CLOSE_TO_OTHERS,
+                                                                     .node = "/"})) == ZK_STOPPED)
         return;
-    ensemble->has_parent = create_parent(supervisor) == ZK_OK;
-    if (!ensemble->has_parent)
+    server->has_parent = create_parent(supervisor) == ZK_OK;
+    if (!server->has_parent)
         return;
     Micros asked = supervisor->world->needs.zookeeper_session;
-    ensemble->granted = zk_session_timeout(session_of(supervisor));
+    server->granted = zk_session_timeout(session_of(supervisor));
     g_autofree char *unlike = g_strdup_printf(", not the ttl of %s", duration_words(asked).text);
     world_note(supervisor->world, "ZooKeeper, %s, granted a session time-out of %s%s.",
-               ensemble->private_server ? "started for the sale" : "your own",
-               duration_words(ensemble->granted).text, ensemble->granted == asked ? "" : unlike);
-    ensemble_leave(supervisor);
+               server->private_server ? "started for the sale" : "your own",
+               duration_words(server->granted).text, server->granted == asked ? "" : unlike);
+    zookeeper_leave(supervisor);
 }
 
 /* The tickets of crashed buyers would keep it until their sessions had expired. */
 static bool remove_parent(Task *supervisor, const char *parent)
 {
     ZkChildren left = {0};
-    ZkStatus status =
-        insist(supervisor, (ZkRequest){.verb = ZK_LIST, .node = parent, .children = &left});
+    ZkStatus status = ask_with_retries(
+        supervisor, (ZkRequest){.verb = ZK_LIST, .node = parent, .children = &left});
     for (char **name = left.names; name && *name && status <= ZK_NO_NODE; name++) {
         g_autofree char *path = g_strjoin("/", parent, *name, NULL);
-        status = insist(supervisor, (ZkRequest){.verb = ZK_DELETE, .node = path});
+        status = ask_with_retries(supervisor, (ZkRequest){.verb = ZK_DELETE, .node = path});
     }
     return status <= ZK_NO_NODE &&
-           insist(supervisor, (ZkRequest){.verb = ZK_DELETE, .node = parent}) <= ZK_NO_NODE;
+           ask_with_retries(supervisor, (ZkRequest){.verb = ZK_DELETE, .node = parent}) <=
+               ZK_NO_NODE;
 }
 
-void ensemble_close_sale(Task *supervisor)
+void zookeeper_close_sale(Task *supervisor)
 {
-    Ensemble *ensemble = ensemble_of(supervisor);
-    if (ensemble->has_parent && !ensemble->private_server &&
-        !remove_parent(supervisor, ensemble->parent.text))
+    ZookeeperServer *server = server_of(supervisor);
+    if (server->has_parent && !server->private_server &&
+        !remove_parent(supervisor, server->parent.text))
         world_note(supervisor->world,
                    "The node %s is left on %s, which removes it once the sale's sessions expire.",
-                   ensemble->parent.text, ensemble->name);
-    ensemble->has_parent = false;
-    ensemble_leave(supervisor);
+                   server->parent.text, server->name);
+    server->has_parent = false;
+    zookeeper_leave(supervisor);
 }

@@ -14,23 +14,24 @@ typedef struct {
     /* Of the present sale. */
     Label parent;
     bool has_parent;
-} Ensemble;
+} ZookeeperServer;
 
 extern const ZookeeperDriver real_zookeeper_driver;
 
-/* Reads the hosts into a zeroed `ensemble`, and refuses what cannot work. It starts nothing. */
-bool ensemble_plan(Ensemble *ensemble, const WorldNeeds *needs, const char *hosts, GError **error);
+/* Reads the hosts into a zeroed `server`, and refuses what cannot work. It starts nothing. */
+bool zookeeper_server_plan(ZookeeperServer *server, const WorldNeeds *needs, const char *hosts,
+                           GError **error);
 
-bool ensemble_start(Ensemble *ensemble, StopSignal *stop, GError **error);
-void ensemble_clear(Ensemble *ensemble);
+bool zookeeper_server_start(ZookeeperServer *server, StopSignal *stop, GError **error);
+void zookeeper_server_clear(ZookeeperServer *server);
 
 /* Makes the sale's node; and, once every other task has left, removes it. */
-void ensemble_open_sale(Task *supervisor);
-void ensemble_close_sale(Task *supervisor);
+void zookeeper_open_sale(Task *supervisor);
+void zookeeper_close_sale(Task *supervisor);
 
 /* Keeps an idle buyer's session alive. The period is FOREVER for one that has none. */
-void ensemble_heartbeat(Task *buyer);
-Micros ensemble_heartbeat_period(Task *buyer);
+void zookeeper_heartbeat(Task *buyer);
+Micros zookeeper_heartbeat_period(Task *buyer);
 
 /* A task has returned. */
-void ensemble_leave(Task *task);
+void zookeeper_leave(Task *task);
