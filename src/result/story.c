@@ -25,6 +25,22 @@ const char *const finding_kind_names[FINDING_KIND_COUNT + 1] = {
     [FINDING_GAVE_UP] = "gave-up",
 };
 
+const char *const span_kind_names[SPAN_KIND_COUNT + 1] = {
+    "waiting", "lease", "held", "unlocked", "lapsed", "taken", "overlap", "left",
+};
+
+const char *const tone_names[] = {"neutral", "good", "warning", "stuck", "bad", NULL};
+
+const char *const step_kind_names[STEP_KIND_COUNT + 1] = {
+    "start",   "grant",  "admit",    "refused", "gave-up", "read",  "check",
+    "fault",   "wake",   "renewal",  "expiry",  "loss",    "write", "finish",
+    "release", "cancel", "rollback", "gap",     "end",
+};
+
+const char *const state_part_names[STATE_PART_COUNT + 1] = {
+    "holders", "believers", "working", "frozen", "stock",
+};
+
 static void clear_finding(void *finding)
 {
     g_free(((Finding *)finding)->text);

@@ -1,7 +1,8 @@
-/* What happened in one sale: its holds, what befell them, and what the audit made of it. */
+/* What happened in one sale: its holds, what befell them, and what the checker made of it. */
 #pragma once
 
 #include "result/outcome.h"
+#include "result/step.h"
 #include "scenario/fault.h"
 
 /* For a moment that never came, or a figure that does not exist; null in the report. */
@@ -24,6 +25,24 @@ typedef enum {
     ENDING_UNHEARD,     /* the buyer never learned of the grant */
     ENDING_ROLLED_BACK, /* it ordered, but its transaction was never committed */
 } Ending;
+
+/* A stretch of a hold's line on the timeline. Later kinds are drawn over earlier ones. */
+typedef enum {
+    SPAN_WAITING,
+    SPAN_LEASE,
+    SPAN_HELD,
+    SPAN_UNLOCKED,
+    SPAN_LAPSED,
+    SPAN_TAKEN,
+    SPAN_OVERLAP,
+    SPAN_LEFT,
+    SPAN_KIND_COUNT,
+} SpanKind;
+
+typedef struct {
+    SpanKind kind;
+    Micros from, to;
+} Span;
 
 typedef struct {
     int32_t n, buyer;     /* both count from 1 */
@@ -101,6 +120,7 @@ typedef struct {
 
 /* As the report spells them. Each ends in NULL. */
 extern const char *const release_names[], *const ending_names[];
+extern const char *const span_kind_names[SPAN_KIND_COUNT + 1];
 extern const char *const finding_kind_names[FINDING_KIND_COUNT + 1];
 
 /* With empty arrays. The story frees its cause and its findings' text. */

@@ -89,15 +89,9 @@ static void draw_findings(Writer *out, const Story *story)
 
 static void draw_verdict(Writer *out, Verdict verdict, const char *extent)
 {
-    static const char *const meanings[VERDICT_COUNT] = {
-        [VERDICT_SAFE] = "the stock was protected",
-        [VERDICT_INCONCLUSIVE] = "there is no answer",
-        [VERDICT_AT_RISK] = "the lock failed, and nothing else guards the stock",
-        [VERDICT_STUCK] = "nobody could get the lock any more",
-        [VERDICT_CORRUPT] = "the orders and the stock do not add up",
-    };
     g_autofree char *name = g_ascii_strup(verdict_names[verdict], -1);
-    write_heading(out, verdict_tint(verdict), "%s%s: %s", name, extent, meanings[verdict]);
+    write_heading(out, verdict_tint(verdict), "%s%s: %s", name, extent,
+                  verdict_words[verdict].meaning);
 }
 
 static void draw_story(Writer *out, const Story *story)

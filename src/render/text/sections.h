@@ -3,6 +3,7 @@
 
 #include "render/text/table.h"
 #include "result/list.h"
+#include "result/words.h"
 
 /* Each kind of report, whole. */
 void draw_run(Writer *out, const Report *report);
@@ -20,6 +21,7 @@ void draw_checks(Writer *out, const Report *report);
 /* How every report ends: why it was cut short, its notes, the work file, advice and commands. */
 void draw_closing(Writer *out, const Report *report);
 
+Tint tone_tint(Tone tone);
 Tint verdict_tint(Verdict verdict);
 
 /* A key of a scenario, or of a row's `vary`: "" or 0 if it is missing or of another type. */
@@ -28,9 +30,6 @@ int64_t key_number(const cJSON *object, const char *key);
 
 /* "1 sale", "2,000 sales" */
 Label counted(int64_t count, const char *noun);
-
-/* "duplicate items" for duplicate_items, and "wait p99" for wait_ms.p99. */
-Label measure_title(Measure measure);
 
 /* For a value other than 0; plain, unless the measure counts some trouble. */
 Tint measure_tint(Measure measure);

@@ -1,9 +1,21 @@
 /* How figures and names read, wherever they are shown. */
 #include "render/text/sections.h"
 
+Tint tone_tint(Tone tone)
+{
+    static const Tint tints[] = {[TONE_NEUTRAL] = TINT_PLAIN,
+                                 [TONE_GOOD] = TINT_GOOD,
+                                 [TONE_WARNING] = TINT_WARNING,
+                                 [TONE_STUCK] = TINT_BAD,
+                                 [TONE_BAD] = TINT_BAD};
+    return tints[tone];
+}
+
+/* In plain text, a verdict with no answer would not stand out at all. */
 Tint verdict_tint(Verdict verdict)
 {
-    return verdict == VERDICT_SAFE ? TINT_GOOD : verdict >= VERDICT_STUCK ? TINT_BAD : TINT_WARNING;
+    Tone tone = verdict_words[verdict].tone;
+    return tone == TONE_NEUTRAL ? TINT_WARNING : tone_tint(tone);
 }
 
 const char *key_string(const cJSON *object, const char *key)
@@ -23,33 +35,9 @@ Label counted(int64_t count, const char *noun)
     return label_printf("%s %s%s", count_text(count).text, noun, count == 1 ? "" : "s");
 }
 
-Label measure_title(Measure measure)
-{
-    g_autoptr(GString) title = g_string_new(measures[measure].name);
-    g_string_replace(title, "_ms", "", 1);
-    return label_printf("%s", g_strdelimit(title->str, "_.", ' '));
-}
-
 Tint measure_tint(Measure measure)
 {
-    switch (measure) {
-    case TOTAL_OVERSOLD:
-    case TOTAL_DUPLICATE_ITEMS:
-    case TOTAL_STOCK_DRIFT:
-        return TINT_BAD;
-    case TOTAL_UNSOLD:
-    case TOTAL_OVERRUNS:
-    case TOTAL_OVERLAPS:
-    case TOTAL_FAILED_RELEASES:
-    case TOTAL_FOREIGN_RELEASES:
-    case TOTAL_REJECTED_WRITES:
-    case TOTAL_CANCELLED_ORDERS:
-    case TOTAL_GAVE_UP:
-    case TIMING_STALL_MAX:
-        return TINT_WARNING;
-    default:
-        return TINT_PLAIN;
-    }
+    return tone_tint(measure_tone(measure));
 }
 
 Label injection_words(const Injection *injection)

@@ -10,18 +10,18 @@ enum { MOST_STEPS = 12 };
 typedef struct {
     Micros at;
     char *text;
-} Step;
+} Sentence;
 
 static void step_clear(void *step)
 {
-    g_free(((Step *)step)->text);
+    g_free(((Sentence *)step)->text);
 }
 
 G_GNUC_PRINTF(3, 4) static void add(GArray *steps, Micros at, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    Step step = {at, g_strdup_vprintf(format, arguments)};
+    Sentence step = {at, g_strdup_vprintf(format, arguments)};
     va_end(arguments);
     g_array_append_val(steps, step);
 }
@@ -129,13 +129,13 @@ static void tell_lapse_and_release(GArray *steps, const Story *story, const Hold
 
 static int by_time(const void *first, const void *second)
 {
-    Micros a = ((const Step *)first)->at, b = ((const Step *)second)->at;
+    Micros a = ((const Sentence *)first)->at, b = ((const Sentence *)second)->at;
     return (a > b) - (a < b);
 }
 
 void steps_tell(const Plan *plan, const Story *story, GPtrArray *sentences)
 {
-    g_autoptr(GArray) steps = list_new(sizeof(Step), step_clear);
+    g_autoptr(GArray) steps = list_new(sizeof(Sentence), step_clear);
     for (guint i = 0; i < story->holds->len; i++) {
         const Hold *hold = &g_array_index(story->holds, Hold, i);
         tell_grant(steps, hold);
@@ -148,7 +148,7 @@ void steps_tell(const Plan *plan, const Story *story, GPtrArray *sentences)
     g_array_sort(steps, by_time);
 
     for (guint i = 0; i < MIN(steps->len, MOST_STEPS); i++) {
-        const Step *step = &g_array_index(steps, Step, i);
+        const Sentence *step = &g_array_index(steps, Sentence, i);
         Micros at = (step->at + MILLISECOND / 2) / MILLISECOND * MILLISECOND;
         g_ptr_array_add(sentences, g_strdup_printf("At %s, %s.", MS(at), step->text));
     }
