@@ -9,7 +9,7 @@ run_packages=(gcc libc6-dev make cmake pkg-config libglib2.0-dev libhiredis-dev 
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${run_packages[@]}" time libpq-dev postgresql libzookeeper-st-dev zookeeper
     libcmocka-dev openssl python3-pytest python3-redis chromium firefox-esr
-    python3-jsonschema dpkg-dev file groff-base zsh)
+    python3-pytest-xdist python3-jsonschema dpkg-dev file groff-base zsh)
 
 # install_packages NAME...: installs those of these Debian packages that are missing.
 install_packages() {
@@ -59,4 +59,17 @@ install_node_modules() {
         echo "Installing npm packages in $root/node_modules" >&2
         npm ci --prefix "$root" --ignore-scripts --no-audit --no-fund --loglevel error >&2
     fi
+}
+
+# run_tests NAME [CTEST_ARGUMENT...]: runs the tests of build/NAME. ctest hides what a passing test
+# printed, so this then shows each retry, and pytest's totals.
+run_tests() {
+    local folder=$root/build/$1 status=0
+    local log=$folder/Testing/Temporary/LastTest.log
+    rm -f "$log"
+    ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error \
+        "${@:2}" || status=$?
+    [[ ! -f $log ]] || sed -nE -e 's/.*UserWarning: (Retry .*)/\1/p' \
+        -e '/^[0-9]+ (passed|failed|skipped).* in [0-9.]+s/p' "$log"
+    return "$status"
 }

@@ -2,7 +2,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 # GLib's slice allocator hides memory from the sanitizers, and TSan would sleep 1 s at each exit.
-set(environment G_SLICE=always-malloc TSAN_OPTIONS=atexit_sleep_ms=0 PYTHONDONTWRITEBYTECODE=1
+# pytest's workers must list the tests in one order, so Python's hashes are fixed.
+set(environment G_SLICE=always-malloc TSAN_OPTIONS=atexit_sleep_ms=0 PYTHONHASHSEED=0
                 FLASHLOCK=${PROJECT_BINARY_DIR}/flashlock FLASHLOCK_SANITIZE=${FLASHLOCK_SANITIZE})
 
 # Each unit/test_*.c is a cmocka program; the other C files there are shared by all of them.
@@ -17,15 +18,20 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE unit_support)
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+  # These compare with a real server's clock, so they run alone.
+  if(name MATCHES "^test_(real_|model)")
+    set_tests_properties(unit/${name} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()
 
-# Each e2e/test_*.py drives the program as a user would.
-file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(source IN LISTS e2e_tests)
-  get_filename_component(name ${source} NAME_WE)
-  add_test(NAME e2e/${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${source})
-  set_tests_properties(e2e/${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
+# The files e2e/test_*.py drive the program as a user would. docs/testing.md explains the kinds.
+foreach(kind cpu asleep tight spinning alone)
+  add_test(NAME e2e/${kind} COMMAND ${PYTEST} -q -p no:cacheprovider --kind=${kind} -n auto
+                                    --dist=loadgroup ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+  set_tests_properties(e2e/${kind} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 2400)
 endforeach()
+set_tests_properties(e2e/cpu e2e/asleep PROPERTIES COST 1000) # the longest start first
+set_tests_properties(e2e/tight e2e/spinning e2e/alone PROPERTIES RUN_SERIAL ON)
 
 # The program with the lock of docs/adding-a-lock.md added, just as that page says.
 set(guide_path ${PROJECT_SOURCE_DIR}/docs/adding-a-lock.md)

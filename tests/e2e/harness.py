@@ -1,18 +1,26 @@
 """Runs the flashlock program, and the servers that a user might point it at."""
 import contextlib
-import functools
+import errno
 import json
 import os
 import pathlib
+import random
+import signal
 import socket
 import subprocess
 import time
 
+import pytest
 import redis
+
+import calm
+from calm import on_a_calm_machine  # noqa: F401 (tests import it from here)
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("FLASHLOCK", str(ROOT / "build/test/flashlock"))
 SANITIZED = bool(os.environ.get("FLASHLOCK_SANITIZE"))
+CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL, signal.SIGFPE,
+           signal.SIGTRAP)
 
 
 def arguments(*words, **keys):
@@ -24,20 +32,30 @@ def arguments(*words, **keys):
     return command
 
 
+def fail_on_a_crash(exit_code, said):
+    """pytest.fail raises no AssertionError, so nothing retries it."""
+    if -exit_code in CRASHES or "Sanitizer" in said or "runtime error:" in said:
+        pytest.fail(f"flashlock crashed, with exit code {exit_code}:\n{said}")
+
+
 def flashlock(*words, stdin=None, env=None, seconds=300, **keys):
     """Runs the program to its end, and returns the CompletedProcess."""
     done = subprocess.run(arguments(*words, **keys), input=stdin or "", capture_output=True,
                           text=True, timeout=seconds, env={**os.environ, **(env or {})})
-    assert done.returncode in (0, 1, 2, 3), done.stderr
-    assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
+    fail_on_a_crash(done.returncode, done.stderr)
+    if done.returncode not in (0, 1, 2, 3):
+        pytest.fail(f"flashlock ended with exit code {done.returncode}:\n{done.stderr}")
     return done
 
 
 def report_of(*words, **keys):
     """Runs a command, and returns its JSON report with the exit code added as "exit"."""
-    done = flashlock(*words, out="-", **keys)
-    assert done.stdout, done.stderr
-    return {**json.loads(done.stdout), "exit": done.returncode}
+    def run():
+        done = flashlock(*words, out="-", **keys)
+        if not done.stdout:
+            pytest.fail(f"flashlock gave no report:\n{done.stderr}")
+        return {**json.loads(done.stdout), "exit": done.returncode}
+    return calm.watch(repr((words, keys)), run)
 
 
 def sale(*words, **keys):
@@ -47,22 +65,33 @@ def sale(*words, **keys):
 def wait_until(condition, seconds=20):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+        if time.monotonic() > deadline:
+            pytest.fail("waited in vain")
         time.sleep(0.01)
     return result
 
 
-PORTS_GIVEN = set()
+# Linux gives out ports from 32768 up. Ours stay below that, even with the 10000 that a Redis
+# Cluster adds for its bus.
+PORTS = range(12000, 22000)
+PORT_CLAIMS = []
 
 
 def free_port():
-    """Never the same one twice, since its first taker may not have bound it yet."""
+    """A port that no other test gets while this process lives, even in another run of the tests."""
     while True:
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        if port not in PORTS_GIVEN:
-            PORTS_GIVEN.add(port)
+        port = random.SystemRandom().choice(PORTS)
+        claim = socket.socket(socket.AF_UNIX)
+        try:
+            claim.bind(f"\0flashlock-test-port-{port}")
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", port))
+        except OSError as error:
+            claim.close()
+            if error.errno != errno.EADDRINUSE:
+                raise
+        else:
+            PORT_CLAIMS.append(claim)
             return port
 
 
@@ -89,14 +118,3 @@ class UserRedis:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
-
-
-def on_a_calm_machine(test):
-    """For a real sale with margins of tens of ms: only three failures in a row fail the test."""
-    @functools.wraps(test)
-    def patient(*given, **named):
-        for _ in range(2):
-            with contextlib.suppress(AssertionError):
-                return test(*given, **named)
-        return test(*given, **named)
-    return patient

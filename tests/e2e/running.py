@@ -9,7 +9,8 @@ import time
 
 import redis
 
-from harness import arguments, wait_until
+import calm
+from harness import arguments, fail_on_a_crash, wait_until
 
 # Outlasts any test, and is far from its lease.
 ENDLESS = dict(stock=100000, buyers=10, purchases=10000, work="5ms", ttl="60s")
@@ -28,6 +29,8 @@ class RunningSale:
         self.tmp.mkdir()
         self.out = self.home / "report.json"
         self.command = arguments("run", *words, out=self.out, **keys)
+        if "virtual" not in self.command:
+            calm.note_real_sale()
 
     def __enter__(self):
         self.log = tempfile.TemporaryFile("w+")
@@ -39,16 +42,21 @@ class RunningSale:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
-        self.log.close()
+        with self.log:
+            self._read_log()
+
+    def _read_log(self):
+        self.log.seek(0)
+        said = self.log.read()
+        fail_on_a_crash(self.process.returncode, said)
+        self.said = unwrapped(said)
 
     def finish(self, seconds=60):
         """Waits for the end, and returns the exit code."""
         began = time.monotonic()
         self.process.wait(seconds)
         self.seconds_to_end = time.monotonic() - began
-        self.log.seek(0)
-        self.said = unwrapped(self.log.read())
-        assert "Sanitizer" not in self.said and "runtime error:" not in self.said, self.said
+        self._read_log()
         return self.process.returncode
 
     def report(self):

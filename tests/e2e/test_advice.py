@@ -6,6 +6,7 @@ import pytest
 
 from harness import ROOT, SANITIZED, flashlock, report_of, sale
 
+pytestmark = pytest.mark.cpu
 BUILT_IN = sorted(path.stem for path in (ROOT / "scenarios").glob("*.json"))
 
 

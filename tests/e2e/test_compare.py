@@ -10,6 +10,7 @@ import pytest
 
 from harness import SANITIZED, arguments, flashlock, report_of, sale
 
+pytestmark = pytest.mark.cpu
 HAZARDS = ("none slow pause crash slowdown release-error renew-error lost-reply partition "
            "evict restart failover clock-jump").split()
 VERDICTS = {".": "safe", "R": "at-risk", "S": "stuck", "C": "corrupt", "-": None}
@@ -108,6 +109,7 @@ def test_faults_are_varied_in_brackets():
     (dict(lock="none"), 1), (dict(), 3), (dict(expect="orders>=3"), 1),
     (dict(expect="orders>=0"), 3),
 ])
+@pytest.mark.asleep
 def test_an_interruption_hides_no_failure(keys, code):
     words = arguments("compare", engine="real", stock=2, buyers=2, ttl="2h", out="-",
                       vary="work=200ms,1h", **keys)

@@ -10,6 +10,7 @@ import pytest
 
 from harness import SANITIZED, UserRedis, arguments, flashlock
 
+pytestmark = pytest.mark.cpu
 QUICK = {"engine": "virtual", "seed": 1}
 
 

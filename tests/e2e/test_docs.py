@@ -10,6 +10,7 @@ import pytest
 
 from harness import PROGRAM, ROOT, SANITIZED, UserRedis, report_of
 
+pytestmark = pytest.mark.cpu
 PAGES = ["README.md", "docs/course.md", "docs/choosing.md", "docs/experiment.md",
          "docs/commands.md"]
 TEXTS = {page: (ROOT / page).read_text() for page in PAGES if (ROOT / page).exists()}

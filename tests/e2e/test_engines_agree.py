@@ -1,12 +1,12 @@
 """On generated sales whose events lie well apart, real and virtual time give the same totals."""
 import itertools
 import random
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import on_a_calm_machine, sale
 
+pytestmark = pytest.mark.tight
 LOCKS = ["none", "local", "setnx", "setnx-expire", "set-del", "set-get-del", "set-lua",
          "watchdog", "redlock", "queue"]
 UPDATES = ["decrement-first", "read-write", "check-decrement", "work-first", "atomic", "fenced",
@@ -48,14 +48,10 @@ def generate(lock, update):
             return keys, virtual
 
 
+@pytest.mark.parametrize("lock, update", [(lock, update) for lock in LOCKS for update in UPDATES
+                                          if update != "fenced" or lock in FENCING])
 @on_a_calm_machine
-def check(lock, update):
+def test_every_lock_and_update(lock, update):
     keys, virtual = generate(lock, update)
     real = sale(engine="real", **keys)
     assert (counts(real), real["verdict"]) == (counts(virtual), virtual["verdict"]), keys
-
-
-@pytest.mark.parametrize("lock", LOCKS)
-def test_every_update(lock):
-    updates = [update for update in UPDATES if update != "fenced" or lock in FENCING]
-    list(ThreadPoolExecutor(3).map(check, [lock] * len(updates), updates))

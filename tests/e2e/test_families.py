@@ -1,7 +1,10 @@
 """`compare --engine real`: the three families of lock in one table."""
+import pytest
+
 from harness import on_a_calm_machine, report_of
 from other_servers import UserPostgres, UserZookeeper, side_by_side
 
+pytestmark = pytest.mark.asleep
 HAZARDS = ["none", "slow", "pause", "crash"]
 VERDICTS = {
     ("set-lua", "read-write"): "safe corrupt corrupt safe",

@@ -3,6 +3,7 @@ import pytest
 
 from harness import SANITIZED, flashlock, on_a_calm_machine, sale
 
+pytestmark = pytest.mark.asleep
 both_engines = pytest.mark.parametrize("engine", ["virtual", "real"])
 SLOW = "700ms,50ms,50ms"
 PAUSE = "kind=pause,hold=1,at=before-write,for=700ms"

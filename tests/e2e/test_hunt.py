@@ -7,6 +7,7 @@ import pytest
 
 from harness import ROOT, SANITIZED, flashlock, on_a_calm_machine, report_of, sale
 
+pytestmark = pytest.mark.cpu
 FEW = 300 if SANITIZED else 10000
 NEVER_FREES_ANOTHERS = {"update": "atomic", "expect": "foreign_releases=0"}
 

@@ -8,6 +8,7 @@ import pytest
 
 from harness import flashlock, sale
 
+pytestmark = pytest.mark.cpu
 QUICK = {"engine": "virtual", "seed": 1}
 
 

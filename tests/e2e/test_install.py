@@ -11,6 +11,7 @@ import pytest
 
 from harness import PROGRAM, ROOT, SANITIZED, flashlock, sale
 
+pytestmark = pytest.mark.cpu
 BUILD = pathlib.Path(PROGRAM).parent
 NOBODY = 65534
 

@@ -5,7 +5,10 @@ import pytest
 
 from harness import SANITIZED, on_a_calm_machine, sale
 
+pytestmark = pytest.mark.cpu
 ENGINES = ["virtual", "real"]
+# The buyers of the published program retry with no pause.
+SPINNING_ENGINES = ["virtual", pytest.param("real", marks=pytest.mark.spinning)]
 FAILED_ITEMS = [20, 19, 18, 16, 15, 14, 10, 8, 5, 3, 2]
 FINISHING_ORDER = [20, 19, 17, 18, 16, 15, 14, 13, 12, 11, 9, 10, 8, 7, 6, 4, 5, 3, 2, 1]
 
@@ -14,23 +17,31 @@ def orders(report):
     return [hold for hold in report["holds"] if hold["item"] is not None]
 
 
+def published_sale(name, **keys):
+    report = sale(name, **keys)
+    assert report["exit"] == 0, (report["cause"], report["checks"])
+    assert report["totals"]["duration_ms"] < 45_000
+    return report
+
+
 def finishing_order(report):
     return [hold["item"] for hold in sorted(orders(report), key=lambda h: h["finished_ms"])]
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", SPINNING_ENGINES)
 def test_first_published_run(engine):
-    report = sale("iphone-replay", engine=engine)
-    assert (report["verdict"], report["exit"]) == ("safe", 0)
+    report = published_sale("iphone-replay", engine=engine)
+    assert report["verdict"] == "safe"
     assert finishing_order(report) == list(range(20, 0, -1))
     assert sum(hold["work_ms"] for hold in orders(report)) == 7054
     assert report["totals"]["failed_releases"] == 0
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", SPINNING_ENGINES)
 @on_a_calm_machine
 def test_second_published_run(engine):
-    report = sale("iphone-overrun-replay", engine=engine, retry="2ms" if SANITIZED else "0")
+    report = published_sale("iphone-overrun-replay", engine=engine,
+                            retry="2ms" if SANITIZED else "0")
     assert report["verdict"] == "at-risk"
     assert [hold["item"] for hold in orders(report) if hold["release"] != "ok"] == FAILED_ITEMS
     assert finishing_order(report) == FINISHING_ORDER
@@ -41,10 +52,10 @@ def test_second_published_run(engine):
     assert overruns[2].startswith("hold 3 worked 1,993 ms on a 1,000 ms lease; hold 4 was let in")
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", SPINNING_ENGINES)
 def test_the_same_sale_oversells(engine):
-    report = sale("iphone-oversell", engine=engine)
-    assert (report["verdict"], report["exit"]) == ("corrupt", 0)
+    report = published_sale("iphone-oversell", engine=engine)
+    assert report["verdict"] == "corrupt"
     assert sum(hold["oversold"] for hold in report["holds"]) == report["totals"]["oversold"] > 0
     if engine == "virtual":
         assert (report["totals"]["orders"], report["totals"]["failed_releases"]) == (34, 19)

@@ -1,8 +1,11 @@
 """A folder of src/ includes only those below it, and the sale's code knows neither world."""
 import re
 
+import pytest
+
 from harness import ROOT
 
+pytestmark = pytest.mark.cpu
 LAYERS = "cli render study sale lock store world history result scenario base".split()
 
 

@@ -11,7 +11,8 @@ import pytest
 
 from harness import ROOT, SANITIZED, arguments
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers need a vast address space")
+pytestmark = [pytest.mark.cpu,
+              pytest.mark.skipif(SANITIZED, reason="the sanitizers need a vast address space")]
 
 
 def capped(line, megabytes=400, seconds=10, stdin=subprocess.DEVNULL):

@@ -10,6 +10,7 @@ import pytest
 from harness import sale, wait_until
 from running import RunningSale
 
+pytestmark = pytest.mark.tight
 SALES = int(os.environ.get("LOAD_SALES", 10))
 
 
@@ -28,6 +29,7 @@ def every_core_busy():
 @pytest.mark.parametrize("keys", [dict(lock="set-lua"), dict(lock="set-del"),
                                   dict(lock="watchdog"), dict(lock="queue", update="fenced")],
                          ids=lambda keys: keys["lock"])
+@pytest.mark.alone
 def test_a_busy_machine_makes_no_false_alarm(keys):
     with every_core_busy():
         report = sale(work="0ms..5ms", ttl="5s", runs=SALES, **keys)

@@ -10,6 +10,7 @@ import pytest
 
 from harness import arguments, flashlock
 
+pytestmark = pytest.mark.cpu
 VIRTUAL = ("--engine", "virtual", "--seed", "1")
 BY_HAND = ("run", "--stock", 3, "--buyers", 20, "--ttl", "400ms", "--retry", "2ms",
            "--work", "200ms,300ms,500ms,250ms")

@@ -9,6 +9,8 @@ import pytest
 
 from harness import ROOT, UserRedis, arguments, flashlock, on_a_calm_machine, sale, wait_until
 
+pytestmark = pytest.mark.asleep
+
 
 def adapter(program, name):
     return f"{program} {shlex.quote(str(ROOT / 'examples/adapters' / name))}"

@@ -6,6 +6,7 @@ import pytest
 
 from harness import ROOT, SANITIZED, UserRedis, flashlock, on_a_calm_machine, report_of, sale
 
+pytestmark = pytest.mark.asleep
 RIGHT, WRONG = ROOT / "examples/right", ROOT / "examples/wrong"
 SMALL = {"stock": 3, "buyers": 4, "work": "10ms", "ttl": "300ms"}
 PAUSE = "kind=pause,hold=1,at=before-write,for=600ms"

@@ -10,6 +10,7 @@ import pytest
 from browser import centre
 from harness import ROOT, flashlock, report_of
 
+pytestmark = pytest.mark.cpu
 pytest_plugins = ["browser"]
 
 HOSTILE = '</script><img src=x onerror="alert(1)"><!-- {{script}} \u2028 手机'

@@ -4,6 +4,7 @@ import pytest
 from browser import centre
 from harness import report_of
 
+pytestmark = pytest.mark.cpu
 pytest_plugins = ["browser"]
 
 

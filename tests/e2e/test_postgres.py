@@ -12,6 +12,7 @@ from harness import SANITIZED, flashlock, on_a_calm_machine, sale, wait_until
 from other_servers import PASSWORD, UserPostgres, outcome, run_as_an_ordinary_user, side_by_side
 from running import ENDLESS, RunningSale, assert_no_answer, signal_each
 
+pytestmark = pytest.mark.asleep
 ROW, ADVISORY, LEASE = LOCKS = ["postgres-row", "postgres-advisory", "postgres-lease"]
 SMALL = dict(store="postgres", stock=4, buyers=8, work="5ms", ttl="60s")
 BOOKS = ("orders", "final_stock", "stock_drift")
@@ -247,6 +248,7 @@ def shared_memory_ids():
     return [line.split()[1] for line in pathlib.Path("/proc/sysvipc/shm").read_text().splitlines()]
 
 
+@pytest.mark.alone
 def test_a_private_server_takes_a_thousand_buyers_and_leaves_nothing():
     with RunningSale(lock=LEASE, store="postgres", buyers=1000, work=0, ttl="10s") as running:
         assert running.finish(200) == 0, running.said

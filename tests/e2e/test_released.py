@@ -5,6 +5,7 @@ import pytest
 
 from harness import ROOT, flashlock, sale
 
+pytestmark = pytest.mark.cpu
 SAVED = sorted((ROOT / "tests/released").glob("*/*.json"))
 SCENARIOS = [path for path in SAVED if path.name.startswith("scenario-")]
 REPORTS = [path for path in SAVED if path not in SCENARIOS]

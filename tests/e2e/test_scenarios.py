@@ -1,16 +1,18 @@
 """Every built-in scenario does what its `expect` says, and is cured as its `about` says."""
-import concurrent.futures
 import json
 import re
 
 import pytest
 
-from harness import ROOT, SANITIZED, flashlock, sale
+from harness import ROOT, SANITIZED, flashlock, on_a_calm_machine, sale
 
+pytestmark = pytest.mark.cpu
 SCENARIOS = {path.stem: json.loads(path.read_text())
              for path in sorted((ROOT / "scenarios").glob("*.json"))}
 SEEDS = 30 if SANITIZED else 300
 SPINNING = [name for name, scenario in SCENARIOS.items() if scenario.get("retry") == "0ms"]
+# test_known_answers.py holds these to their `expect` on real servers.
+PUBLISHED = {"iphone-replay", "iphone-overrun-replay", "iphone-oversell"}
 # Those in which nothing goes wrong, so that the cure has no symptom to remove.
 HEALTHY = {"iphone", "iphone-replay", "fencing", "redlock-loses-two"}
 
@@ -65,21 +67,12 @@ def test_the_cure_of_a_safe_sale_removes_its_cost(name):
         assert sale(ROOT / f"scenarios/{name}.json", *cure, engine="virtual", seed=1)["exit"] == 1
 
 
-@pytest.fixture(scope="module")
-def real_sales():
-    """They mostly sleep, so several run side by side; but none beside buyers that spin."""
-    reports = {}
-    calm = [name for name in SCENARIOS if name not in SPINNING]
-    for names, at_once in (calm, 4), (SPINNING, 2):
-        with concurrent.futures.ThreadPoolExecutor(at_once) as pool:
-            runs = {name: pool.submit(sale, name, env={"FLASHLOCK_REDIS": ""}) for name in names}
-        reports.update(runs)
-    return reports
-
-
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_its_expect_holds_on_real_servers(name, real_sales):
-    report = real_sales[name].result()
+@pytest.mark.parametrize("name", [
+    pytest.param(name, marks=[pytest.mark.spinning] if name in SPINNING else [])
+    for name in SCENARIOS if name not in PUBLISHED])
+@on_a_calm_machine
+def test_its_expect_holds_on_real_servers(name):
+    report = sale(name, env={"FLASHLOCK_REDIS": ""})
     assert report["engine"] == "real"
     assert report["exit"] == 0, (report["cause"], report["checks"])
     assert report["totals"]["duration_ms"] < (45_000 if name.startswith("iphone") else 12_000)

@@ -10,6 +10,7 @@ import pytest
 from harness import UserRedis, flashlock, free_port, sale, wait_until
 from running import ENDLESS, RunningSale, assert_no_answer, await_selling
 
+pytestmark = pytest.mark.asleep
 QUICK = dict(stock=3, buyers=5, work=0, ttl="60s")
 
 

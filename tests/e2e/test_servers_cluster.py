@@ -8,6 +8,7 @@ import pytest
 from harness import UserRedis, flashlock, sale, wait_until
 from running import ENDLESS, RunningSale, assert_no_answer
 
+pytestmark = pytest.mark.asleep
 SLOTS = 16384
 BUS_OFFSET = 10000
 QUICK = dict(stock=3, buyers=5, work=0, ttl="60s")

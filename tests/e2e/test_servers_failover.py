@@ -4,9 +4,12 @@ import socket
 import socketserver
 import threading
 
+import pytest
+
 from harness import UserRedis, sale, wait_until
 from running import RunningSale
 
+pytestmark = pytest.mark.asleep
 SALE = dict(stock=1, buyers=2, work="3s,100ms", ttl="60s", store="memory")
 TOTALS = ("orders", "oversold", "duplicate_items", "final_stock", "overlaps", "failed_releases")
 

@@ -12,6 +12,7 @@ import pytest
 from harness import SANITIZED, arguments, flashlock, sale, wait_until
 from running import ENDLESS, RunningSale, assert_no_answer, await_selling
 
+pytestmark = pytest.mark.asleep
 QUICK = dict(stock=3, buyers=5, work=0, ttl="60s")
 
 
@@ -134,6 +135,7 @@ def test_running_out_of_threads_is_named():
                                  store="memory"), "cannot start another thread", "fewer buyers")
 
 
+@pytest.mark.alone
 def test_two_thousand_buyers():
     report = sale(buyers=500 if SANITIZED else 2000, stock=20, work="1ms", ttl="60s", retry="50ms")
     assert (report["verdict"], report["totals"]["orders"]) == ("safe", 20)

@@ -10,6 +10,7 @@ import pytest
 from harness import UserRedis, wait_until
 from running import ENDLESS, RunningSale, signal_each
 
+pytestmark = pytest.mark.asleep
 SALES = int(os.environ.get("SOAK_SALES", 16))
 ENDINGS = ("SIGINT", "SIGTERM", "SIGKILL", "killed-server")
 LOCKS = (dict(lock="set-lua"), dict(lock="setnx"), dict(lock="watchdog"),

@@ -7,6 +7,7 @@ from harness import UserRedis, flashlock, free_port, sale
 from running import assert_no_answer
 from test_own_adapters import LIBRARIES
 
+pytestmark = pytest.mark.asleep
 QUICK = dict(stock=3, buyers=20, work="1ms", ttl="60s")
 
 

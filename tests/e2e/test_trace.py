@@ -8,6 +8,7 @@ import pytest
 
 from harness import ROOT, arguments, flashlock, sale
 
+pytestmark = pytest.mark.cpu
 both_engines = pytest.mark.parametrize("engine", ["real", "virtual"])
 
 
@@ -90,6 +91,7 @@ def test_a_script_s_reply_cannot_steer_the_terminal(engine, tmp_path):
     assert line.isprintable() and "[2J" in line and line.endswith('x..."') and len(line) < 1000
 
 
+@pytest.mark.tight
 def test_a_reader_that_stalls_holds_no_buyer_up(tmp_path):
     command = arguments("run", "--trace", out=tmp_path / "sale.json", stock=1000, buyers=1,
                         purchases=1000, work="0", ttl="10s")

@@ -14,6 +14,7 @@ import pytest
 
 from harness import ROOT, arguments, flashlock, report_of, sale
 
+pytestmark = pytest.mark.cpu
 # A smaller sale than the default has the same 20 holds, and is quicker under sanitizers.
 SMALL = {"buyers": 25, "seed": 1}
 

@@ -6,6 +6,7 @@ import pytest
 
 from harness import PROGRAM, SANITIZED, arguments, flashlock, sale
 
+pytestmark = pytest.mark.cpu
 large = pytest.mark.skipif(SANITIZED, reason="sanitizers change time and memory")
 
 

@@ -12,6 +12,7 @@ from other_servers import (PASSWORD, UserZookeeper, outcome, run_as_an_ordinary_
                            zookeeper_shell)
 from running import ENDLESS, RunningSale, assert_no_answer
 
+pytestmark = pytest.mark.asleep
 SMALL = dict(lock="zookeeper", store="memory", stock=3, buyers=6, work="5ms", ttl="1s")
 BLOCKED = {**SMALL, "work": "1h", "ttl": "30s"}
 SLOW_SECOND_HOLD = "5ms,2500ms,5ms,5ms"
