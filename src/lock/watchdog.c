@@ -3,9 +3,12 @@
  * sleep until a release is published, or until the lease that they saw would end.
  *
  * Slow work no longer loses the lock. But the watchdog lives in the holder's process, so a pause
- * freezes it too, and the holder is never told when a renewal fails. Each buyer is a client of its
- * own, so every release wakes them all.
+ * freezes it too, and the holder is never told when a renewal fails.
+ *
+ * A host has one subscription, and a release wakes one waiter there. So a host's waiters stand in
+ * line, and only the first of them listens.
  */
+#include "lock/host_mutex.h"
 #include "lock/steps.h"
 
 extern const Script lock_watchdog_acquire_lua, lock_watchdog_renew_lua, lock_watchdog_release_lua;
@@ -60,8 +63,12 @@ static Attempt attempt(Lock *lock, Micros deadline)
     Attempt tried = try_once(lock, &lease_end);
     if (tried != ATTEMPT_REFUSED || world_now(lock->task) >= deadline)
         return tried;
+    HostMutexes *listeners = lock->shared->state;
+    if (!host_mutex_lock(listeners, lock, deadline))
+        return ATTEMPT_REFUSED;
     tried = wait_subscribed(lock, deadline);
     redis_disconnect(lock->task, ROLE_SUBSCRIBER);
+    host_mutex_unlock(listeners, lock);
     return tried;
 }
 
@@ -93,6 +100,8 @@ const LockType lock_watchdog = {
     .flags = LOCK_EXPIRES | LOCK_CHECKS_OWNER | LOCK_RENEWS_BY_DEFAULT | LOCK_FENCES | LOCK_BLOCKS |
              LOCK_REENTRANT,
     .opinion = {.is_fit_for_use = true},
+    .set_up = host_mutexes_set_up,
+    .tear_down = host_mutexes_tear_down,
     .attempt = attempt,
     .renew = renew,
     .owned = owned,

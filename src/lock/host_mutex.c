@@ -1,0 +1,104 @@
+#include "lock/host_mutex.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    atomic_bool busy; /* guards the rest */
+    bool locked;
+    bool refused; /* somebody has had to wait for the present holder */
+    GQueue waiters;
+} Mutex;
+
+struct HostMutexes {
+    int count;
+    Mutex of_host[];
+};
+
+typedef struct {
+    GList link;
+    Task *task;
+    bool granted;
+} Waiter;
+
+HostMutexes *host_mutexes_new(const Scenario *scenario)
+{
+    int count = (int)MIN(scenario->hosts, scenario->buyers);
+    HostMutexes *mutexes = g_malloc0(sizeof *mutexes + (size_t)count * sizeof(Mutex));
+    mutexes->count = count;
+    return mutexes;
+}
+
+static Mutex *mutex_of(HostMutexes *mutexes, const Lock *buyer)
+{
+    return &mutexes->of_host[(buyer->buyer - 1) % mutexes->count];
+}
+
+static void enter(Mutex *mutex, Task *task)
+{
+    while (atomic_exchange(&mutex->busy, true))
+        world_sleep_until(task, world_now(task) + MILLISECOND / 10);
+}
+
+static void leave(Mutex *mutex)
+{
+    atomic_store(&mutex->busy, false);
+}
+
+bool host_mutex_lock(HostMutexes *mutexes, const Lock *buyer, Micros deadline)
+{
+    Mutex *mutex = mutex_of(mutexes, buyer);
+    enter(mutex, buyer->task);
+    Waiter me = {.link.data = &me, .task = buyer->task, .granted = !mutex->locked};
+    mutex->refused = mutex->locked;
+    mutex->locked = true;
+    if (!me.granted) {
+        g_queue_push_tail_link(&mutex->waiters, &me.link);
+        for (Io woken = IO_OK; !me.granted && woken == IO_OK;) {
+            leave(mutex);
+            woken = world_wait(buyer->task, deadline);
+            enter(mutex, buyer->task);
+        }
+        if (!me.granted)
+            g_queue_unlink(&mutex->waiters, &me.link);
+    }
+    leave(mutex);
+    return me.granted;
+}
+
+void host_mutex_unlock(HostMutexes *mutexes, const Lock *buyer)
+{
+    Mutex *mutex = mutex_of(mutexes, buyer);
+    enter(mutex, buyer->task);
+    GList *first = g_queue_pop_head_link(&mutex->waiters);
+    mutex->locked = first != NULL;
+    mutex->refused = mutex->waiters.length > 0;
+    if (first) {
+        Waiter *next = first->data;
+        next->granted = true;
+        world_wake(next->task);
+    }
+    leave(mutex);
+}
+
+Inspection host_mutexes_inspect(HostMutexes *mutexes, Task *supervisor)
+{
+    Inspection worst = FOUND_FREE;
+    for (int host = 0; host < mutexes->count; host++) {
+        Mutex *mutex = &mutexes->of_host[host];
+        enter(mutex, supervisor);
+        if (mutex->locked)
+            worst = mutex->refused ? FOUND_JAMMED : MAX(worst, FOUND_TAKEN);
+        leave(mutex);
+    }
+    return worst;
+}
+
+void host_mutexes_set_up(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
+{
+    shared->state = host_mutexes_new(shared->scenario);
+}
+
+void host_mutexes_tear_down(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
+{
+    g_free(shared->state);
+}

@@ -1,0 +1,20 @@
+/* A mutex on each application server. Buyers are dealt across the hosts in turn. */
+#pragma once
+
+#include "lock/lock.h"
+
+typedef struct HostMutexes HostMutexes;
+
+/* Free it with g_free. */
+HostMutexes *host_mutexes_new(const Scenario *scenario);
+
+/* Waits in line on this buyer's host. False at the deadline, or if the sale stops. */
+bool host_mutex_lock(HostMutexes *mutexes, const Lock *buyer, Micros deadline);
+void host_mutex_unlock(HostMutexes *mutexes, const Lock *buyer);
+
+/* The worst of all hosts, while no live buyer holds any: jammed if a waiter was left behind. */
+Inspection host_mutexes_inspect(HostMutexes *mutexes, Task *supervisor);
+
+/* The set_up and tear_down of a lock whose shared state is these mutexes. */
+void host_mutexes_set_up(SharedLock *shared, Task *supervisor);
+void host_mutexes_tear_down(SharedLock *shared, Task *supervisor);
