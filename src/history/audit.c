@@ -159,19 +159,19 @@ static Micros select_rank(Micros *values, int64_t count, int64_t rank)
     return values[rank];
 }
 
-/* p50, p99 and the largest, each by nearest rank. */
-static void rank_times(Micros *times, int64_t count, int64_t *three)
+/* p50, p99 and the largest, each by nearest rank, with so many more times that had no end. */
+static void rank_times(Micros *times, int64_t count, int64_t endless, int64_t *three)
 {
     static const int percents[] = {50, 99, 100};
     int64_t done = 0;
-    for (size_t i = 0; count && i < G_N_ELEMENTS(percents); i++) {
-        int64_t rank = (count * percents[i] + 99) / 100 - 1;
-        three[i] = select_rank(times + done, count - done, rank - done);
+    for (size_t i = 0; count + endless && i < G_N_ELEMENTS(percents); i++) {
+        int64_t rank = ((count + endless) * percents[i] + 99) / 100 - 1;
+        three[i] = rank < count ? select_rank(times + done, count - done, rank - done) : FOREVER;
         done = rank;
     }
 }
 
-static void time_holds(const Ledger *ledger, int64_t *values)
+static void time_holds(const Ledger *ledger, Outcome *outcome)
 {
     g_autofree Micros *times = g_new(Micros, ledger_holds(ledger) + 1);
     for (int is_wait = 0; is_wait <= 1; is_wait++) {
@@ -187,7 +187,9 @@ static void time_holds(const Ledger *ledger, int64_t *values)
             else if (entry->hold.n && entry->ended != NEVER)
                 times[count++] = entry->ended - entry->hold.acquired;
         }
-        rank_times(times, count, &values[is_wait ? TIMING_WAIT_P50 : TIMING_HOLD_P50]);
+        rank_times(times, count, 0, &outcome->values[is_wait ? TIMING_WAIT_P50 : TIMING_HOLD_P50]);
+        if (is_wait && ledger->gave_up)
+            rank_times(times, count, ledger->gave_up, outcome->waits_of_all);
     }
 }
 
@@ -206,7 +208,7 @@ Outcome audit(Ledger *ledger, const Closing *closing)
     bool lost_lock = count_holds(ledger, outcome.values);
     bool overlapped = count_overlaps(ledger, outcome.values);
     count_orders(ledger, outcome.values);
-    time_holds(ledger, outcome.values);
+    time_holds(ledger, &outcome);
 
     if (balance_books(ledger, closing, outcome.values))
         outcome.verdict = VERDICT_CORRUPT;

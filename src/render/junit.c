@@ -39,7 +39,12 @@ static void add_checks(Suite *suite, const Report *report)
             g_string_append_printf(message, " %s", report->story->cause);
         if (!check->passed && report->repeat)
             g_string_append_printf(message, " To repeat it: %s", report->repeat);
-        add_case(suite, check->expected, check->passed ? CASE_PASSED : CASE_FAILURE, message->str);
+        if (report->no_answer)
+            g_string_append_printf(message, " No answer: %s.", report->no_answer);
+        CaseResult result = report->no_answer ? CASE_ERROR
+                            : check->passed   ? CASE_PASSED
+                                              : CASE_FAILURE;
+        add_case(suite, check->expected, result, message->str);
     }
 }
 
@@ -65,6 +70,8 @@ static void add_row(Suite *suite, const Row *row)
     if (summary->cut_short)
         g_string_append_printf(message, " Cut short: %s.",
                                counted(summary->cut_short, "sale").text);
+    if (summary->no_answer)
+        g_string_append_printf(message, " No answer: %s.", summary->no_answer);
     if (row->replay)
         g_string_append_printf(message, " To replay the worst: %s", row->replay);
     ExitCode code = judge_exit_code(row->checks, summary);

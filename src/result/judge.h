@@ -32,6 +32,18 @@ bool judge_sale(Judge *judge, const Outcome *outcome);
 /* A Check for each expectation, those across sales too. The array frees their text. */
 GArray *judge_checks(const Judge *judge, const Summary *summary);
 
+/* The sales that it took for safe were never tested, so they count as inconclusive. */
+void judge_withdraw_safe(Judge *judge);
+
+/* Whether some expectation could fail if work took longer, though the books stayed right. */
+bool judge_depends_on_times(const Judge *judge);
+
+/* A sentence, if the sales are too few to show that a share is as small as expected; or NULL. */
+char *judge_why_too_few(const Judge *judge);
+
+/* The seed of a sale that shows a failed check: that of `worst`, if it does. */
+int64_t judge_failing_seed(const Judge *judge, const Summary *summary, const Outcome *worst);
+
 /* The exit code of `run`, given those checks. */
 ExitCode judge_exit_code(const GArray *checks, const Summary *summary);
 

@@ -1,7 +1,7 @@
 /* What one sale came to, in numbers. */
 #pragma once
 
-#include "base/duration.h"
+#include "scenario/fault.h"
 
 /* Best first, so that the worse of two is the larger. */
 typedef enum {
@@ -53,13 +53,32 @@ typedef struct {
 extern const MeasureRow measures[MEASURE_COUNT];
 extern const char *const verdict_names[VERDICT_COUNT + 1]; /* ends in NULL */
 
+/* Some of a scenario's faults, by their index. */
+typedef struct {
+    uint64_t words[(MOST_FAULTS + 63) / 64];
+} FaultSet;
+
+static inline bool fault_set_has(const FaultSet *set, size_t index)
+{
+    return set->words[index / 64] >> index % 64 & 1;
+}
+
+static inline void fault_set_add(FaultSet *set, size_t index)
+{
+    set->words[index / 64] |= UINT64_C(1) << index % 64;
+}
+
 typedef struct {
     int64_t seed;
     Verdict verdict;
     bool cut_short;
     bool jammed;        /* it ended stuck, even if its verdict is worse */
     bool stock_unknown; /* the store was lost, so final stock and drift could not be read */
+    bool open_work; /* some work came from a histogram's open bucket, so its length is unknown */
+    FaultSet injected;
     int64_t values[MEASURE_COUNT];
+    /* The three waits again, if a buyer gave up: with each such buyer as a wait of FOREVER. */
+    Micros waits_of_all[3];
 } Outcome;
 
 /* The measures that are read from the store, which alone can be negative, or unknown. */

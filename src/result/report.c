@@ -86,6 +86,7 @@ void report_free(Report *report)
         return;
     g_free(report->version);
     g_free(report->cut_short);
+    g_free(report->no_answer);
     g_ptr_array_unref(report->notes);
     work_file_free(report->work_file);
     cJSON_Delete(report->scenario);
@@ -96,6 +97,7 @@ void report_free(Report *report)
     list_free(report->checks);
     list_free(report->advice);
     list_free(report->rows);
+    cJSON_Delete(report->given);
     tuning_free(report->tuning);
     hunt_free(report->hunt);
     g_free(report);

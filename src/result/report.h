@@ -44,6 +44,7 @@ typedef struct {
     int64_t seed;
     ExitCode exit_code;
     char *cut_short;     /* why the job ended early, or NULL */
+    char *no_answer;     /* why a job that ran to its end shows nothing, or NULL */
     GPtrArray *notes;    /* sentences: unused keys, faults that never struck, server versions */
     WorkFile *work_file; /* or NULL */
     cJSON *scenario;     /* every key resolved; NULL for a comparison */
@@ -58,6 +59,7 @@ typedef struct {
 
     /* compare */
     GArray *rows; /* of Row */
+    cJSON *given; /* the keys that were given for all rows, as in a scenario; or NULL */
     /* Every lock against every hazard: each row's scenario is a hazard, and varies the lock. */
     bool is_grid;
 

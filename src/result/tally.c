@@ -23,7 +23,8 @@ typedef struct {
 } Histogram;
 
 struct Tally {
-    int64_t runs, cut_short, jammed;
+    int64_t runs, cut_short, jammed, open_work;
+    FaultSet injected;
     int64_t verdicts[VERDICT_COUNT];
     Outcome worst;
     Histogram histograms[MEASURE_COUNT];
@@ -105,6 +106,17 @@ void tally_free(Tally *tally)
     g_free(tally);
 }
 
+static void add_faults(FaultSet *into, const FaultSet *from)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(into->words); i++)
+        into->words[i] |= from->words[i];
+}
+
+const Outcome *tally_worst(const Tally *tally)
+{
+    return &tally->worst;
+}
+
 void tally_add(Tally *tally, const Outcome *outcome)
 {
     if (tally->runs == 0 || is_worse(outcome, &tally->worst))
@@ -112,6 +124,8 @@ void tally_add(Tally *tally, const Outcome *outcome)
     tally->runs++;
     tally->cut_short += outcome->cut_short;
     tally->jammed += outcome->jammed;
+    tally->open_work += outcome->open_work;
+    add_faults(&tally->injected, &outcome->injected);
     tally->verdicts[outcome->verdict]++;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         if (outcome_knows(outcome, measure))
@@ -125,6 +139,8 @@ void tally_merge(Tally *into, const Tally *from)
     into->runs += from->runs;
     into->cut_short += from->cut_short;
     into->jammed += from->jammed;
+    into->open_work += from->open_work;
+    add_faults(&into->injected, &from->injected);
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         into->verdicts[verdict] += from->verdicts[verdict];
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
@@ -155,11 +171,16 @@ Summary *tally_summarise(const Tally *tally)
     summary->runs = tally->runs;
     summary->cut_short = tally->cut_short;
     summary->jammed = tally->jammed;
+    summary->open_work = tally->open_work;
+    summary->injected = tally->injected;
     memcpy(summary->verdicts, tally->verdicts, sizeof summary->verdicts);
     summary->verdict = tally->runs > 0 ? tally->worst.verdict : VERDICT_INCONCLUSIVE;
     summary->worst_seed = tally->worst.seed;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         summarise(&tally->histograms[measure], &summary->spreads[measure]);
+    const Histogram *drift = &tally->histograms[TOTAL_STOCK_DRIFT];
+    if (-drift->min > drift->max)
+        summary->spreads[TOTAL_STOCK_DRIFT].max = drift->min;
     return summary;
 }
 
@@ -177,6 +198,7 @@ void summary_free(Summary *summary)
         return;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         list_free(summary->spreads[measure].bins);
+    g_free(summary->no_answer);
     g_free(summary);
 }
 

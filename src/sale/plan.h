@@ -29,5 +29,8 @@ bool plan_check_combination(const Plan *plan, GError **error);
 /* Whether this fault can strike this plan's sales. */
 bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error);
 
+/* Whether the books stay right however long the work takes. */
+bool plan_survives_any_work(const Plan *plan);
+
 /* Adds a note that names the keys that were given, but mean nothing to this plan. */
 void plan_note_unused_keys(const Plan *plan, GPtrArray *notes);

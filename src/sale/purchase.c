@@ -117,6 +117,9 @@ static Micros draw_work(Sale *sale)
 {
     int turn = sale->turns++;
     Random random = random_stream((uint64_t)sale->seed, RANDOM_WORK, (uint64_t)turn);
+    const Measured *measured = sale->scenario->work.measured;
+    if (measured && measured_draw_is_open(measured, random, sale->scenario->timeout))
+        sale->has_open_work = true;
     return distribution_draw(&sale->scenario->work, &random, turn);
 }
 

@@ -34,7 +34,7 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     }
     ledger_open(sale->ledger, &plan->checker);
     sale->closing = (Closing){.seed = seed, .cut_short = true, .stock_unknown = true};
-    sale->began = false;
+    sale->began = sale->has_open_work = false;
     sale->arrivals = random_stream((uint64_t)seed, RANDOM_ARRIVAL, 0);
     sale->last_arrival = 0;
 }
@@ -44,17 +44,19 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
 {
     reset(sale, plan, seed, observer);
     world_run(world, seed, supervisor_main, sale, error);
-    return audit(sale->ledger, &sale->closing);
+    Outcome outcome = audit(sale->ledger, &sale->closing);
+    for (size_t i = 0; i < plan->scenario.fault_count; i++)
+        if (sale->faults[i].struck)
+            fault_set_add(&outcome.injected, i);
+    outcome.open_work = sale->has_open_work;
+    if (outcome.open_work && !plan_survives_any_work(plan))
+        outcome.verdict = MAX(outcome.verdict, VERDICT_INCONCLUSIVE);
+    return outcome;
 }
 
 Story *sale_story(const Sale *sale, const Outcome *outcome)
 {
     return audit_story(sale->ledger, &sale->closing, outcome);
-}
-
-bool sale_fault_was_injected(const Sale *sale, size_t index)
-{
-    return sale->faults[index].struck;
 }
 
 bool sale_began(const Sale *sale)

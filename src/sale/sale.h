@@ -32,8 +32,5 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
 /* Of the last sale, whose plan must still live and have terms.wants_story. */
 Story *sale_story(const Sale *sale, const Outcome *outcome);
 
-/* Whether the plan's fault of this index struck in the last sale. */
-bool sale_fault_was_injected(const Sale *sale, size_t index);
-
 /* Whether the last sale got as far as opening its doors. */
 bool sale_began(const Sale *sale);

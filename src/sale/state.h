@@ -48,8 +48,9 @@ struct Sale {
     atomic_int contenders;     /* buyers who are trying for the lock, if it can jam */
     atomic_int buyers_to_come; /* or still present */
     _Atomic Micros last_buyer_left;
-    atomic_uint refusals;   /* by the user's own lock; only a change in it matters */
-    atomic_bool is_suspect; /* a lock may have been left behind */
+    atomic_uint refusals;      /* by the user's own lock; only a change in it matters */
+    atomic_bool is_suspect;    /* a lock may have been left behind */
+    atomic_bool has_open_work; /* some came from the open bucket of measured times */
     FaultState faults[MOST_FAULTS];
 
     /* The supervisor's alone. */

@@ -44,7 +44,6 @@ typedef struct {
     World *world;
     Tally *tally;
     Judge *judge;
-    bool struck[MOST_FAULTS];
 } Share;
 
 /* Of several failures the earliest sale's is kept, whichever thread met one first. */
@@ -78,8 +77,6 @@ static bool run_sale(Workload *workload, size_t index, int64_t run, Sale *sale, 
             if (share->judge)
                 judge_sale(share->judge, &outcome);
         }
-        for (size_t i = 0; i < batch->plan->scenario.fault_count; i++)
-            share->struck[i] |= sale_fault_was_injected(sale, i);
         if (error && !interrupt_requested())
             g_prefix_error(&error, "with seed %" G_GINT64_FORMAT ": ", seed);
     }
@@ -94,8 +91,6 @@ static void hand_in(Workload *workload, Batch *batch, Share *share)
     tally_merge(batch->tally, share->tally);
     if (share->judge)
         judge_merge(batch->judge, share->judge);
-    for (size_t i = 0; batch->struck && i < batch->plan->scenario.fault_count; i++)
-        batch->struck[i] |= share->struck[i];
     if (batch->notes && share->world)
         world_copy_notes(share->world, batch->notes);
     pthread_mutex_unlock(&workload->results);

@@ -10,7 +10,6 @@ typedef struct {
     int64_t first_seed, runs;
     Tally *tally;     /* each outcome is added to it */
     Judge *judge;     /* and shown to it; may be NULL */
-    bool *struck;     /* set for each of the plan's faults that ever struck; may be NULL */
     GPtrArray *notes; /* gets what the world has to say of its servers; may be NULL */
 } Batch;
 

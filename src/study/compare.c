@@ -1,6 +1,8 @@
+#include "result/list.h"
+#include "scenario/key.h"
 #include "scenario/preset.h"
-#include "study/batch.h"
 #include "study/commands.h"
+#include "study/evidence.h"
 #include "study/variants.h"
 
 enum { VIRTUAL_RUNS = 1000, VIRTUAL_GRID_RUNS = 200 };
@@ -47,20 +49,29 @@ static ExitCode worse_exit(ExitCode first, ExitCode second)
     return first == EXIT_FAILED || second == EXIT_FAILED ? EXIT_FAILED : MAX(first, second);
 }
 
-static void add_row(Report *report, Variant *variant, const Cell *cell, const StudyOptions *options)
+static Batch batch_of(const Cell *cell, int64_t runs, Report *report)
+{
+    return (Batch){&cell->plan,  cell->plan.scenario.seed, runs, cell->tally, cell->judge,
+                   report->notes};
+}
+
+static void add_row(Report *report, Variant *variant, const Cell *cell, int64_t runs,
+                    const StudyOptions *options)
 {
     Row row = {
         .scenario = g_steal_pointer(&variant->name),
         .vary = g_steal_pointer(&variant->vary),
         .skipped = g_strdup(cell->skipped),
     };
-    g_autoptr(Summary) summary = cell->tally ? tally_summarise(cell->tally) : NULL;
+    Batch batch = batch_of(cell, runs, report);
+    Conclusion found = cell->tally ? batch_conclude(&batch) : (Conclusion){0};
+    g_autoptr(Summary) summary = found.summary;
     if (summary && summary->runs == 0) {
         row.skipped = g_strdup("the comparison was cut short before it ran");
+        list_free(found.checks);
     } else if (summary) {
         row.replay = command_to_run(&cell->plan, summary->worst_seed, options, NULL);
-        if (cell->judge)
-            row.checks = judge_checks(cell->judge, summary);
+        row.checks = found.checks;
         row.summary = g_steal_pointer(&summary);
     }
     g_array_append_val(report->rows, row);
@@ -86,6 +97,8 @@ static ExitCode exit_code_of(const Report *report)
             code = worse_exit(code, judge_exit_code(row->checks, row->summary));
         else if (row->summary && report->cut_short)
             code = worse_exit(code, cut_short_exit_code(row->summary));
+        else if (row->summary && row->summary->no_answer)
+            code = worse_exit(code, EXIT_NO_ANSWER);
     }
     return code;
 }
@@ -131,9 +144,9 @@ static Report *run_cells(GArray *variants, GArray *cells, int64_t runs, const St
     for (guint i = 0; i < cells->len; i++) {
         Cell *cell = &g_array_index(cells, Cell, i);
         add_notes(report, &g_array_index(variants, Variant, i), cell);
+        Batch batch = batch_of(cell, runs, report);
         if (cell->tally)
-            g_array_append_val(batches, ((Batch){&cell->plan, cell->plan.scenario.seed, runs,
-                                                 cell->tally, cell->judge, NULL, report->notes}));
+            g_array_append_val(batches, batch);
     }
     if (batches->len == 0) {
         error_set(error, EXIT_BAD_INPUT, "%s", g_array_index(cells, Cell, 0).skipped);
@@ -147,11 +160,40 @@ static Report *run_cells(GArray *variants, GArray *cells, int64_t runs, const St
     g_autoptr(GError) trouble = NULL;
     batches_run(&g_array_index(batches, Batch, 0), batches->len, options, &trouble);
     for (guint i = 0; i < cells->len; i++)
-        add_row(report, &g_array_index(variants, Variant, i), &g_array_index(cells, Cell, i),
+        add_row(report, &g_array_index(variants, Variant, i), &g_array_index(cells, Cell, i), runs,
                 options);
     report->cut_short = trouble ? g_strdup(trouble->message) : why_limited(report);
     report->exit_code = exit_code_of(report);
     return g_steal_pointer(&report);
+}
+
+static bool shapes_sale(const Scenario *scenario, const char *name)
+{
+    const Key *key = key_find(name, NULL);
+    bool is_given =
+        scenario_gives(scenario, name) || (g_str_equal(name, "faults") && scenario->fault_count);
+    return key && is_given && !key->leaves_sale_alone && !g_str_equal(name, "expect");
+}
+
+/* The keys that every scenario gives alike. The rows show those that differ between them. */
+static cJSON *keys_given(const GPtrArray *drafts, const cJSON *varied)
+{
+    cJSON *given = NULL;
+    for (guint i = 0; i < drafts->len; i++) {
+        g_autoptr(Scenario) scenario = draft_resolve(drafts->pdata[i], NULL);
+        if (!scenario) /* it works only with a varied key */
+            continue;
+        g_autoptr(cJSON) values = scenario_to_json(scenario);
+        given = given ? given : cJSON_Duplicate(values, true);
+        for (cJSON *key = given->child, *next; key; key = next) {
+            next = key->next;
+            const cJSON *value = cJSON_GetObjectItem(values, key->string);
+            if (!shapes_sale(scenario, key->string) || !cJSON_Compare(key, value, true) ||
+                cJSON_GetObjectItem(varied, key->string))
+                cJSON_Delete(cJSON_DetachItemViaPointer(given, key));
+        }
+    }
+    return given;
 }
 
 Report *study_compare(const Comparison *comparison, const StudyOptions *options, GError **error)
@@ -182,7 +224,11 @@ Report *study_compare(const Comparison *comparison, const StudyOptions *options,
                    : options->engine == ENGINE_REAL ? 1
                                                     : virtual_runs;
     Report *report = run_cells(variants, cells, runs, options, error);
-    if (report)
+    if (report) {
         report->is_grid = comparison->is_grid;
+        report->given =
+            keys_given(comparison->drafts,
+                       comparison->is_grid ? NULL : g_array_index(report->rows, Row, 0).vary);
+    }
     return report;
 }

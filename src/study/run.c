@@ -1,20 +1,6 @@
 /* `flashlock run`: one sale told in full, or many summed up. */
-#include "study/batch.h"
 #include "study/commands.h"
-
-static void note_idle_faults(const Plan *plan, const bool *struck, GPtrArray *notes)
-{
-    for (size_t i = 0; i < plan->scenario.fault_count; i++) {
-        const Fault *fault = &plan->scenario.faults[i];
-        if (fault->hold && !struck[i])
-            g_ptr_array_add(
-                notes,
-                g_strdup_printf("The %s fault never struck: there was no hold %s "
-                                "that got as far as %s.",
-                                fault_kind_names[fault->kind], count_text(fault->hold).text,
-                                fault->at == AT_GRANT ? "a grant" : failpoint_names[fault->at]));
-    }
-}
+#include "study/evidence.h"
 
 static void note_unsplit_votes(const Plan *plan, const Summary *summary, GPtrArray *notes)
 {
@@ -53,8 +39,6 @@ static void run_one(const Batch *batch, const StudyOptions *options, Report *rep
     report->story = sale_story(sale, &outcome);
     tally_add(batch->tally, &outcome);
     judge_sale(batch->judge, &outcome);
-    for (size_t i = 0; i < plan->scenario.fault_count; i++)
-        batch->struck[i] = sale_fault_was_injected(sale, i);
     world_copy_notes(world, batch->notes);
 }
 
@@ -72,6 +56,17 @@ static Report *start_report(const Plan *plan, int64_t runs, const StudyOptions *
         g_ptr_array_add(report->notes, g_strdup(scenario->expect_note));
     plan_note_unused_keys(plan, report->notes);
     return report;
+}
+
+static void give_no_answer(Report *report, const Summary *summary)
+{
+    report->no_answer = g_strdup(summary->no_answer);
+    Story *story = report->story;
+    if (!story || summary->verdict != VERDICT_INCONCLUSIVE)
+        return;
+    story->outcome.verdict = VERDICT_INCONCLUSIVE;
+    g_free(story->cause);
+    story->cause = g_strdup("Nothing went wrong, but this sale did not test what you asked.");
 }
 
 Report *study_run(const Scenario *scenario, const StudyOptions *options, GError **error)
@@ -92,19 +87,19 @@ Report *study_run(const Scenario *scenario, const StudyOptions *options, GError 
 
     g_autoptr(Tally) tally = tally_new();
     g_autoptr(GError) trouble = NULL;
-    bool struck[MOST_FAULTS] = {0};
-    Batch batch = {&plan, scenario->seed, runs, tally, judge, struck, report->notes};
+    Batch batch = {&plan, scenario->seed, runs, tally, judge, report->notes};
     if (runs == 1)
         run_one(&batch, options, report, &trouble);
     else
         batches_run(&batch, 1, options, &trouble);
 
-    g_autoptr(Summary) summary = tally_summarise(tally);
+    Conclusion found = batch_conclude(&batch);
+    g_autoptr(Summary) summary = found.summary;
+    report->checks = found.checks;
     if (summary->runs == 0) {
         g_propagate_error(error, g_steal_pointer(&trouble));
         return NULL;
     }
-    report->checks = judge_checks(judge, summary);
     report->exit_code = judge_exit_code(report->checks, summary);
     if (trouble) {
         report->cut_short = g_strdup(trouble->message);
@@ -112,8 +107,8 @@ Report *study_run(const Scenario *scenario, const StudyOptions *options, GError 
     } else if (summary->cut_short) {
         report->cut_short =
             g_strdup_printf("the limit of %s was reached", duration_text(scenario->limit).text);
-    } else {
-        note_idle_faults(&plan, struck, report->notes);
+    } else if (summary->no_answer) {
+        give_no_answer(report, summary);
     }
     note_unsplit_votes(&plan, summary, report->notes);
     advise(report->advice, &plan, summary, options);

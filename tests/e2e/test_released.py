@@ -37,7 +37,7 @@ def test_a_scenario_still_breaks_its_lock(path):
     assert sale(path, engine="virtual")["verdict"] == "corrupt"
 
 
-@pytest.mark.parametrize("path", [path for path in REPORTS if "verdict" in read(path)],
+@pytest.mark.parametrize("path", [path for path in REPORTS if "totals" in read(path)],
                          ids=lambda path: path.stem)
 def test_the_scenario_in_a_report_still_runs_with_every_key(path, tmp_path):
     saved = read(path)["scenario"]

@@ -26,7 +26,8 @@ void cost_columns(Table *table)
 void cost_cells(Table *table, const Summary *summary, bool with_unsold)
 {
     mean_cell(table, summary, TOTAL_UNSOLD, with_unsold);
-    bool sold_out = summary->spreads[TOTAL_UNSOLD].share == 0;
+    const Spread *spreads = summary->spreads;
+    bool sold_out = spreads[TOTAL_UNSOLD].share == 0 && spreads[TOTAL_FINAL_STOCK].max <= 0;
     mean_cell(table, summary, TOTAL_LAST_ORDER, sold_out);
     mean_cell(table, summary, TIMING_WAIT_P99, true);
     double orders = summary->spreads[TOTAL_ORDERS].mean;
@@ -163,17 +164,61 @@ static void draw_failed_checks(Writer *out, const Report *report, const Layout *
         write_item(out, "✓", TINT_GOOD, "%d of %s met the expectations", judged, all.text);
 }
 
-/* A row with the worst verdict, if that is not safe: the last, as a grid's best locks come last. */
+static void draw_unanswered(Writer *out, const Report *report, const Layout *layout)
+{
+    enum { MOST_SHOWN = 3 };
+    int unanswered = 0;
+    for (guint i = 0; i < report->rows->len; i++) {
+        const Row *row = row_at(report, i);
+        if (!row->summary || !row->summary->no_answer || ++unanswered > MOST_SHOWN)
+            continue;
+        g_autofree char *name = row_name(row, layout->has_scenario);
+        write_item(out, "?", TINT_WARNING, "No answer for %s: %s.", name, row->summary->no_answer);
+    }
+    if (unanswered > MOST_SHOWN)
+        write_item(out, "?", TINT_WARNING, "%d more gave no answer; see the JSON report.",
+                   unanswered - MOST_SHOWN);
+}
+
+/* 0 for a row with nothing to see. With expectations, a row that met them has nothing. */
+static int trouble_of(const Row *row)
+{
+    if (!row->summary)
+        return 0;
+    if (row->checks)
+        return judge_exit_code(row->checks, row->summary) == EXIT_FAILED
+                   ? 1 + (int)row->summary->verdict
+                   : 0;
+    return row->summary->verdict >= VERDICT_AT_RISK ? (int)row->summary->verdict : 0;
+}
+
+/* Of equally bad rows the last, as a grid's best locks come last. */
 static const Row *worst_row(const Report *report)
 {
     const Row *worst = NULL;
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Row *row = row_at(report, i);
-        if (row->summary &&
-            row->summary->verdict >= (worst ? worst->summary->verdict : VERDICT_AT_RISK))
-            worst = row;
-    }
+    for (guint i = 0; i < report->rows->len; i++)
+        if (trouble_of(row_at(report, i)) >= (worst ? trouble_of(worst) : 1))
+            worst = row_at(report, i);
     return worst;
+}
+
+static void append_value(GString *line, const cJSON *value)
+{
+    char *json = cJSON_IsString(value) ? NULL : cJSON_PrintUnformatted(value);
+    g_autofree char *text = display_clip(json ? json : value->valuestring, 200);
+    g_string_append(line, text);
+    cJSON_free(json);
+}
+
+static void draw_given(Writer *out, const cJSON *given)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (const cJSON *key = given ? given->child : NULL; key; key = key->next) {
+        g_string_append_printf(line, "%s%s ", line->len ? ", " : "", key->string);
+        append_value(line, key);
+    }
+    if (line->len)
+        write_paragraph(out, TINT_PLAIN, "With %s", line->str);
 }
 
 void draw_compare(Writer *out, const Report *report)
@@ -190,6 +235,7 @@ void draw_compare(Writer *out, const Report *report)
                     counted(runs, "sale").text,
                     runs > 1 && !report->is_grid ? ", with means for a sale" : "",
                     engine_names[report->engine], report->seed);
+    draw_given(out, report->given);
     if (report->rows->len > 0) {
         Layout layout = layout_of(report);
         if (report->is_grid)
@@ -197,6 +243,7 @@ void draw_compare(Writer *out, const Report *report)
         else
             draw_rows(out, report, &layout);
         draw_failed_checks(out, report, &layout);
+        draw_unanswered(out, report, &layout);
     }
     draw_closing(out, report);
 

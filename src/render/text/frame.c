@@ -50,7 +50,10 @@ void draw_checks(Writer *out, const Report *report)
 {
     for (guint i = 0; i < list_length(report->checks); i++) {
         const Check *check = &g_array_index(report->checks, Check, i);
-        if (check->passed && report->cut_short)
+        if (report->no_answer)
+            write_item(out, "?", TINT_WARNING, "expected %s; found %s", check->expected,
+                       check->found);
+        else if (check->passed && report->cut_short)
             write_item(out, "?", TINT_WARNING, "expected %s; found %s so far", check->expected,
                        check->found);
         else
@@ -89,6 +92,8 @@ void draw_closing(Writer *out, const Report *report)
     write_gap(out);
     if (report->cut_short)
         write_paragraph(out, TINT_WARNING, "Cut short: %s", report->cut_short);
+    if (report->no_answer)
+        write_paragraph(out, TINT_WARNING, "No answer: %s.", report->no_answer);
     if (report->work_file)
         draw_work_file(out, report->work_file);
     draw_notes(out, report->notes);

@@ -15,6 +15,8 @@ static void code_row(const Codec *codec, Row *row, bool with_bins)
     row->replay = codec_optional_text(codec, "replay", row->replay);
     row->checks = code_checks(codec, row->checks);
     row->summary = code_summary(codec, row->summary, with_bins);
+    if (codec_has(codec, "no_answer", row->summary->no_answer))
+        row->summary->no_answer = codec_text(codec, "no_answer", row->summary->no_answer);
 }
 
 static void code_plain_row(const Codec *codec, void *row)
@@ -31,6 +33,7 @@ static void code_grid_row(const Codec *codec, void *row)
 void code_compare(const Codec *codec, Report *report)
 {
     report->is_grid = codec_flag(codec, "grid", report->is_grid);
+    report->given = codec_tree(codec, "given", report->given);
     if (!codec_has(codec, "rows", true))
         codec_refuse(codec, "rows", "a list");
     codec_list(codec, "rows", report->rows, report->is_grid ? code_grid_row : code_plain_row);

@@ -50,6 +50,7 @@ static void code_report(const Codec *codec, Report *report)
     report->seed = codec_between(codec, "seed", report->seed, 0, SEED_LIMIT - 1);
     report->exit_code = codec_between(codec, "exit_code", report->exit_code, 0, EXIT_NO_ANSWER);
     report->cut_short = codec_optional_text(codec, "cut_short", report->cut_short);
+    report->no_answer = codec_optional_text(codec, "no_answer", report->no_answer);
     report->repeat = codec_optional_text(codec, "repeat", report->repeat);
     report->scenario = codec_tree(codec, "scenario", report->scenario);
     report->work_file = code_work_file(codec, report->work_file);

@@ -77,3 +77,9 @@ Micros measured_draw(const Measured *measured, Random *random)
     size_t point = point_of(measured, random_below(random, measured->count));
     return measured->times[MIN(point, measured->point_count - 1)];
 }
+
+bool measured_draw_is_open(const Measured *measured, Random random, Micros limit)
+{
+    return measured->at_most && limit > measured->times[measured->point_count - 1] &&
+           point_of(measured, random_below(&random, measured->count)) == measured->point_count;
+}

@@ -36,3 +36,6 @@ int64_t measured_above(const Measured *measured, Micros time);
 
 /* One observation at random. One from the open bucket is given the last known time. */
 Micros measured_draw(const Measured *measured, Random *random);
+
+/* Whether that draw would come from the open bucket, and so may be longer, up to `limit`. */
+bool measured_draw_is_open(const Measured *measured, Random random, Micros limit);

@@ -1,0 +1,110 @@
+#include "study/evidence.h"
+
+static char *why_fault_missed(const Fault *fault, const Summary *summary)
+{
+    const char *kind = fault_kind_names[fault->kind];
+    int64_t holds = summary->spreads[TIMING_HOLD_COUNT].max;
+    if (fault->hold > holds)
+        return g_strdup_printf("the %s fault never struck, because hold %s never came: the lock "
+                               "was granted %s time%s at most. Name an earlier hold, or give more "
+                               "buyers, stock or tries",
+                               kind, count_text(fault->hold).text, count_text(holds).text,
+                               holds == 1 ? "" : "s");
+    Label who = fault->hold ? label_printf("hold %s never got", count_text(fault->hold).text)
+                            : label_printf("no hold got");
+    return g_strdup_printf("the %s fault never struck, because %s as far as %s. Name another hold "
+                           "or place, or give more stock",
+                           kind, who.text,
+                           fault->at == AT_GRANT ? "a grant" : failpoint_names[fault->at]);
+}
+
+/* A fault that strikes only by chance may rightly miss, just as long work may not be drawn. */
+static bool must_strike(const Fault *fault)
+{
+    return fault->hold || fault->chance >= 1;
+}
+
+/* NULL if the sales met all that the scenario has in store for them. */
+static char *why_untested(const Scenario *scenario, const Summary *summary)
+{
+    if (scenario->stock > 0 && summary->spreads[TIMING_HOLD_COUNT].max == 0)
+        return g_strdup("no buyer ever got the lock, so the stock was never at risk. Give a longer "
+                        "ttl or wait, or more tries");
+    for (size_t i = 0; i < scenario->fault_count; i++)
+        if (must_strike(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
+            return why_fault_missed(&scenario->faults[i], summary);
+    return NULL;
+}
+
+static char *why_work_is_unknown(const Batch *batch, const Summary *summary)
+{
+    bool matters = !plan_survives_any_work(batch->plan) ||
+                   (batch->judge && judge_depends_on_times(batch->judge));
+    if (!summary->open_work || !matters)
+        return NULL;
+    const Measured *measured = batch->plan->scenario.work.measured;
+    Micros last = measured->times[measured->point_count - 1];
+    double share = (double)measured_above(measured, last) / (double)measured->count;
+    return g_strdup_printf("%s of the measured times are above %s, and the file does not say how "
+                           "far. Measure again with larger buckets, or give the timeout that "
+                           "your application enforces",
+                           percent_text(share).text, duration_words(last).text);
+}
+
+static void withdraw_safe(Summary *summary)
+{
+    summary->verdicts[VERDICT_INCONCLUSIVE] += summary->verdicts[VERDICT_SAFE];
+    summary->verdicts[VERDICT_SAFE] = 0;
+    summary->verdict = MAX(summary->verdict, VERDICT_INCONCLUSIVE);
+}
+
+static void note_missed_faults(const Scenario *scenario, const Summary *summary, GPtrArray *notes)
+{
+    for (size_t i = 0; i < scenario->fault_count; i++) {
+        if (fault_set_has(&summary->injected, i) || scenario->faults[i].chance <= 0)
+            continue;
+        g_autofree char *note =
+            g_strdup_printf("The %s fault never struck, so this says nothing about it. Give more "
+                            "--runs, or name a hold.",
+                            fault_kind_names[scenario->faults[i].kind]);
+        if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
+            g_ptr_array_add(notes, g_steal_pointer(&note));
+    }
+}
+
+/* Sales that all went wrong need no more evidence, and neither does a failed check. */
+static bool shows_failure(const Conclusion *found)
+{
+    const Summary *summary = found->summary;
+    if (summary->verdicts[VERDICT_STUCK] + summary->verdicts[VERDICT_CORRUPT] == summary->runs)
+        return true;
+    if (!found->checks)
+        return summary->verdict >= VERDICT_STUCK;
+    return summary->verdict != VERDICT_INCONCLUSIVE && !checks_passed(found->checks);
+}
+
+Conclusion batch_conclude(const Batch *batch)
+{
+    Summary *summary = tally_summarise(batch->tally);
+    const Scenario *scenario = &batch->plan->scenario;
+    bool is_whole = summary->runs == batch->runs && !summary->cut_short;
+    g_autofree char *why = is_whole ? why_untested(scenario, summary) : NULL;
+    if (why) {
+        withdraw_safe(summary);
+        if (batch->judge)
+            judge_withdraw_safe(batch->judge);
+    } else if (is_whole) {
+        why = why_work_is_unknown(batch, summary);
+        if (batch->notes)
+            note_missed_faults(scenario, summary, batch->notes);
+    }
+
+    Conclusion found = {summary, batch->judge ? judge_checks(batch->judge, summary) : NULL};
+    if (found.checks && !checks_passed(found.checks))
+        summary->worst_seed = judge_failing_seed(batch->judge, summary, tally_worst(batch->tally));
+    else if (found.checks && is_whole && !why)
+        why = judge_why_too_few(batch->judge);
+    if (!shows_failure(&found))
+        summary->no_answer = g_steal_pointer(&why);
+    return found;
+}
