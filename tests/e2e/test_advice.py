@@ -13,8 +13,11 @@ BUILT_IN = sorted(path.stem for path in (ROOT / "scenarios").glob("*.json"))
 def follow_advice(report):
     for advice in report["advice"]:
         words = shlex.split(advice["command"])[1:]
-        verdict = report_of(*words, engine="virtual")["verdict"]
-        assert verdict == "safe" or advice["text"].startswith("See "), advice
+        cured = report_of(*words, engine="virtual")
+        # A cured sale may have fewer holds, and then its fault no longer strikes.
+        is_cured = cured["verdict"] == "safe" or (
+            cured["verdict"] == "inconclusive" and "never struck" in cured["no_answer"])
+        assert is_cured or advice["text"].startswith("See "), advice
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -3,6 +3,7 @@ import pytest
 
 from harness import flashlock, report_of, sale
 
+pytestmark = pytest.mark.cpu
 CRASH = "kind=crash,hold=3"
 OVERFLOW = """hold_seconds_bucket{le="0.1"} 500
 hold_seconds_bucket{le="0.5"} 600
@@ -51,10 +52,8 @@ def test_a_row_whose_fault_never_struck_is_no_answer(tmp_path):
     assert "No answer for buyers=2" in flashlock("compare", out="/dev/null", **keys).stdout
 
 
-def test_a_sale_in_which_nobody_got_the_lock_is_no_answer(tmp_path):
-    (tmp_path / "acquire.lua").write_text("return 0")
-    (tmp_path / "release.lua").write_text("return 0")
-    report = virtual(lock_script=tmp_path, tries=2)
+def test_a_sale_in_which_nobody_got_the_lock_is_no_answer():
+    report = sale(lock="redlock", nodes=1, ttl="3ms", rtt="0.95ms", tries=1, buyers=1)
     assert (report["exit"], report["verdict"]) == (3, "inconclusive")
     assert virtual(stock=0)["exit"] == 0
 

@@ -53,14 +53,15 @@ TEST(bins_and_figures_equal_a_recount)
 {
     enum { SALES = 500 };
     for (int bits = 2; bits <= 40; bits += 5) {
-        int64_t values[SALES], sum = 0, max = INT64_MIN, not_zero = 0, binned = 0;
+        int64_t values[SALES], sum = 0, max = 0, not_zero = 0, binned = 0;
         g_autoptr(Tally) tally = tally_new();
         for (int seed = 0; seed < SALES; seed++) {
             Outcome outcome = random_outcome(seed, bits);
             tally_add(tally, &outcome);
             values[seed] = outcome.values[TOTAL_STOCK_DRIFT];
             sum += values[seed];
-            max = MAX(max, values[seed]);
+            if (ABS(values[seed]) > ABS(max) || values[seed] == ABS(max))
+                max = values[seed];
             not_zero += values[seed] != 0;
         }
         g_autoptr(Summary) summary = tally_summarise(tally);
