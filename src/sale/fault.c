@@ -1,6 +1,8 @@
 /* Faults: which of them strike a hold that reaches a place, and what each does. */
 #include "sale/state.h"
 
+#include "world/network.h"
+
 static bool is_due(const Buyer *buyer, const Fault *fault, size_t index)
 {
     if (fault->hold)
@@ -75,7 +77,10 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
         buyer->reply_lost = true;
         break;
     case FAULT_PARTITION:
-        world_cut_off(buyer->task, until);
+        network_begin_outage(buyer->task, OUTAGE_PARTITION, until);
+        break;
+    case FAULT_DISCONNECT:
+        network_begin_outage(buyer->task, OUTAGE_DISCONNECT, until);
         break;
     default:
         inject_into_servers(buyer, fault, hit);

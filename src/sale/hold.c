@@ -5,6 +5,8 @@ static void hold_begin(Buyer *buyer)
 {
     Sale *sale = buyer->sale;
     buyer->hold = ++sale->holds;
+    world_act_for(buyer->task, buyer->lock.buyer, buyer->hold);
+    world_mark_grant(buyer->task, sale->lock.key);
     buyer->release_blocked = buyer->reply_lost = false;
     buyer->release = RELEASE_NONE;
     RECORD(buyer, EVENT_GRANTED, .buyer = buyer->lock.buyer, .requested = buyer->requested);
@@ -72,6 +74,7 @@ void hold_abandon(Buyer *buyer, Ending ending)
 {
     RECORD(buyer, EVENT_ABANDONED, .ending = ending);
     buyer->hold = 0;
+    world_act_for(buyer->task, buyer->lock.buyer, 0);
     if (buyer->is_dead)
         drop_connection(buyer);
     alert_supervisor(buyer, true);
@@ -88,6 +91,7 @@ bool hold_release(Buyer *buyer)
         return false;
     buyer->release = release;
     RECORD(buyer, EVENT_RELEASED, .release = release, .freed = buyer->lock.release_freed);
+    world_act_for(buyer->task, buyer->lock.buyer, 0);
     if (release == RELEASE_ERROR)
         drop_connection(buyer);
     alert_supervisor(buyer, release == RELEASE_ERROR);

@@ -49,6 +49,10 @@ static WorldNeeds needs_of(const Plan *plan)
         .derives_keys = plan->lock->redis.derives_keys,
         .zookeeper_session = plan->lock->backend == BACKEND_ZOOKEEPER ? scenario->ttl : 0,
         .rtt = scenario->rtt,
+        .command_timeout = scenario->command_timeout,
+        .outages = scenario_has_fault(scenario, FAULT_PARTITION) ||
+                   scenario_has_fault(scenario, FAULT_DISCONNECT),
+        .failovers = scenario_has_fault(scenario, FAULT_FAILOVER),
     };
     if (plan->store->on_postgres || plan->lock->backend == BACKEND_POSTGRES)
         needs.postgres_pool =

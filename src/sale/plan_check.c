@@ -49,12 +49,12 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
     const LockType *lock = plan->lock;
     const Scenario *scenario = &plan->scenario;
     Label what = label_printf("fault %s", fault_kind_names[fault->kind]);
-    bool needs_server = fault->kind == FAULT_RELEASE_ERROR || fault->kind == FAULT_LOST_REPLY ||
-                        fault->kind == FAULT_PARTITION;
+    bool needs_server = fault->kind == FAULT_RELEASE_ERROR || fault_hits_network(fault->kind);
+    bool is_outage = fault->kind == FAULT_PARTITION || fault->kind == FAULT_DISCONNECT;
     if (needs_server && !lock_has_server(lock))
         return suggest_locks_with((Abilities){.server = true}, plan, what.text, "has no server",
                                   error);
-    if (fault->kind == FAULT_PARTITION && lock_is(lock, LOCK_HELD_BY_CONNECTION))
+    if (is_outage && lock_is(lock, LOCK_HELD_BY_CONNECTION))
         return lock_lacks(plan, what.text, "has no lease, so TCP's time-outs alone decide its fate",
                           LOCK_EXPIRES, error);
     if (fault_hits_server(fault->kind) && lock->backend != BACKEND_REDIS)
@@ -75,7 +75,10 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
     bool patient =
         (scenario->tries == UNLIMITED || (scenario->tries > 1 && lock_is(lock, LOCK_BLOCKS))) &&
         scenario->wait == FOREVER && scenario->limit == FOREVER;
-    if (fault->kind == FAULT_LOST_REPLY && !fault->hold && fault->chance >= 1 && patient)
+    bool loses_reply =
+        fault->kind == FAULT_LOST_REPLY ||
+        (fault->kind == FAULT_LATE_REPLY && fault->length > scenario->command_timeout);
+    if (loses_reply && !fault->hold && fault->chance >= 1 && patient)
         return bad_input(error,
                          "%s: with every reply lost the sale could never end; lower its chance, "
                          "or set wait or limit",

@@ -1,6 +1,7 @@
 /* A buyer: get the lock, read the stock, update it, release; and again, for each purchase. */
 #include "sale/state.h"
 
+#include "world/network.h"
 #include "world/sql.h"
 
 #include <string.h>
@@ -94,7 +95,8 @@ static bool wait_for_lock(Buyer *buyer, Micros deadline)
             withdraw(buyer);
             return turn_away(buyer, true);
         }
-        Micros retry_at = MAX(now + RECONNECT_DELAY, world_cut_off_until(buyer->task));
+        Micros retry_at =
+            MAX(now + RECONNECT_DELAY, network_outage_end(buyer->task, OUTAGE_DISCONNECT));
         world_sleep_until(buyer->task, MIN(retry_at, deadline));
     }
 }

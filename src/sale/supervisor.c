@@ -1,4 +1,5 @@
 /* The task that opens a sale, keeps its ledger while it runs, and decides when it is over. */
+#include "sale/late.h"
 #include "sale/stuck/stuck.h"
 
 static Micros next_arrival(void *context)
@@ -92,6 +93,7 @@ static void open_doors(Sale *sale)
     sale->ledger->checker.losers_free_it = sale->lock.losers_free_it;
     sale->ledger->checker.is_reentered =
         lock_is(plan->lock, LOCK_REENTRANT) && sale->scenario->owner == OWNER_SHARED;
+    network_open(task, sale->lock.key, late_command_landed, sale);
     if (plan->checker.compensates)
         compensation_start(sale);
     if (!world_stopped(task))
@@ -125,7 +127,7 @@ static void close_doors(Sale *sale)
         world_stop(task);
     else if (sale->plan->checker.compensates)
         compensation_finish(sale);
-    world_join(task);
+    network_close(task);
     keep_ledger(sale);
     ledger_close(sale->ledger);
 

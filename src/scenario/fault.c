@@ -8,8 +8,9 @@
 #define MOST_TIMES 1e6
 
 const char *const fault_kind_names[FAULT_KIND_COUNT + 1] = {
-    "pause",     "crash", "slowdown", "release-error", "renew-error", "lost-reply",
-    "partition", "evict", "restart",  "failover",      "clock-jump",  NULL};
+    "pause",      "crash",      "slowdown",  "release-error", "renew-error", "forgotten-release",
+    "lost-reply", "late-reply", "partition", "disconnect",    "evict",       "restart",
+    "failover",   "clock-jump", NULL};
 
 const char *const failpoint_names[FAILPOINT_COUNT + 1] = {
     "mid-acquire", "after-read", "before-write", "before-release", "mid-release", "grant", NULL};
@@ -20,11 +21,14 @@ const FaultKindRow fault_kinds[FAULT_KIND_COUNT] = {
     [FAULT_SLOWDOWN] = {{"for", "times"}, "all work that starts meanwhile takes longer"},
     [FAULT_RELEASE_ERROR] = {{NULL}, "the release never reaches the server"},
     [FAULT_RENEW_ERROR] = {{NULL}, "renewal ends for good, and the holder is not told"},
+    [FAULT_FORGOTTEN_RELEASE] = {{NULL}, "the holder never releases, and its renewal goes on"},
     [FAULT_LOST_REPLY] = {{NULL}, "the server grants the lock, and the buyer sees an error"},
-    [FAULT_PARTITION] = {{"for"}, "the buyer cannot reach the lock's servers"},
+    [FAULT_LATE_REPLY] = {{"by"}, "the server grants the lock, and the buyer hears of it late"},
+    [FAULT_PARTITION] = {{"for"}, "the buyer's lock commands are held, and delivered late"},
+    [FAULT_DISCONNECT] = {{"for"}, "the buyer's lock commands fail at once, and never arrive"},
     [FAULT_EVICT] = {{NULL}, "the lock's key vanishes"},
     [FAULT_RESTART] = {{NULL}, "the lock's server is killed, and comes back empty"},
-    [FAULT_FAILOVER] = {{NULL}, "a replica that has not seen the grant takes over"},
+    [FAULT_FAILOVER] = {{NULL}, "a replica takes over, and all writes since the grant are lost"},
     [FAULT_CLOCK_JUMP] = {{"by"}, "the lock server's clock moves forward"},
 };
 
@@ -39,7 +43,7 @@ static bool is(const char *field, const char *name)
 bool fault_takes(FaultKind kind, const char *field)
 {
     if (is(field, "at"))
-        return kind != FAULT_LOST_REPLY;
+        return kind != FAULT_LOST_REPLY && kind != FAULT_LATE_REPLY;
     if (is(field, "nodes"))
         return fault_hits_server(kind);
     return is(field, "kind") || is(field, "hold") || is(field, "chance") ||
@@ -128,7 +132,7 @@ static bool read_object(const cJSON *object, Fault *fault, GError **error)
             return false;
         }
     }
-    if (fault->kind == FAULT_LOST_REPLY)
+    if (!fault_takes(fault->kind, "at"))
         fault->at = AT_GRANT;
     return fields_suit_kind(object, fault->kind, error);
 }

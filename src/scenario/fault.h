@@ -9,8 +9,11 @@ typedef enum {
     FAULT_SLOWDOWN,
     FAULT_RELEASE_ERROR,
     FAULT_RENEW_ERROR,
+    FAULT_FORGOTTEN_RELEASE,
     FAULT_LOST_REPLY,
+    FAULT_LATE_REPLY,
     FAULT_PARTITION,
+    FAULT_DISCONNECT,
     FAULT_EVICT,
     FAULT_RESTART,
     FAULT_FAILOVER,
@@ -24,7 +27,7 @@ typedef enum {
     AT_BEFORE_WRITE,
     AT_BEFORE_RELEASE,
     AT_MID_RELEASE,
-    AT_GRANT, /* where a lost reply strikes; a scenario cannot name it */
+    AT_GRANT, /* where a lost or late reply strikes; a scenario cannot name it */
     FAILPOINT_COUNT,
 } Failpoint;
 
@@ -33,7 +36,7 @@ typedef struct {
     Failpoint at;
     int64_t hold;  /* the hold that it strikes; 0 if it strikes by chance */
     double chance; /* for each hold */
-    Micros length; /* `for`, or a clock jump's `by` */
+    Micros length; /* `for`, or `by` */
     double times;  /* of a slowdown */
     int nodes;     /* how many of the lock's servers it hits */
 } Fault;
@@ -43,6 +46,11 @@ enum { MOST_FAULTS = 100 };
 /* Both end in NULL. */
 extern const char *const fault_kind_names[FAULT_KIND_COUNT + 1];
 extern const char *const failpoint_names[FAILPOINT_COUNT + 1];
+
+static inline bool fault_hits_network(FaultKind kind)
+{
+    return kind >= FAULT_LOST_REPLY && kind <= FAULT_DISCONNECT;
+}
 
 static inline bool fault_hits_server(FaultKind kind)
 {

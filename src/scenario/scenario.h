@@ -64,8 +64,9 @@ typedef struct {
     char *store;
     OnLostLock on_lost_lock;
     int64_t hosts, nodes;
-    int64_t pool; /* 0 is one for each buyer */
-    Micros rtt;   /* or RTT_AS_ENGINE_DOES */
+    int64_t pool;           /* 0 is one for each buyer */
+    Micros rtt;             /* or RTT_AS_ENGINE_DOES */
+    Micros command_timeout; /* FOREVER if none */
     Fault *faults;
     size_t fault_count;
     int64_t seed;

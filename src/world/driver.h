@@ -1,6 +1,8 @@
 /* What a world must supply. world.c holds all that the two worlds have in common. */
 #pragma once
 
+#include "world/network.h"
+#include "world/reply.h"
 #include "world/sql.h"
 #include "world/trace.h"
 #include "world/zookeeper.h"
@@ -46,7 +48,7 @@ typedef struct {
     /* Calls world_stop on an interruption, and returns once the sale's keys are gone. */
     void (*run)(World *world, int64_t seed, TaskMain *supervisor, void *context);
     const char *(*key)(World *world, const char *name);
-    void (*spawn)(Task *supervisor, TaskMain *main, void *context);
+    void (*spawn)(Task *parent, TaskMain *main, void *context);
     void (*admit)(Task *supervisor, const Crowd *crowd);
     void (*join)(Task *supervisor);
 
@@ -71,6 +73,7 @@ typedef struct {
     const Reply *(*receive)(Task *task, int role, const Command *command);
     const Reply *(*await_message)(Task *task, Micros deadline);
     void (*inject)(Task *task, int node, const Fault *fault, const char *lock_key);
+    void (*mark_grant)(Task *holder, const char *lock_key); /* optional */
     /* Optional: the cause and the fix behind an error reply, as a new string; or NULL. */
     char *(*explain)(Task *task, int role, const char *error_text);
 
@@ -85,7 +88,8 @@ struct World {
     WorldNeeds needs;
     Label key_life;
     GPtrArray *notes;
-    Trace *trace; /* NULL unless this sale is traced */
+    Trace *trace;     /* NULL unless this sale is traced */
+    Network *network; /* NULL unless this sale has outages */
     atomic_bool stopped;
     _Atomic(char *) failure;
     atomic_int_fast64_t lock_round_trips;
@@ -95,15 +99,15 @@ struct World {
 struct Task {
     World *world;
     bool is_supervisor;
-    bool is_polling; /* from an attempt until it is granted */
-    int buyer;       /* 0 for the supervisor and the tasks that it spawns */
-    Micros cut_off_until;
+    bool is_polling;     /* from an attempt until it is granted */
+    int buyer;           /* that it is, or acts for; otherwise 0 */
+    int32_t hold;        /* of that buyer, or 0 */
+    unsigned held_roles; /* a bit for each of `sent` that a partition holds */
+    KeptReply held_reply;
     Folding *folding;
     int64_t lock_round_trips;
-    const Command *sent[ROLE_COUNT]; /* NULL if the send was held back */
+    const Command *sent[ROLE_COUNT]; /* NULL if it failed at once */
 };
-
-extern const Reply reply_timed_out, reply_failed, reply_stopped;
 
 void world_init(World *world, const Driver *driver, const WorldNeeds *needs, Micros key_life);
 
@@ -114,10 +118,21 @@ void world_note(World *world, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void task_init(Task *task, World *world, bool is_supervisor, int buyer);
 void task_finish(Task *task);
 
-/* Whether its commands are held back. The supervisor's never are. */
+/* Whether the sale's end keeps its commands from being sent. The supervisor's always are sent. */
 static inline bool task_is_stopped(const Task *task)
 {
     return task->world->stopped && !task->is_supervisor;
+}
+
+static inline Micros task_now(const Task *task)
+{
+    return task->world->driver->now(task);
+}
+
+/* As network_is_out, but a sale with no outages pays for no call. */
+static inline bool task_is_out(const Task *task, OutageKind kind)
+{
+    return task->world->network && network_is_out(task, kind);
 }
 
 /* As world_stop, for a driver that has no task at hand. */

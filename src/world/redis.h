@@ -1,8 +1,10 @@
-/* The words that pass between a buyer and a Redis server, real or modelled. */
+/* Commands to a Redis server, real or modelled, and their replies. */
 #pragma once
 
 #include "base/duration.h"
 #include "base/embedded.h"
+
+typedef struct Task Task; /* a thread, or a coroutine */
 
 /* Lua text. Its address identifies it, so it must outlive every world that runs it. */
 typedef TextFile Script;
@@ -37,7 +39,7 @@ typedef enum {
     REPLY_STATUS,
     REPLY_ARRAY,
     REPLY_ERROR,     /* never reaches a buyer: it ends the sale, with its text as the cause */
-    REPLY_TIMED_OUT, /* no message came by the deadline */
+    REPLY_TIMED_OUT, /* no message came by the deadline, or no reply by command_timeout */
     REPLY_FAILED,    /* a fault of the scenario cut the connection */
     REPLY_STOPPED,   /* the sale is ending */
 } ReplyType;
@@ -62,3 +64,19 @@ static inline int64_t reply_number(const Reply *reply)
         return g_ascii_strtoll(reply->text, NULL, 10);
     return reply->type == REPLY_INTEGER ? reply->integer : 0;
 }
+
+/* ---- Calls. A role is one of world.h's. ---- */
+
+/* Connects ahead of time; a command does so when it must. A task's connections end with it. */
+void redis_connect(Task *task, int role);
+void redis_disconnect(Task *task, int role);
+
+/* A reply is never NULL, and is borrowed until the task's next blocking call. */
+const Reply *redis_call(Task *task, int role, const Command *command);
+
+/* The two halves of a call, to ask several servers at once. The command must outlive the reply. */
+void redis_send(Task *task, int role, const Command *command);
+const Reply *redis_receive(Task *task, int role);
+
+/* The next message on ROLE_SUBSCRIBER. */
+const Reply *redis_await_message(Task *task, Micros deadline);

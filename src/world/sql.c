@@ -14,14 +14,27 @@ static void trace(Task *task, Role role, const Command *statement, Rows rows)
     trace_statement(task, role == ROLE_STOCK, request->str, reply.text);
 }
 
+static LateEffect deliver_late(Task *task, int role, const Command *statement,
+                               G_GNUC_UNUSED const char *key)
+{
+    sql_call(task, role, statement);
+    return LATE_OTHER;
+}
+
 static Rows run(Task *task, Role role, const Command *statement, Micros deadline)
 {
     if (task_is_stopped(task))
         return (Rows){.status = SQL_STOPPED};
     Rows rows = {.status = SQL_FAILED};
-    if (role != ROLE_LOCK || !world_is_cut_off(task)) {
+    if (role != ROLE_LOCK || !task_is_out(task, OUTAGE_DISCONNECT)) {
         task->lock_round_trips += role == ROLE_LOCK;
-        rows = task->world->driver->sql->run(task, statement, deadline);
+        Io io = role == ROLE_LOCK ? network_await_healing(task) : IO_OK;
+        if (io == IO_OK)
+            rows = task->world->driver->sql->run(task, statement, deadline);
+        else if (io == IO_TIMED_OUT)
+            network_send_late(task, role, statement, deliver_late);
+        else
+            rows.status = SQL_STOPPED;
     }
     if (task->world->trace && rows.status != SQL_STOPPED)
         trace(task, role, statement, rows);

@@ -49,7 +49,7 @@ static void leave(Task *task, TraceLine line)
         g_free(line.reply);
         return;
     }
-    line.at = trace->doors_are_open ? world_now(task) : 0;
+    line.at = trace->doors_are_open ? task_now(task) : 0;
     line.buyer = task->buyer;
     line.is_supervisor = task->is_supervisor;
     Note *note = g_new(Note, 1);
@@ -57,7 +57,7 @@ static void leave(Task *task, TraceLine line)
     while (!atomic_compare_exchange_weak(&trace->newest, &note->next, note))
         continue;
     if (++trace->waiting % LINES_TO_WAKE_READER == 0 && !task->is_supervisor)
-        world_wake(trace->supervisor);
+        task->world->driver->wake(trace->supervisor);
 }
 
 void trace_start(Task *supervisor, TraceReader *reader, void *context)

@@ -2,10 +2,6 @@
 
 #include "base/interrupt.h"
 
-const Reply reply_timed_out = {.type = REPLY_TIMED_OUT};
-const Reply reply_failed = {.type = REPLY_FAILED};
-const Reply reply_stopped = {.type = REPLY_STOPPED};
-
 void world_init(World *world, const Driver *driver, const WorldNeeds *needs, Micros key_life)
 {
     *world = (World){
@@ -56,13 +52,16 @@ void task_init(Task *task, World *world, bool is_supervisor, int buyer)
     task->is_supervisor = is_supervisor;
     task->is_polling = false;
     task->buyer = buyer;
-    task->cut_off_until = 0;
+    task->hold = 0;
+    task->held_roles = 0;
     task->folding = NULL;
     task->lock_round_trips = 0;
 }
 
 void task_finish(Task *task)
 {
+    if (task->held_reply.space)
+        kept_reply_clear(&task->held_reply);
     if (task->folding)
         trace_task_ends(task);
     /* Skipped polls can add up to more than a count holds. */
@@ -88,9 +87,15 @@ void world_allow_split_votes(Task *supervisor)
     supervisor->world->needs.split_votes = true;
 }
 
-void world_spawn(Task *supervisor, TaskMain *main, void *context)
+void world_spawn(Task *parent, TaskMain *main, void *context)
 {
-    supervisor->world->driver->spawn(supervisor, main, context);
+    parent->world->driver->spawn(parent, main, context);
+}
+
+void world_act_for(Task *task, int buyer, int32_t hold)
+{
+    task->buyer = buyer;
+    task->hold = hold;
 }
 
 void world_admit(Task *supervisor, const Crowd *crowd)
@@ -118,7 +123,7 @@ Io world_await_start(Task *buyer)
 
 Micros world_now(const Task *task)
 {
-    return task->world->driver->now(task);
+    return task_now(task);
 }
 
 Io world_sleep_until(Task *task, Micros moment)
@@ -207,19 +212,10 @@ void world_wake_all_pollers(Task *task)
         task->world->driver->wake_all_pollers(task->world);
 }
 
-void world_cut_off(Task *task, Micros until)
+void world_mark_grant(Task *holder, const char *lock_key)
 {
-    task->cut_off_until = MAX(task->cut_off_until, until);
-}
-
-bool world_is_cut_off(const Task *task)
-{
-    return task->cut_off_until && world_now(task) < task->cut_off_until;
-}
-
-Micros world_cut_off_until(const Task *task)
-{
-    return task->cut_off_until;
+    if (holder->world->needs.failovers && holder->world->driver->mark_grant)
+        holder->world->driver->mark_grant(holder, lock_key);
 }
 
 void world_inject(Task *task, int node, const Fault *fault, const char *lock_key)

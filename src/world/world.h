@@ -9,7 +9,6 @@
 #include "world/redis.h"
 
 typedef struct World World;
-typedef struct Task Task; /* a thread, or a coroutine */
 
 typedef enum { IO_OK, IO_TIMED_OUT, IO_STOPPED } Io;
 
@@ -34,6 +33,9 @@ typedef struct {
     int postgres_pool;        /* connections that the buyers share; 0 if nothing lives there */
     Micros zookeeper_session; /* the time-out to ask for; 0 if the lock lives elsewhere */
     Micros rtt;
+    Micros command_timeout; /* for a reply that a partition holds up */
+    bool outages;           /* buyers may be partitioned or disconnected */
+    bool failovers;         /* the lock's servers must be able to go back to before a grant */
 } WorldNeeds;
 
 void world_free(World *world);
@@ -69,9 +71,6 @@ const char *world_key(Task *supervisor, const char *name);
 /* Lets two buyers reach the lock's nodes in different orders, as they always can in real time. */
 void world_allow_split_votes(Task *supervisor);
 
-/* Starts a task beside the buyers. */
-void world_spawn(Task *supervisor, TaskMain *main, void *context);
-
 /* Starts the buyers, and returns once all wait at the barrier, opening it: the clock is then 0. */
 void world_admit(Task *supervisor, const Crowd *crowd);
 
@@ -81,7 +80,16 @@ void world_join(Task *supervisor);
 /* Commands sent to the lock's servers by the buyers that have returned. */
 int64_t world_lock_round_trips(Task *supervisor);
 
-/* ---- Time and tasks ---- */
+/* ---- For every task ---- */
+
+/* Starts a task beside the buyers. */
+void world_spawn(Task *parent, TaskMain *main, void *context);
+
+/* Says whose commands this task sends from now on. `hold` is 0 outside a hold. */
+void world_act_for(Task *task, int buyer, int32_t hold);
+
+/* An expiry that outlasts the sale, in milliseconds, for keys that we may fail to remove. */
+const char *world_key_life(const Task *task);
 
 /* Waits for the barrier, and then for this buyer's arrival. */
 Io world_await_start(Task *buyer);
@@ -128,32 +136,10 @@ Io world_retry(Task *task, Poll *poll);
 /* Something other than the lock has changed, which every polling buyer must come and see. */
 void world_wake_all_pollers(Task *task);
 
-/* ---- Redis ---- */
+/* ---- Faults on the lock's servers. Those on the way there are in network.h. ---- */
 
-/* In milliseconds, as text: an expiry that outlasts the sale, for keys that we may fail to remove.
- */
-const char *world_key_life(const Task *task);
-
-/* Connects ahead of time; a command does so when it must. A task's connections end with it. */
-void redis_connect(Task *task, int role);
-void redis_disconnect(Task *task, int role);
-
-/* A reply is never NULL, and is borrowed until the task's next blocking call. */
-const Reply *redis_call(Task *task, int role, const Command *command);
-
-/* The two halves of a call, to ask several servers at once. The command must outlive the reply. */
-void redis_send(Task *task, int role, const Command *command);
-const Reply *redis_receive(Task *task, int role);
-
-/* The next message on ROLE_SUBSCRIBER. */
-const Reply *redis_await_message(Task *task, Micros deadline);
-
-/* ---- Faults ---- */
-
-/* Until then, this task's commands to the lock's servers fail at once. */
-void world_cut_off(Task *task, Micros until);
-bool world_is_cut_off(const Task *task);
-Micros world_cut_off_until(const Task *task);
+/* This task has just been granted the lock. A failover that it injects goes back to before that. */
+void world_mark_grant(Task *holder, const char *lock_key);
 
 /* Does to one of the lock's servers what an evict, restart, failover or clock-jump does. */
-void world_inject(Task *task, int node, const Fault *fault, const char *lock_key);
+void world_inject(Task *holder, int node, const Fault *fault, const char *lock_key);

@@ -18,9 +18,14 @@ static ZkStatus ask(Task *buyer, ZkRequest request)
     if (task_is_stopped(buyer))
         return ZK_STOPPED;
     ZkStatus status = ZK_FAILED;
-    if (!world_is_cut_off(buyer)) {
+    if (!task_is_out(buyer, OUTAGE_DISCONNECT)) {
         buyer->lock_round_trips++;
-        status = buyer->world->driver->zookeeper->ask(buyer, request);
+        /* A request that times out never lands: its session has left that connection. */
+        Io io = network_await_healing(buyer);
+        if (io == IO_OK)
+            status = buyer->world->driver->zookeeper->ask(buyer, request);
+        else if (io == IO_STOPPED)
+            status = ZK_STOPPED;
     }
     if (buyer->world->trace && status != ZK_STOPPED)
         trace(buyer, &request, status);

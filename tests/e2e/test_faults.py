@@ -134,14 +134,14 @@ def test_redlock_with_one_owner_for_all_is_broken_by_split_votes(engine, runs):
 
 
 @pytest.mark.parametrize("lock", ["set-lua", "redlock", "watchdog", "queue"])
-def test_a_long_partition_is_slept_out(lock):
+def test_a_long_disconnect_is_slept_out(lock):
     report = small_sale("virtual", lock=lock, buyers=1, purchases=2, retry="1ms", seconds=20,
-                        fault="kind=partition,hold=1,for=1000h")
+                        fault="kind=disconnect,hold=1,for=1000h")
     assert report["holds"][1]["acquired_ms"] == pytest.approx(1000 * 3600_000, abs=20)
 
 
 def test_a_buyer_who_is_cut_off_still_sees_the_stock_run_out():
-    report = small_sale("virtual", purchases=3, fault="kind=partition,hold=1,for=1000h")
+    report = small_sale("virtual", purchases=3, fault="kind=disconnect,hold=1,for=1000h")
     totals = report["totals"]
     assert totals["orders"] == 3
     assert totals["duration_ms"] - totals["last_order_ms"] < 50

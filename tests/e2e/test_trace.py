@@ -64,7 +64,8 @@ def test_a_traced_sale_is_the_same_sale_and_is_told_in_order(words):
     ("paused-holder", r"FAULT: pause 750ms"),
     ("paused-holder", r'\(listening\) -> \["message", "lock"'),
     ("fencing --lock queue", r"BLPOP lock:buyer-\d\.1 \S+ -> \(waits\)"),
-    ("--fault kind=partition,hold=1,for=2s", r"EVAL .* -> \(no answer"),
+    ("--fault kind=disconnect,hold=1,for=2s", r"EVAL .* -> \(no answer"),
+    ("--fault kind=partition,hold=1,for=3s", r"EVAL .* -> \(timed out"),
 ])
 def test_it_shows(words, wanted):
     lines, _ = trace(*words.split(), engine="virtual", seed=1)

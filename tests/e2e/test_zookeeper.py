@@ -73,7 +73,7 @@ def test_what_stops_the_heartbeats_loses_the_lock(server):
 def test_a_session_that_is_left_behind_expires_and_is_not_closed(server):
     reports = check_all(server, ["orders", "overlaps"], [
         (dict(fault=fault), ("safe", 3, 0)) for fault in
-        ("kind=crash,hold=2", "kind=release-error,hold=2", "kind=partition,hold=2,for=100ms")])
+        ("kind=crash,hold=2", "kind=release-error,hold=2", "kind=disconnect,hold=2,for=100ms")])
     for report in reports:
         assert 700 < report["holds"][2]["acquired_ms"] - report["holds"][1]["acquired_ms"] < 3000
 

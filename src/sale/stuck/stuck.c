@@ -1,5 +1,7 @@
 #include "sale/stuck/look.h"
 
+#include "world/network.h"
+
 enum { TTLS_OF_PATIENCE = 3 };
 
 StuckWatch stuck_watch_start(Sale *sale)
@@ -36,6 +38,11 @@ Stuckness stuck_look_again(StuckWatch *watch, const Look *look, Micros at)
 static Stuckness confirm(StuckWatch *watch, const Look *look)
 {
     const Sale *sale = look->sale;
+    Micros last_landing = network_last_landing(sale->supervisor);
+    if (last_landing) { /* a release that a partition holds may yet free it */
+        watch->hopeless_looks = 0;
+        return stuck_look_again(watch, look, MAX(last_landing, look->now) + LOOK_EVERY);
+    }
     if (watch->holds_then != sale->holds)
         watch->hopeless_looks = 0;
     watch->holds_then = sale->holds;

@@ -65,7 +65,8 @@ static bool choose_hazards(Ground *ground, const char *list, Report *report, GEr
     g_autofree char *refusal = NULL;
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
         g_autoptr(GError) why = NULL;
-        if ((wanted[kind] || wanted[HAZARD_ALL]) && add_fault_kind(ground, kind, &why)) {
+        bool is_implied = wanted[HAZARD_ALL] && kind != FAULT_FORGOTTEN_RELEASE;
+        if ((wanted[kind] || is_implied) && add_fault_kind(ground, kind, &why)) {
             g_ptr_array_add(tried, g_strdup(fault_kind_names[kind]));
         } else if (wanted[kind]) {
             g_ptr_array_add(report->notes, g_strdup_printf("Not tried: %s.", why->message));

@@ -4,11 +4,12 @@
 
 #include <math.h>
 
-/* What a fault takes from a hold's lease. A partition only does by keeping renewals away. */
+/* What a fault takes from a hold's lease. An outage only does by keeping renewals away. */
 static Micros time_lost_to(const RiskModel *model, const Fault *fault)
 {
+    bool is_outage = fault->kind == FAULT_PARTITION || fault->kind == FAULT_DISCONNECT;
     bool takes_time = fault->kind == FAULT_PAUSE || fault->kind == FAULT_CLOCK_JUMP ||
-                      (fault->kind == FAULT_PARTITION && model->renews);
+                      fault->kind == FAULT_LATE_REPLY || (is_outage && model->renews);
     return takes_time && (fault->hold || fault->chance > 0) ? fault->length : 0;
 }
 
@@ -135,7 +136,9 @@ static double risk_by(const RiskModel *model, Tail tail, Micros ttl)
         return risk_of_work(model, tail, risk_time_for_work(model, ttl));
     /* At worst the pause comes just before a renewal, and a partition also swallows the next. */
     double period = (double)model->renew_period + model->renew_share * (double)ttl;
-    int periods = scenario_has_fault(model->scenario, FAULT_PARTITION) ? 2 : 1;
+    bool has_outage = scenario_has_fault(model->scenario, FAULT_PARTITION) ||
+                      scenario_has_fault(model->scenario, FAULT_DISCONNECT);
+    int periods = has_outage ? 2 : 1;
     return (double)risk_time_for_work(model, ttl) < periods * period;
 }
 

@@ -119,6 +119,7 @@ void polling_attempt_begins(Task *task)
     Simulator *sim = simulator_of(task);
     fiber->attempt = (AttemptRecord){
         .is_going_on = true,
+        .was_held = task_is_out(task, OUTAGE_PARTITION),
         .began = sim->now - (fiber->is_backdated ? sim->world.needs.rtt : 0),
         .round_trips_before = task->lock_round_trips,
     };
@@ -166,9 +167,9 @@ void polling_attempt_ends(Task *task, const Poll *poll)
         lock_is_taken(sim);
     else if (attempt->own_changes)
         lock_may_be_free(sim);
-    attempt->was_futile =
-        !poll->failed && (!poll->opaque || !(attempt->own_changes || attempt->clock_reads ||
-                                             attempt->was_disturbed));
+    attempt->was_futile = !poll->failed && !attempt->was_held &&
+                          (!poll->opaque || !(attempt->own_changes || attempt->clock_reads ||
+                                              attempt->was_disturbed));
 }
 
 /* When the buyer must be woken at the latest, so that it makes its last poll itself. */
@@ -214,7 +215,8 @@ static Io sleep_out_partition(Fiber *fiber, Poll *poll)
     Task *task = &fiber->task;
     GQueue *cut_off = &simulator_of(task)->polling.parking.cut_off;
     Parked *parked = plan_polls(fiber, poll, 0);
-    Micros until = MIN(task->cut_off_until, poll->give_up_at - parked->busy);
+    Micros until =
+        MIN(network_outage_end(task, OUTAGE_DISCONNECT), poll->give_up_at - parked->busy);
     GList link = {.data = fiber};
     g_queue_push_tail_link(cut_off, &link);
     fiber_suspend(fiber, FIBER_SLEEPING, last_poll(parked, poll, until));
@@ -233,7 +235,8 @@ Io polling_retry(Task *task, Poll *poll)
     /* With no round trip and no sleep, a spin would keep the clock from ever moving. */
     if (sim->now == attempt->began && world_sleep_until(task, sim->now + 1) == IO_STOPPED)
         return IO_STOPPED;
-    if (polling->mode == POLLS_PARKED && !attempt->has_reached_server && world_is_cut_off(task))
+    if (polling->mode == POLLS_PARKED && !attempt->has_reached_server &&
+        task_is_out(task, OUTAGE_DISCONNECT))
         return sleep_out_partition(fiber, poll);
     if (polling->mode == POLLS_LITERAL || !attempt->was_futile ||
         attempt->wake_alls_before != polling->wake_alls)

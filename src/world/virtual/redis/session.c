@@ -1,5 +1,7 @@
 #include "world/virtual/redis/session.h"
 
+#include "world/reply.h"
+
 struct ModelSession {
     ModelClient *client;
     GQueue key_places, channel_places;
@@ -22,7 +24,7 @@ typedef struct {
     ModelSession *session;
     WaitList *line;
     GList in_line, in_session;
-} Failpoint;
+} Waiter;
 
 /* A reply and all that it points to, in one block that its receivers share. */
 typedef struct Parcel {
@@ -42,10 +44,10 @@ static ModelSession *session_of(Sessions *sessions, ModelClient *client)
     return client->session;
 }
 
-static Failpoint *find_place(const GQueue *places, Word name)
+static Waiter *find_place(const GQueue *places, Word name)
 {
     for (const GList *link = places->head; link; link = link->next)
-        if (word_equals(((Failpoint *)link->data)->line->item.name, name))
+        if (word_equals(((Waiter *)link->data)->line->item.name, name))
             return link->data;
     return NULL;
 }
@@ -61,8 +63,8 @@ static void join_line(Sessions *sessions, Dict *lines, Word name, ModelSession *
         line->home = lines;
         dict_add(lines, &sessions->pool, &line->item);
     }
-    Failpoint *place = pool_take(&sessions->pool, sizeof *place);
-    *place = (Failpoint){session, line, {.data = place}, {.data = place}};
+    Waiter *place = pool_take(&sessions->pool, sizeof *place);
+    *place = (Waiter){session, line, {.data = place}, {.data = place}};
     g_queue_push_tail_link(&line->places, &place->in_line);
     g_queue_push_tail_link(places, &place->in_session);
 }
@@ -75,7 +77,7 @@ static void drop_line_if_unused(Sessions *sessions, WaitList *line)
     item_free(&sessions->pool, sizeof *line, &line->item);
 }
 
-static void leave_line(Sessions *sessions, GQueue *places, Failpoint *place)
+static void leave_line(Sessions *sessions, GQueue *places, Waiter *place)
 {
     g_queue_unlink(places, &place->in_session);
     g_queue_unlink(&place->line->places, &place->in_line);
@@ -91,38 +93,12 @@ static void leave_lines(Sessions *sessions, GQueue *places)
 
 /* ---- Parcels ---- */
 
-static size_t size_beyond(const Reply *reply)
-{
-    if (reply->type != REPLY_ARRAY)
-        return reply->text ? pool_grains(reply->length + 1) * POOL_GRAIN : 0;
-    size_t size = reply->length * sizeof(Reply);
-    for (size_t i = 0; i < reply->length; i++)
-        size += size_beyond(&reply->items[i]);
-    return size;
-}
-
-/* Moves what a reply points to into `space`, and gives the space that is left. */
-static char *pack(Reply *reply, char *space)
-{
-    if (reply->type != REPLY_ARRAY) {
-        if (reply->text)
-            reply->text = memcpy(space, reply->text, reply->length + 1);
-        return space + size_beyond(reply);
-    }
-    Reply *items = memcpy(space, reply->items, reply->length * sizeof(Reply));
-    reply->items = items;
-    space += reply->length * sizeof(Reply);
-    for (size_t i = 0; i < reply->length; i++)
-        space = pack(&items[i], space);
-    return space;
-}
-
 static Parcel *parcel_new(Sessions *sessions, const Reply *reply)
 {
-    size_t size = sizeof(Parcel) + size_beyond(reply);
+    size_t size = sizeof(Parcel) + reply_size_beyond(reply);
     Parcel *parcel = pool_take(&sessions->pool, size);
     *parcel = (Parcel){.size = size, .reply = *reply};
-    pack(&parcel->reply, (char *)(parcel + 1));
+    reply_pack(&parcel->reply, (char *)(parcel + 1));
     return parcel;
 }
 
@@ -198,7 +174,7 @@ void sessions_signal(Sessions *sessions, Word key_name)
 static void serve_line(const Call *finished, WaitList *line)
 {
     for (GList *link = line->places.head; link && db_find(finished->db, line->item.name);) {
-        ModelSession *session = ((Failpoint *)link->data)->session;
+        ModelSession *session = ((Waiter *)link->data)->session;
         link = link->next;
         Call again = {.db = finished->db,
                       .sessions = finished->sessions,
@@ -237,7 +213,7 @@ int64_t session_subscribe(Sessions *sessions, ModelClient *client, Word channel)
 int64_t session_unsubscribe(Sessions *sessions, ModelClient *client, Word channel)
 {
     GQueue *places = &session_of(sessions, client)->channel_places;
-    Failpoint *place = find_place(places, channel);
+    Waiter *place = find_place(places, channel);
     if (place)
         leave_line(sessions, places, place);
     return places->length;
@@ -250,7 +226,7 @@ int64_t sessions_publish(Sessions *sessions, Word channel, const Reply *message)
         return 0;
     Parcel *parcel = parcel_new(sessions, message);
     for (const GList *link = line->places.head; link; link = link->next)
-        post(sessions, ((Failpoint *)link->data)->session, parcel);
+        post(sessions, ((Waiter *)link->data)->session, parcel);
     return line->places.length;
 }
 

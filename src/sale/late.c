@@ -1,0 +1,22 @@
+#include "sale/late.h"
+
+#include "sale/state.h"
+
+/* The lock now belongs to a buyer who was told that its attempt had failed. */
+static void record_unheard_grant(Sale *sale, Task *task, const LateCommand *late)
+{
+    int32_t hold = ++sale->holds;
+    RECORD_BY(sale, task, .kind = EVENT_GRANTED, .hold = hold, .buyer = late->buyer,
+              .requested = late->sent);
+    RECORD_BY(sale, task, .kind = EVENT_ABANDONED, .hold = hold, .ending = ENDING_UNHEARD);
+    sale->is_suspect = true;
+}
+
+void late_command_landed(Task *task, void *context, const LateCommand *late)
+{
+    Sale *sale = context;
+    /* On one of several servers, a key is only a vote. */
+    if (late->effect == LATE_CREATED_KEY && !late->hold && sale->lock.nodes == 1)
+        record_unheard_grant(sale, task, late);
+    world_wake(sale->supervisor);
+}

@@ -1,0 +1,220 @@
+#include "world/driver.h"
+
+#include <pthread.h>
+
+/* Each uses up a connection, and no new one can be opened through a partition. */
+enum { MOST_LATE_COMMANDS = 4 * MOST_NODES };
+
+typedef struct {
+    LateCommand late;
+    int role;
+    Command *command;
+    LateDelivery *deliver;
+} HeldCommand;
+
+/* One buyer's way to the lock's servers. */
+typedef struct {
+    atomic_int outages[OUTAGE_KIND_COUNT]; /* that have begun and not ended */
+    _Atomic Micros ends[OUTAGE_KIND_COUNT];
+    GSList *waiting; /* of the Tasks that wait for the partition to end */
+    GSList *held;    /* of HeldCommands, the newest first */
+} Route;
+
+struct Network {
+    const char *lock_key;
+    LateCommandLanded *landed;
+    void *context;
+    pthread_mutex_t mutex; /* guards the rest, and each route's lists */
+    GQueue healers;        /* of the Tasks that wait to end an outage */
+    Micros last_landing;
+    int late_commands; /* held, or being delivered */
+    bool is_closing;
+    Route routes[]; /* by the buyer's number */
+};
+
+typedef struct {
+    int buyer;
+    OutageKind kind;
+    Micros until;
+} Outage;
+
+static Route *route_of(const Task *task)
+{
+    return &task->world->network->routes[task->buyer];
+}
+
+bool network_is_out(const Task *task, OutageKind kind)
+{
+    return task->world->network && route_of(task)->outages[kind] > 0;
+}
+
+Micros network_outage_end(const Task *task, OutageKind kind)
+{
+    return network_is_out(task, kind) ? route_of(task)->ends[kind] : 0;
+}
+
+/* ---- Held traffic ---- */
+
+Io network_await_healing(Task *task)
+{
+    if (!network_is_out(task, OUTAGE_PARTITION))
+        return IO_OK;
+    Network *network = task->world->network;
+    Route *route = route_of(task);
+    Micros give_up_at = world_now(task) + task->world->needs.command_timeout;
+    pthread_mutex_lock(&network->mutex);
+    route->waiting = g_slist_append(route->waiting, task);
+    pthread_mutex_unlock(&network->mutex);
+
+    Io io = IO_OK;
+    while (io == IO_OK && network_is_out(task, OUTAGE_PARTITION))
+        io = world_wait(task, give_up_at);
+
+    pthread_mutex_lock(&network->mutex);
+    route->waiting = g_slist_remove(route->waiting, task);
+    pthread_mutex_unlock(&network->mutex);
+    return io == IO_TIMED_OUT && !network_is_out(task, OUTAGE_PARTITION) ? IO_OK : io;
+}
+
+static Command *command_copy(const Command *command)
+{
+    Command *copy = g_memdup2(command, sizeof *command);
+    const char **words = g_new0(const char *, command->word_count + 1);
+    for (int i = 0; i < command->word_count; i++)
+        words[i] = g_strdup(command->words[i]);
+    const Command **steps = g_new(const Command *, command->step_count);
+    for (int i = 0; i < command->step_count; i++)
+        steps[i] = command_copy(command->steps[i]);
+    copy->words = words;
+    copy->steps = steps;
+    return copy;
+}
+
+static void command_free(Command *command)
+{
+    for (int i = 0; i < command->step_count; i++)
+        command_free((Command *)command->steps[i]);
+    g_free((void *)command->steps);
+    g_strfreev((char **)command->words);
+    g_free(command);
+}
+
+/* Delivers the commands in the order in which they were sent, and frees them. */
+static void deliver_all(Task *task, GSList *newest_first, bool is_dropped)
+{
+    Network *network = task->world->network;
+    g_autoptr(GSList) in_order = g_slist_reverse(newest_first);
+    int64_t round_trips = task->lock_round_trips;
+    int32_t hold = task->hold;
+    for (const GSList *link = in_order; link; link = link->next) {
+        g_autofree HeldCommand *held = link->data;
+        task->hold = held->late.hold;
+        if (!is_dropped)
+            held->late.effect = held->deliver(task, held->role, held->command, network->lock_key);
+        if (!is_dropped && !world_stopped(task))
+            network->landed(task, network->context, &held->late);
+        command_free(held->command);
+        pthread_mutex_lock(&network->mutex);
+        network->late_commands--;
+        pthread_mutex_unlock(&network->mutex);
+    }
+    task->lock_round_trips = round_trips; /* they were counted when they were sent */
+    task->hold = hold;
+}
+
+void network_send_late(Task *sender, int role, const Command *command, LateDelivery *deliver)
+{
+    Network *network = sender->world->network;
+    Route *route = route_of(sender);
+    Micros sent = MAX(world_now(sender) - sender->world->needs.command_timeout, 0);
+    pthread_mutex_lock(&network->mutex);
+    if (g_slist_length(route->held) < MOST_LATE_COMMANDS) {
+        HeldCommand *held = g_new(HeldCommand, 1);
+        *held = (HeldCommand){
+            {sender->buyer, sender->hold, sent, LATE_OTHER}, role, command_copy(command), deliver};
+        route->held = g_slist_prepend(route->held, held);
+        network->late_commands++;
+        network->last_landing = MAX(network->last_landing, route->ends[OUTAGE_PARTITION]);
+    }
+    /* In real time, the partition may have ended since the sender gave up. */
+    GSList *missed = route->outages[OUTAGE_PARTITION] ? NULL : g_steal_pointer(&route->held);
+    pthread_mutex_unlock(&network->mutex);
+    deliver_all(sender, missed, false);
+}
+
+Micros network_last_landing(const Task *task)
+{
+    Network *network = task->world->network;
+    if (!network)
+        return 0;
+    pthread_mutex_lock(&network->mutex);
+    Micros last = network->late_commands ? network->last_landing : 0;
+    pthread_mutex_unlock(&network->mutex);
+    return last;
+}
+
+/* ---- Outages ---- */
+
+static void heal(Task *task, void *context)
+{
+    g_autofree Outage *outage = context;
+    Network *network = task->world->network;
+    world_act_for(task, outage->buyer, 0);
+    Route *route = route_of(task);
+    GList link = {.data = task};
+
+    pthread_mutex_lock(&network->mutex);
+    g_queue_push_tail_link(&network->healers, &link);
+    bool is_closing = network->is_closing;
+    pthread_mutex_unlock(&network->mutex);
+    bool is_due = !is_closing && world_wait(task, outage->until) == IO_TIMED_OUT;
+
+    pthread_mutex_lock(&network->mutex);
+    g_queue_unlink(&network->healers, &link);
+    GSList *held = NULL;
+    if (--route->outages[outage->kind] == 0 && outage->kind == OUTAGE_PARTITION) {
+        held = g_steal_pointer(&route->held);
+        for (const GSList *waiter = route->waiting; waiter; waiter = waiter->next)
+            world_wake(waiter->data);
+    }
+    pthread_mutex_unlock(&network->mutex);
+    deliver_all(task, held, !is_due);
+}
+
+void network_begin_outage(Task *buyer, OutageKind kind, Micros until)
+{
+    Route *route = route_of(buyer);
+    if (until > route->ends[kind])
+        route->ends[kind] = until;
+    route->outages[kind]++;
+    world_spawn(buyer, heal, g_memdup2(&(Outage){buyer->buyer, kind, until}, sizeof(Outage)));
+}
+
+void network_open(Task *supervisor, const char *lock_key, LateCommandLanded *landed, void *context)
+{
+    World *world = supervisor->world;
+    if (!world->needs.outages)
+        return;
+    world->network = g_malloc0(sizeof(Network) + (world->needs.buyers + 1) * sizeof(Route));
+    world->network->lock_key = lock_key;
+    world->network->landed = landed;
+    world->network->context = context;
+    pthread_mutex_init(&world->network->mutex, NULL);
+}
+
+void network_close(Task *supervisor)
+{
+    Network *network = supervisor->world->network;
+    if (network) {
+        pthread_mutex_lock(&network->mutex);
+        network->is_closing = true;
+        for (const GList *healer = network->healers.head; healer; healer = healer->next)
+            world_wake(healer->data);
+        pthread_mutex_unlock(&network->mutex);
+    }
+    world_join(supervisor);
+    if (network) {
+        pthread_mutex_destroy(&network->mutex);
+        g_clear_pointer(&supervisor->world->network, g_free);
+    }
+}
