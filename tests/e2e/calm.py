@@ -1,4 +1,5 @@
 """Retries a test of a real sale, but only when the machine was late during it."""
+import collections
 import contextlib
 import copy
 import fcntl
@@ -40,6 +41,7 @@ class Attempt:
 
     def __init__(self, virtual_reports):
         self.virtual_reports = virtual_reports
+        self.times_run = collections.Counter()
         self.had_real_sale = False
         self.delays = [(0, "")]  # (milliseconds, what was late)
 
@@ -68,13 +70,15 @@ def watch(command, run):
     """Gives run()'s report. A retry gets the first report of a virtual sale, not a new one."""
     if not attempt:
         return run()
-    if earlier := attempt.virtual_reports.get(command):
+    attempt.times_run[command] += 1
+    call = command, attempt.times_run[command]
+    if earlier := attempt.virtual_reports.get(call):
         return copy.deepcopy(earlier)
     report = run()
     if report.get("engine") == "real":
         note_real_sale(report)
     elif report.get("engine") == "virtual":
-        attempt.virtual_reports[command] = copy.deepcopy(report)
+        attempt.virtual_reports[call] = copy.deepcopy(report)
     return report
 
 

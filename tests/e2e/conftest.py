@@ -10,7 +10,14 @@ WORKERS_A_CORE = {"cpu": 1, "asleep": 3, "tight": 3, "spinning": 1, "alone": 0}
 MOST_CORES = 4
 
 
+def is_worker(config):
+    return hasattr(config, "workerinput")
+
+
 def pytest_configure(config):
+    # A shell's background job ignores SIGINT, and its children would inherit that.
+    if not is_worker(config):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     for kind in WORKERS_A_CORE:
         config.addinivalue_line("markers", f"{kind}: a kind of test; see docs/testing.md")
 
@@ -58,16 +65,9 @@ def scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def interruptible_children():
-    """A shell's background job ignores SIGINT, and its children would inherit that."""
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-@pytest.fixture(autouse=True, scope="session")
 def turns(request, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
-    is_worker = hasattr(request.config, "workerinput")
-    calm.turns = calm.Turns(folder.parent if is_worker else folder)
+    calm.turns = calm.Turns(folder.parent if is_worker(request.config) else folder)
     return calm.turns
 
 

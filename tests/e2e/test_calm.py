@@ -66,8 +66,9 @@ def test_a_punctual_or_virtual_sale_is_not_retried(play, engine, late_ms):
 
 def test_a_retry_plays_only_the_real_sale_again(play):
     runs, _, _ = play(lambda: [sale(engine=engine, **QUICK)["seed"]
-                               for engine in ("real", "virtual")], ALWAYS)
-    assert [len(set(seeds)) for seeds in zip(*runs)] == [3, 1]
+                               for engine in ("real", "virtual", "virtual")], ALWAYS)
+    assert [len(set(seeds)) for seeds in zip(*runs)] == [3, 1, 1]
+    assert len(set(runs[0])) == 3
 
 
 @pytest.mark.parametrize("script", [

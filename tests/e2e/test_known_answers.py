@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import SANITIZED, on_a_calm_machine, sale
+from harness import ROOT, SANITIZED, on_a_calm_machine, sale
 
 pytestmark = pytest.mark.cpu
 ENGINES = ["virtual", "real"]
@@ -18,7 +18,8 @@ def orders(report):
 
 
 def published_sale(name, **keys):
-    report = sale(name, **keys)
+    """From its file, since a file's `expect` outlives options."""
+    report = sale(ROOT / f"scenarios/{name}.json", **keys)
     assert report["exit"] == 0, (report["cause"], report["checks"])
     assert report["totals"]["duration_ms"] < 45_000
     return report

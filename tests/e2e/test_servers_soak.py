@@ -10,7 +10,8 @@ import pytest
 from harness import UserRedis, wait_until
 from running import ENDLESS, RunningSale, signal_each
 
-pytestmark = pytest.mark.asleep
+# After a signal, flashlock waits only 300 ms for a server to remove its keys.
+pytestmark = pytest.mark.tight
 SALES = int(os.environ.get("SOAK_SALES", 16))
 ENDINGS = ("SIGINT", "SIGTERM", "SIGKILL", "killed-server")
 LOCKS = (dict(lock="set-lua"), dict(lock="setnx"), dict(lock="watchdog"),
