@@ -33,12 +33,13 @@ if(FLASHLOCK_FUZZ)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main|world/real/redis/preload/clock)\\.c$")
 add_library(flashlock_core STATIC ${sources})
 target_include_directories(flashlock_core PUBLIC src)
 
 include(cmake/Libraries.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Preload.cmake)
 include(cmake/Program.cmake)
 include(cmake/Install.cmake)
 

@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 run_packages=(gcc libc6-dev make cmake pkg-config libglib2.0-dev libhiredis-dev libcjson-dev
-    liblua5.1-0-dev lua-cjson-dev lua-bitop-dev
+    liblua5.1-0-dev lua-cjson-dev lua-bitop-dev libevent-dev
     libboost-context-dev libcsv-dev zlib1g-dev libssl-dev redis-server)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${run_packages[@]}" time libpq-dev postgresql libzookeeper-st-dev zookeeper

@@ -41,6 +41,29 @@ def test_servers_die_with_a_killed_flashlock():
         wait_until(lambda: not running.servers())
 
 
+def test_a_later_run_removes_what_a_killed_one_left_and_nothing_else(tmp_path):
+    with RunningSale(**ENDLESS) as killed:
+        killed.private_client()
+    [left] = killed.tmp.iterdir()
+    with RunningSale(**ENDLESS) as live:
+        live.private_client()
+        [in_use] = live.tmp.iterdir()
+        elsewhere = shutil.copytree(left, tmp_path / "elsewhere", ignore=lambda *_: ["redis.sock"])
+        spared = [in_use, *(live.tmp / name for name in (
+            "flashlock-linked", "flashlock-nomark", "flashlock-backup-of-mine"))]
+        spared[1].symlink_to(elsewhere)
+        spared[2].mkdir()
+        shutil.copytree(elsewhere, spared[3])
+        if os.geteuid() == 0:
+            spared.append(shutil.copytree(elsewhere, live.tmp / "flashlock-others"))
+            shutil.chown(spared[-1], "nobody")
+        left.rename(live.tmp / "flashlock-killed")
+
+        assert sale(env={"TMPDIR": str(live.tmp)}, **QUICK)["verdict"] == "safe"
+        assert sorted(live.tmp.iterdir()) == sorted(spared)
+        assert (elsewhere / "server.log").exists()
+
+
 def test_a_restarted_server_dies_with_a_killed_flashlock():
     """With this seed the first buyer comes after 600 ms, so there is time to see both servers."""
     with RunningSale(store="memory", fault="kind=restart,hold=1", seed=4,
@@ -69,6 +92,7 @@ def test_a_server_that_dies_is_named():
         os.kill(running.servers()[0], signal.SIGKILL)
         assert running.finish() == 3
         assert "private Redis server closed the connection" in running.said
+        assert "The end of its log: " in running.said and "See its log" not in running.said
         assert running.report()["verdict"] == "inconclusive"
 
 
@@ -97,6 +121,14 @@ def test_with_no_server_program_it_says_what_to_install(tmp_path):
 def test_valkey_server_will_do(tmp_path):
     (tmp_path / "valkey-server").symlink_to(shutil.which("redis-server"))
     assert sale(env={"PATH": str(tmp_path)}, **QUICK)["verdict"] == "safe"
+
+
+def test_a_server_whose_clock_will_not_move_gives_no_answer(tmp_path):
+    program = tmp_path / "redis-server"
+    program.write_text(f'#!/bin/sh\nunset LD_PRELOAD\nexec {shutil.which("redis-server")} "$@"\n')
+    program.chmod(0o755)
+    assert_no_answer(flashlock("run", env={"PATH": str(tmp_path)},
+                               fault="kind=clock-jump,hold=1,by=1m", **QUICK), "did not move")
 
 
 def test_a_server_that_will_not_start_is_quoted(tmp_path):

@@ -40,6 +40,9 @@ static void claim_servers(RealWorld *world, RealTask *supervisor)
         RedisSlot *slot = &supervisor->slots[i];
         g_autoptr(GError) error = NULL;
         g_clear_pointer(&slot->node->run_id, g_free);
+        slot->node->clock_ahead = 0;
+        if (slot->node->private_server)
+            private_redis_set_clock(slot->node->private_server, 0);
         if (!node_claim(slot->node, &slot->connection, world->keys.prefix, &error))
             world_fail(&supervisor->task, "%s", error->message);
         else if (!slot->node->private_server)

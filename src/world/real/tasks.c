@@ -95,11 +95,17 @@ void real_spawn(Task *supervisor, TaskMain *main, void *context)
     start(supervisor, task);
 }
 
+/* Any task may spawn another. It comes earlier in the list, so it has been joined by then. */
 void real_join(Task *supervisor)
 {
     RealWorld *world = real_world(supervisor->world);
-    for (; world->joined < world->tasks->len; world->joined++) {
-        const RealTask *task = world->tasks->pdata[world->joined];
+    for (;; world->joined++) {
+        pthread_mutex_lock(&world->mutex);
+        const RealTask *task =
+            world->joined < world->tasks->len ? world->tasks->pdata[world->joined] : NULL;
+        pthread_mutex_unlock(&world->mutex);
+        if (!task)
+            return;
         pthread_join(task->thread, NULL);
     }
 }

@@ -1,5 +1,7 @@
 #include "world/real/postgres/client.h"
 
+#include "world/real/process/folder.h"
+
 void postgres_peer_clear(PostgresPeer *peer)
 {
     g_free(peer->address);
@@ -89,7 +91,7 @@ static const char *fix_for(const char *message)
     for (size_t i = 0; i < G_N_ELEMENTS(fixes); i++)
         if (strstr(message, fixes[i][0]))
             return fixes[i][1];
-    return "Check that the server is running there, and see its log";
+    return "Check that the server is running there. " SEE_ITS_LOG;
 }
 
 static LinkStatus give_up(PostgresConnection *connection, char *trouble)

@@ -70,6 +70,14 @@ static PostgresServer *server_of(Task *task)
     return &real_world(task->world)->postgres;
 }
 
+static void fail_with(Task *task, const char *trouble)
+{
+    const PostgresServer *server = server_of(task);
+    g_autofree char *text =
+        server_trouble(server->name, private_postgres_folder(server->private_server), trouble);
+    world_fail(task, "%s", text);
+}
+
 static void fail(Task *task, const PostgresConnection *connection)
 {
     const char *name = server_of(task)->name;
@@ -80,7 +88,7 @@ static void fail(Task *task, const PostgresConnection *connection)
                    "share fewer with --pool N",
                    name, connection->trouble, pool + OTHER_CONNECTIONS);
     else
-        world_fail(task, "%s %s", name, connection->trouble);
+        fail_with(task, connection->trouble);
 }
 
 static LinkStatus ensure_open(Task *task, PostgresConnection *connection)
@@ -154,7 +162,7 @@ static Rows run_on(Task *task, PostgresConnection *connection, const Command *st
     if (status == LINK_TIMED_OUT && deadline)
         return (Rows){.status = SQL_TIMED_OUT};
     if (status == LINK_TIMED_OUT)
-        world_fail(task, "%s cancelled a statement. See its log", server_of(task)->name);
+        fail_with(task, "cancelled a statement. " SEE_ITS_LOG);
     else if (status == LINK_BROKEN)
         fail(task, connection);
     return (Rows){.status = SQL_STOPPED};

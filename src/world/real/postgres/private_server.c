@@ -121,8 +121,8 @@ static char *pid_file_line(const PrivatePostgres *server, guint number)
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return NULL;
-    g_auto(GStrv) connections = g_strsplit(text, "\n", -1);
-    return number < g_strv_length(connections) ? g_strdup(connections[number]) : NULL;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    return number < g_strv_length(lines) ? g_strdup(lines[number]) : NULL;
 }
 
 /* SysV memory outlives a server that is killed, unless it is marked to go with its last user. */
@@ -235,6 +235,11 @@ char *private_postgres_address(const PrivatePostgres *server)
                            "password=none sslmode=disable gssencmode=disable requirepeer='' "
                            "channel_binding=disable target_session_attrs=any options=''",
                            server->door.text);
+}
+
+const Folder *private_postgres_folder(const PrivatePostgres *server)
+{
+    return server ? server->folder : NULL;
 }
 
 void private_postgres_free(PrivatePostgres *server)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "world/real/process/folder.h"
 
 typedef struct PrivatePostgres PrivatePostgres;
 
@@ -13,5 +14,8 @@ PrivatePostgres *private_postgres_new(int most_connections, GError **error);
 
 /* As libpq reads it; a new string. */
 char *private_postgres_address(const PrivatePostgres *server);
+
+/* NULL if `server` is. */
+const Folder *private_postgres_folder(const PrivatePostgres *server);
 
 void private_postgres_free(PrivatePostgres *server);

@@ -73,7 +73,7 @@ static LinkStatus resume(Task *task, RedisSlot *slot)
     if (!run_id && world_stopped(task))
         return LINK_STOPPED;
     return link_break(link, "closed the connection: it has restarted, or another has taken its "
-                            "place. See its log, and run the sale again");
+                            "place. " SEE_ITS_LOG);
 }
 
 /* Reopens an idle connection that a fault or a time-out dropped, as a pool would. */
@@ -101,7 +101,7 @@ static const Reply *outcome(Task *task, const RedisSlot *slot, LinkStatus status
     if (status == LINK_BROKEN && was_reset(slot))
         return &reply_failed;
     if (status == LINK_BROKEN)
-        world_fail(task, "%s %s", slot->node->name, slot->connection.link.trouble);
+        node_fail(slot->node, task, &slot->connection);
     return &reply_stopped;
 }
 

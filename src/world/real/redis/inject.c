@@ -2,17 +2,6 @@
 
 #include "world/real/state.h"
 
-/* A server's clock cannot be moved, so its expiries are. */
-static const Script shorten_expiries = {
-    .path = "clock-jump",
-    .text = "for _, key in ipairs(redis.call('KEYS', '*')) do\n"
-            "  local left = redis.call('PTTL', key)\n"
-            "  if left >= 0 then\n"
-            "    redis.call('PEXPIRE', key, string.format('%.0f', left - ARGV[1]))\n"
-            "  end\n"
-            "end\n",
-};
-
 /* A library may put a prefix of its own before the lock's name. */
 static const Script delete_lock = {
     .path = "evict",
@@ -25,7 +14,7 @@ static void order(Task *task, Node *node, const Command *command)
 {
     g_auto(Connection) connection = node_connection(node);
     if (connection_ask(&connection, command) == LINK_BROKEN)
-        world_fail(task, "%s %s", node->name, connection.link.trouble);
+        node_fail(node, task, &connection);
 }
 
 /* What clients see when a replica that never got the grant takes over. */
@@ -35,6 +24,23 @@ static void fail_over(Task *task, Node *node, const char *lock_key)
           TRANSACTION(COMMAND("CLIENT", "KILL", "TYPE", "normal"),
                       COMMAND("CLIENT", "KILL", "TYPE", "pubsub"), EVAL(&delete_lock, 0, lock_key),
                       COMMAND("SCRIPT", "FLUSH")));
+}
+
+static void jump_clock(Task *task, Node *node, Micros length)
+{
+    node->clock_ahead = MIN(node->clock_ahead + length, FOREVER);
+    private_redis_set_clock(node->private_server, node->clock_ahead);
+    Micros earliest = g_get_real_time() + node->clock_ahead - length / 2;
+    g_auto(Connection) connection = node_connection(node);
+    LinkStatus status = connection_ask(&connection, COMMAND("TIME"));
+    const Reply *time = connection.reply.items;
+    if (status == LINK_BROKEN)
+        node_fail(node, task, &connection);
+    else if (status == LINK_OK && reply_number(time) * SECOND + reply_number(time + 1) < earliest)
+        world_fail(task,
+                   "fault clock-jump: the clock of %s did not move, since that program ignores "
+                   "LD_PRELOAD. Use your system's redis-server, or --engine virtual",
+                   node->name);
 }
 
 static void restart(Task *task, Node *node)
@@ -54,8 +60,7 @@ void real_inject(Task *task, int index, const Fault *fault, const char *lock_key
     } else if (fault->kind == FAULT_EVICT) {
         order(task, node, EVAL(&delete_lock, 0, lock_key));
     } else if (fault->kind == FAULT_CLOCK_JUMP) {
-        order(task, node,
-              EVAL(&shorten_expiries, 0, integer_text(fault->length / MILLISECOND).text));
+        jump_clock(task, node, fault->length);
     } else {
         node->epoch++;
         if (fault->kind == FAULT_RESTART)

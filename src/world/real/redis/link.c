@@ -1,5 +1,7 @@
 #include "world/real/redis/link.h"
 
+#include "world/real/process/folder.h"
+
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -182,8 +184,8 @@ static LinkStatus wait_or_break(Link *link, const IoError *io_error)
     if (link->tls && !link->was_answered)
         return link_break(link, "turned a new connection away: it has too many clients, or has "
                                 "died. Raise its maxclients, or use fewer buyers");
-    return link_break(link, "closed the connection: it died, restarted or dropped its clients. "
-                            "See its log, and run the sale again");
+    return link_break(
+        link, "closed the connection: it died, restarted or dropped its clients. " SEE_ITS_LOG);
 }
 
 LinkStatus link_write(Link *link, const char *bytes, size_t length)

@@ -94,6 +94,18 @@ Connection node_connection(Node *node)
     return (Connection){.link.peer = &node->peer, .scripts = &node->scripts};
 }
 
+static char *trouble_of(const Node *node, const Connection *connection)
+{
+    return server_trouble(node->name, private_redis_folder(node->private_server),
+                          connection->link.trouble);
+}
+
+void node_fail(const Node *node, Task *task, const Connection *connection)
+{
+    g_autofree char *trouble = trouble_of(node, connection);
+    world_fail(task, "%s", trouble);
+}
+
 static bool resolve(Node *node, GError **error)
 {
     if (peer_resolve(&node->peer, error))
@@ -130,8 +142,10 @@ bool node_claim(Node *node, Connection *connection, const char *key, GError **er
             return true;
         if (status == LINK_STOPPED)
             return no_answer(error, "interrupted");
-        if (redirections == MOST_REDIRECTIONS || !follow_redirection(node, &connection->reply))
-            return no_answer(error, "%s %s", node->name, connection->link.trouble);
+        if (redirections == MOST_REDIRECTIONS || !follow_redirection(node, &connection->reply)) {
+            g_autofree char *trouble = trouble_of(node, connection);
+            return no_answer(error, "%s", trouble);
+        }
         connection_close(connection);
         if (!resolve(node, error))
             return false;
@@ -140,10 +154,10 @@ bool node_claim(Node *node, Connection *connection, const char *key, GError **er
 
 /* ---- Starting ---- */
 
-static bool launch_private(Nodes *nodes, int index, int clients, GError **error)
+static bool launch_private(Nodes *nodes, int index, int clients, bool has_faults, GError **error)
 {
     Node *node = &nodes->all[index];
-    node->private_server = private_redis_new(clients, error);
+    node->private_server = private_redis_new(clients, has_faults, error);
     if (!node->private_server)
         return false;
     node->peer.url.socket_path = g_strdup(private_redis_socket(node->private_server));
@@ -214,7 +228,7 @@ bool nodes_start(Nodes *nodes, World *world, StopSignal *stop, GError **error)
         nodes->all[i].peer.liveness.stop = stop;
         /* Twice the connections, for those that are opened again before the old one is missed. */
         int clients = 2 * tasks * (1 + needs->subscribes);
-        if (!nodes->all[i].name && !launch_private(nodes, i, clients, error))
+        if (!nodes->all[i].name && !launch_private(nodes, i, clients, needs->server_faults, error))
             return false;
     }
     return try_each(nodes, world, error);

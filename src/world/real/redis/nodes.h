@@ -15,6 +15,7 @@ typedef struct {
     PrivateRedis *private_server; /* NULL for a user's */
     pthread_mutex_t injecting;    /* held while a fault is injected */
     atomic_uint epoch;            /* odd while a fault drops the connections; even otherwise */
+    Micros clock_ahead;           /* by the clock jumps of this sale */
 } Node;
 
 typedef struct {
@@ -35,6 +36,9 @@ void nodes_clear(Nodes *nodes);
 
 /* A connection to it, not yet open. */
 Connection node_connection(Node *node);
+
+/* Fails the sale, for the trouble that broke `connection`. */
+void node_fail(const Node *node, Task *task, const Connection *connection);
 
 /* What the server calls itself until it restarts, as a new string. NULL if it does not say. */
 char *node_ask_run_id(Connection *connection);

@@ -1,7 +1,11 @@
 #include "world/real/redis/private_server.h"
 
 #include "world/real/process/startup.h"
+#include "world/real/redis/preload/clock.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -16,6 +20,9 @@ struct PrivateRedis {
     Folder *folder;
     struct sockaddr_un address;
     Process *process;
+    char **environment;
+    int clock_library;         /* a file in memory; -1 unless its clock can move */
+    ClockOffset *clock_offset; /* or NULL */
 };
 
 static char *find_program(GError **error)
@@ -28,6 +35,27 @@ static char *find_program(GError **error)
                   "neither redis-server nor valkey-server is on PATH. Install the package "
                   "redis-server, name a running server with --redis URL, or use --engine virtual");
     return program;
+}
+
+/* The library stays in memory, since TMPDIR may forbid running code. */
+static bool preload_clock(PrivateRedis *server, GError **error)
+{
+    int file = openat(server->folder->descriptor, CLOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    void *offset =
+        write(file, &(int64_t){0}, sizeof(ClockOffset)) < 0
+            ? MAP_FAILED
+            : mmap(NULL, sizeof(ClockOffset), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    server->clock_offset = offset == MAP_FAILED ? NULL : offset;
+    server->clock_library = memfd_create("clock", MFD_CLOEXEC);
+    bool is_ready =
+        server->clock_offset && write(server->clock_library, clock_library, clock_library_size) > 0;
+    if (!is_ready)
+        error_set(error, EXIT_NO_ANSWER, "cannot prepare the clock of a private Redis server (%s)",
+                  g_strerror(errno));
+    close(file);
+    Label library = label_printf("/proc/%d/fd/%d", getpid(), server->clock_library);
+    server->environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", library.text, TRUE);
+    return is_ready;
 }
 
 static bool launch(PrivateRedis *server, GError **error)
@@ -50,21 +78,26 @@ static bool launch(PrivateRedis *server, GError **error)
         NULL,
     };
     /* clang-format on */
-    server->process = process_start(
-        &(Launch){
-            .arguments = arguments, .folder = server->folder->path, .output = log, .errors = log},
-        error);
+    server->process =
+        process_start(&(Launch){.arguments = arguments,
+                                .environment = (const char *const *)server->environment,
+                                .folder = server->folder->path,
+                                .output = log,
+                                .errors = log},
+                      error);
     close(log);
     return server->process;
 }
 
-PrivateRedis *private_redis_new(int most_clients, GError **error)
+PrivateRedis *private_redis_new(int most_clients, bool clock_can_move, GError **error)
 {
     PrivateRedis *server = g_new0(PrivateRedis, 1);
     server->most_clients = most_clients;
+    server->clock_library = -1;
     server->program = find_program(error);
     server->folder = server->program ? folder_new(error) : NULL;
-    if (!server->folder || !launch(server, error)) {
+    if (!server->folder || (clock_can_move && !preload_clock(server, error)) ||
+        !launch(server, error)) {
         private_redis_free(server);
         return NULL;
     }
@@ -99,15 +132,31 @@ bool private_redis_restart(PrivateRedis *server, GError **error)
     return launch(server, error) && private_redis_await(server, error);
 }
 
+void private_redis_set_clock(PrivateRedis *server, Micros ahead)
+{
+    if (server->clock_offset)
+        *server->clock_offset = ahead;
+}
+
 const char *private_redis_socket(const PrivateRedis *server)
 {
     return server->address.sun_path;
+}
+
+const Folder *private_redis_folder(const PrivateRedis *server)
+{
+    return server ? server->folder : NULL;
 }
 
 void private_redis_free(PrivateRedis *server)
 {
     g_clear_pointer(&server->process, process_free);
     g_clear_pointer(&server->folder, folder_free);
+    if (server->clock_offset)
+        munmap((void *)server->clock_offset, sizeof(ClockOffset));
+    if (server->clock_library >= 0)
+        close(server->clock_library);
+    g_strfreev(server->environment);
     g_free(server->program);
     g_free(server);
 }

@@ -3,6 +3,7 @@
 #ifdef HAVE_ZOOKEEPER
 
 #include "base/interrupt.h"
+#include "world/real/process/folder.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -172,7 +173,7 @@ static ZkStatus count_refusal(ZkSession *session, int cause)
     if (cause != EHOSTDOWN && cause != ECONNRESET && cause != EPIPE)
         return give_up(session,
                        session->was_connected
-                           ? "closed the connection, and takes no other (%s). See its log"
+                           ? "closed the connection, and takes no other (%s). " SEE_ITS_LOG
                            : "cannot be reached (%s). Check that it is running at that address",
                        g_strerror(cause));
     if (session->was_connected)
@@ -350,7 +351,7 @@ static ZkStatus status_of_answer(ZkSession *session)
                        "denies access: the password is wrong, or this user may not create nodes "
                        "there. Write [user:password@]host:port[/a/node/that/is/open]");
     default:
-        return give_up(session, "refused a request (%s). See its log", zerror(session->code));
+        return give_up(session, "refused a request (%s). " SEE_ITS_LOG, zerror(session->code));
     }
 }
 
@@ -362,7 +363,7 @@ ZkStatus zk_session_ask(ZkSession *session, ZkRequest request)
         if (request.verb == ZK_CREATE) /* a second might make a second node */
             return ZK_OK;
         if (g_get_monotonic_time() - began > MINUTE)
-            return give_up(session, "keeps dropping the connection. See its log");
+            return give_up(session, "keeps dropping the connection. " SEE_ITS_LOG);
     }
     if (status == ZK_OK)
         status = status_of_answer(session);

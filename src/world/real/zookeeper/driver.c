@@ -123,7 +123,10 @@ static ZkStatus outcome(Task *task, ZkStatus status)
     ZookeeperServer *server = server_of(task);
     if (status != ZK_FAILED)
         return status;
-    world_fail(task, "%s %s", server->name, zk_session_trouble(session_of(task)));
+    g_autofree char *trouble =
+        server_trouble(server->name, private_zookeeper_folder(server->private_server),
+                       zk_session_trouble(session_of(task)));
+    world_fail(task, "%s", trouble);
     server->peer.liveness.given_up = true;
     return ZK_STOPPED;
 }

@@ -140,6 +140,11 @@ Label private_zookeeper_hosts(const PrivateZookeeper *server)
     return label_printf("127.0.0.1:%d", ntohs(server->address.sin_port));
 }
 
+const Folder *private_zookeeper_folder(const PrivateZookeeper *server)
+{
+    return server ? server->folder : NULL;
+}
+
 void private_zookeeper_free(PrivateZookeeper *server)
 {
     g_clear_pointer(&server->process, process_free);

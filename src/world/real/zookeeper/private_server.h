@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/duration.h"
+#include "world/real/process/folder.h"
 
 typedef struct PrivateZookeeper PrivateZookeeper;
 
@@ -13,5 +14,8 @@ PrivateZookeeper *private_zookeeper_new(Micros session_timeout, GError **error);
 
 /* "127.0.0.1:40123" */
 Label private_zookeeper_hosts(const PrivateZookeeper *server);
+
+/* NULL if `server` is. */
+const Folder *private_zookeeper_folder(const PrivateZookeeper *server);
 
 void private_zookeeper_free(PrivateZookeeper *server);
