@@ -4,18 +4,42 @@
 #include <math.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    Micros length;
-} units[] = {{"h", HOUR}, {"m", MINUTE}, {"s", SECOND}, {"ms", MILLISECOND},
-             {"us", 1},   {"µs", 1},     {"μs", 1}};
+/* Longest first. */
+static const TimeUnit units[] = {
+    {"h", HOUR, {"hour", "hours"}},
+    {"m", MINUTE, {"min", "mins", "minute", "minutes"}},
+    {"s", SECOND, {"sec", "secs", "second", "seconds", "秒"}},
+    {"ms", MILLISECOND, {"msec", "msecs", "millis", "millisecond", "milliseconds", "毫秒"}},
+    {"us", 1, {"µs", "μs", "usec", "usecs", "micros", "microsecond", "microseconds", "微秒"}},
+    {"ns", 1e-3, {"nsec", "nsecs", "nanos", "nanosecond", "nanoseconds"}},
+};
+
+static bool spells(const char *word, size_t length, const char *name)
+{
+    return g_ascii_strncasecmp(word, name, length) == 0 && !name[length];
+}
+
+const TimeUnit *time_unit_at(const char *word, size_t length)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (spells(word, length, units[i].name))
+            return &units[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        for (const char *const *name = units[i].other_names; *name; name++)
+            if (spells(word, length, *name))
+                return &units[i];
+    return NULL;
+}
+
+const TimeUnit *time_unit_named(const char *word)
+{
+    return time_unit_at(word, strlen(word));
+}
 
 Micros duration_unit(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_ascii_strcasecmp(name, units[i].name) == 0)
-            return units[i].length;
-    return 0;
+    const TimeUnit *unit = time_unit_named(name);
+    return unit ? (Micros)unit->micros : 0;
 }
 
 bool duration_parse(const char *text, Micros *duration, GError **error)
@@ -56,9 +80,9 @@ Label duration_text(Micros duration)
     if (duration % MILLISECOND != 0 || duration == 0)
         return label_printf("%.15gms", duration_in_ms(duration));
     size_t i = 0;
-    while (duration % units[i].length != 0)
+    while (duration % (Micros)units[i].micros != 0)
         i++;
-    return label_printf("%" PRId64 "%s", duration / units[i].length, units[i].name);
+    return label_printf("%" PRId64 "%s", duration / (Micros)units[i].micros, units[i].name);
 }
 
 Label duration_words(Micros duration)

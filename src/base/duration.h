@@ -16,7 +16,17 @@ typedef int64_t Micros;
 /* Later than any moment of a sale, yet safe to add to one. */
 #define FOREVER (INT64_MAX / 4)
 
-/* The length of "us", "ms", "s", "m" or "h", in any letter case; 0 for any other word. */
+typedef struct {
+    const char *name;
+    double micros;
+    const char *other_names[9]; /* ends in NULL */
+} TimeUnit;
+
+/* From "ms", "msec", "Milliseconds" and the like; NULL for any other word. */
+const TimeUnit *time_unit_named(const char *word);
+const TimeUnit *time_unit_at(const char *word, size_t length);
+
+/* The length of the unit with this name; 0 if there is none, or it is below a microsecond. */
 Micros duration_unit(const char *name);
 
 /* Reads "1.5s" or "500 ms". A bare number other than 0 is refused. */

@@ -29,7 +29,7 @@ WorkFile *work_file_describe(const Measured *measured)
     file->unit = g_strdup(measured->unit);
     for (guint i = 0; i < measured->notes->len; i++)
         g_ptr_array_add(file->notes, g_strdup(measured->notes->pdata[i]));
-    file->count = measured->count;
+    file->count = measured->is_count_unknown ? 0 : measured->count;
     file->p50 = measured_quantile(measured, 0.5);
     file->p99 = measured_quantile(measured, 0.99);
     file->max = measured_quantile(measured, 1);

@@ -1,5 +1,6 @@
 #include "scenario/document.h"
 
+#include "base/encoding.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -39,16 +40,11 @@ static int line_at(const char *text, const char *at)
 
 static bool decode(GString *bytes, GError **error)
 {
-    if (g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff")) {
-        gsize length = 0;
-        g_autofree char *text =
-            g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
-        if (!text)
-            return bad_input(error, "it starts as UTF-16, but does not go on so; save it as UTF-8");
-        g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)length);
-    }
-    if (g_str_has_prefix(bytes->str, "\xef\xbb\xbf"))
-        g_string_erase(bytes, 0, 3);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!decoder_feed(&(Decoder){0}, bytes, true, text, error))
+        return false;
+    size_t mark = byte_order_mark_length(text->str);
+    g_string_append_len(bytes, text->str + mark, (gssize)(text->len - mark));
     const char *end = NULL;
     if (!g_utf8_validate_len(bytes->str, bytes->len, &end))
         return bad_input(error, "line %d: %s; save the file as text, in the UTF-8 encoding",

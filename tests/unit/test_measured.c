@@ -86,8 +86,7 @@ TEST(one_time_to_a_line)
 
 TEST(a_unit_is_never_guessed_or_overruled)
 {
-    expect("0\n530\n", NULL, NULL,
-           "line 2: 530 has no unit, and the file states none; give --work-unit");
+    expect("0\n530\n", NULL, NULL, "line 2: 530 has no unit; add --work-unit");
     expect("req/s\n530\n", NULL, NULL, "has no unit");
     expect("items\n530\n", NULL, NULL, "has no unit");
     expect("holdMs\n530\n", NULL, NULL, "1: 530 | ms");
@@ -119,8 +118,10 @@ TEST(decimal_marks_are_settled_by_the_whole_file)
     expect("step;ms\na;1.234\nb;2,5\n", NULL, NULL, "2: 2.5 1234");
     expect("step;ms\na;1,234\nb;2,500\n", NULL, NULL, "2: 1.234 2.5");
     expect("step,ms\na,\"1,234\"\nb,2.5\n", NULL, NULL, "2: 2.5 1234");
-    expect("ms\n1.234\n12\n", NULL, NULL, "2: 1.234 12");
-    expect("ms\n987\n1.234\n", NULL, NULL, "\"1.234\" on line 3 was read with a decimal point");
+    expect("ms\n1.234\n12\n0.5\n", NULL, NULL, "3: 0.5 1.234 12");
+    expect("ms\n1.234\n12.000\n", NULL, NULL, "2: 1.234 12");
+    expect("355\n294\n1.250\n91\n", NULL, "ms", "line 3: \"1.250\" is ambiguous");
+    expect("1.234s\n12ms\n", NULL, NULL, "2: 12 1234");
     expect("ms\n12,5\n1 234,5\n", NULL, NULL, "2: 12.5 1234.5");
     expect("12,5\n7\n", NULL, "ms", "2: 7 12.5");
     expect("987\n1,234\n", NULL, "ms", "line 2: \"1,234\" is ambiguous");
@@ -128,6 +129,28 @@ TEST(decimal_marks_are_settled_by_the_whole_file)
     expect("1,53\n2,44\n", NULL, "ms", "line 1: \"1,53\" is ambiguous");
     expect("1,53\n2,44\n", "2", "ms", "2: 44 53");
     expect("step;ms\na;1.5\nb;2,5\n", NULL, NULL, "line 3: \"2,5\" has a decimal comma");
+}
+
+TEST(two_columns_are_not_one_number)
+{
+    expect("n hold_ms\n1 530\n2 443\n3 612\n", NULL, NULL, "line 2: \"1 530\" is ambiguous");
+    expect("1 530.5ms\n2 443.5ms\n", NULL, NULL, "one number or two columns");
+    expect("n hold_ms\n1 530\n2 44\n", NULL, NULL, "line 3: \"2 44\" is not a time");
+    expect("ms\n530\n1 443\n612\n", NULL, NULL, "3: 530 612 1443");
+}
+
+TEST(a_bad_first_time_is_not_a_heading)
+{
+    static const char *const firsts[] = {">5000ms", "> 5 s", "~530",    "about 570ms",
+                                         "5000ms+", "≥5000", "timeout", "5000 ms (timed out)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(firsts); i++) {
+        g_autofree char *file = g_strconcat(firsts[i], "\n530ms\n443ms\n", NULL);
+        expect(file, NULL, NULL, "line 1: ");
+    }
+    expect("step,hold\npay,>5000ms\nship,20ms\n", NULL, NULL, "line 2: \">5000ms\" is not a time");
+    expect("pay,>5000ms\nship,20ms\n", NULL, NULL, "line 1: \">5000ms\" is not a time");
+    expect("2027-01-02 run\n530ms\n", NULL, NULL, "1: 530");
+    expect("# 2027 holds\n530ms\n", NULL, NULL, "1: 530");
 }
 
 #define ORDERS "id,step,hold_ms,wait (s)\n1,pay,30,2\n2,ship,10,1\n3,pay,20,3\n"
@@ -145,7 +168,7 @@ TEST(columns_are_chosen_by_the_user)
     expect("id,duration\n1,00:00:01.5\n", "duration", "s", "line 2: \"00:00:01.5\" is not a time");
     expect("when\tms\n2027-01-01\t4\n", NULL, NULL, "1: 4 | ms | TSV | ms");
     expect("Time,\"hold{a=\"\"b\"\"}\"\n10:00,850 ms\n10:01,1.20 s\n", "hold{a=\"b\"}", NULL,
-           "the real tail is longer");
+           "the slowest holds are missing");
 }
 
 TEST(files_as_people_save_them_read_the_same)
@@ -246,6 +269,12 @@ TEST(k6_csv)
     expect(K6, "http_req_duration{name:/look}", NULL, "1: 12 |");
     expect(K6, "iteration_duration", NULL, "1: 1556.448 |");
     expect(K6, "http_reqs", NULL, "choose from: http_req_duration, iteration_duration");
+    static const char tagged[] = "metric_name,timestamp,metric_value,status,extra_tags\n"
+                                 "http_req_duration,1,120.500000,200,step=pay&region=eu\n"
+                                 "http_req_duration,2,20.500000,200,step=browse\n";
+    expect(tagged, "http_req_duration{step=\"pay\"}", NULL, "1: 120.5 |");
+    expect(tagged, "{region=eu,status=200}", NULL, "1: 120.5 |");
+    expect(tagged, "{step=ship}", NULL, "choose from: {step=\"pay\"}, {step=\"browse\"}");
     expect(K6, NULL, "s", "--work-unit says s");
     expect(K6 "hold,5,7.000000,,\n", NULL, NULL, "iteration_duration, hold");
     expect(K6 "hold,5,7.000000,,\n", "hold", NULL, "1: 7 | ms");
@@ -287,7 +316,7 @@ TEST(jmeter)
     expect(JMETER, "buy", NULL, "2: 351 5000 |");
     expect(JMETER, "elapsed{success=\"true\"}", NULL, "2: 20 351 |");
     expect(JMETER, "Latency", NULL, "3: 0 5 50 |");
-    expect(JMETER, "Pay", NULL, "no label Pay; --work-metric can choose from: Buy, Look");
+    expect(JMETER, "Pay", NULL, "choose from: {label=\"Buy\"}, {label=\"Look\"}");
     expect("timeStamp|time|label|responseCode\n02/06/03 08:21:42|1187|Home|200\n", NULL, NULL,
            "1: 1187 | ms");
 }
@@ -305,7 +334,7 @@ TEST(prometheus)
 {
     expect(HOLD_SECONDS, NULL, NULL,
            "110: 100/90 500/98 1000/108 | s | Prometheus histogram | hold_seconds");
-    expect(HOLD_SECONDS, NULL, NULL, "2 of the times took longer than the last bound");
+    expect(HOLD_SECONDS, NULL, NULL, "1.82% of the times are above 1,000 ms");
     expect(HOLD_SECONDS, "hold_seconds_bucket{shop=\"a\"}", NULL, "100: 100/90 1000/100 |");
     expect(HOLD_SECONDS, "{shop=c}", NULL, "choose from: {shop=\"a\"}");
     expect(HOLD_SECONDS, NULL, "ms", "--work-unit says ms");
@@ -331,7 +360,7 @@ TEST(prometheus)
 TEST(hdr_and_wrk2)
 {
     expect(HDR, NULL, "ms", "100: 1.5/1 4/55 90/99 99/100 | ms | HdrHistogram table");
-    expect(HDR, NULL, NULL, "give --work-unit");
+    expect(HDR, NULL, NULL, "add --work-unit");
     expect(HDR_START, NULL, "ms", "stops before percentile 1");
     expect(HDR HDR, NULL, "ms", "more than one table");
     expect(HDR HDR, "2", "ms", "100: ");
@@ -352,11 +381,66 @@ TEST(hdr_and_wrk2)
 TEST(locust)
 {
     expect(LOCUST, NULL, NULL,
-           "2000: 3/1001 2000/1981 2160.3/2000 | ms | Locust stats | Aggregated");
-    expect(LOCUST, "/buy", NULL, "10: 30/6 2021.18/10 |");
+           "2000: 3/1000 2000/1980 2160.3/2000 | ms | Locust stats | Aggregated");
+    expect(LOCUST, "/buy", NULL, "10: 30/5 2021.18/10 |");
     expect(LOCUST, "POST /buy", NULL, "10: ");
     expect(LOCUST, "/look", NULL, "holds no times");
     expect(LOCUST, "/pay", NULL, "GET /look, POST /buy, Aggregated");
+}
+
+#define AGGREGATE_ROWS                                                                             \
+    "cart,2000,310,150,480,1400,5200,40,6100,1.000%,20.0\n"                                        \
+    "pay,2000,620,300,1100,2600,7900,90,9400,2.000%,20.0\n"
+#define AGGREGATE_TOTAL ",4000,465,220,820,2100,7000,40,9400,1.500%,40.0\n"
+#define AGGREGATE                                                                                  \
+    "Label,# Samples,Average,Median,90% Line,95% Line,99% Line,Min,Max,Error %,Throughput\n"
+
+TEST(jmeters_aggregate_report_in_any_language)
+{
+    static const char *const files[] = {
+        AGGREGATE AGGREGATE_ROWS "TOTAL" AGGREGATE_TOTAL,
+        AGGREGATE "TOTAL" AGGREGATE_TOTAL AGGREGATE_ROWS,
+        "Label,# 样本,平均值,中位数,90% 百分位,95% 百分位,99% 百分位,最小值,最大值,异常 "
+        "%,吞吐量\n" AGGREGATE_ROWS "总体" AGGREGATE_TOTAL,
+        "Etiqueta,# Muestras,Media,Mediana,Linea de 90%,Linea de 95%,Linea de 99%,Mín,Máx,% "
+        "Error,Rendimiento\n" AGGREGATE_ROWS "Suma" AGGREGATE_TOTAL,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        expect(files[i], NULL, NULL,
+               "4000: 220/2000 820/3600 2100/3800 7000/3960 9400/4000 | ms | JMeter aggregate");
+        expect(files[i], "cart", NULL, "2000: 150/1000 480/1800 1400/1900 5200/1980 6100/2000 |");
+        expect(files[i], "Average", NULL, "no row Average; --work-metric can choose from: ");
+    }
+    expect(AGGREGATE AGGREGATE_ROWS, NULL, NULL, "4000: 150/1000 300/2000 480/2800");
+    expect(AGGREGATE "a,9,1,500,20,30,40,1,50,0%,1\n", NULL, NULL, "line 2: a higher percentile");
+}
+
+TEST(a_table_of_percentiles_has_no_count)
+{
+    static const char *const files[] = {
+        "Percentage served,Time in ms\n50,80\n90,140\n100,2400\n",
+        "Percentage served,Time in ms\n100,2400.000\n50,80.000\n90,140.000\n",
+        "Anteil;Zeit in ms\n50;80\n90;140,0\n100;2.400\n",
+        "耗时（毫秒）,比例\n80,0.5\n140,0.9\n2400,1\n",
+        "p50,80ms\np90,140ms\np100,2.4s\n",
+        "p50 (ms),p90 (ms),max\n80,140,2400\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        expect(files[i], NULL, NULL, " 80/500000000 140/900000000 2400/1000000000 |");
+        g_autoptr(Measured) measured = measured_read(path, NULL, NULL, NULL);
+        assert_true(measured->is_count_unknown);
+    }
+    expect(files[0], "Time in ms", NULL, "percentile table");
+    expect("Percent,ms\n50,80\n99,900\n", NULL, NULL, "1% of the times are above 900 ms");
+    expect("id,ms\n1,50\n2,99\n3,100\n", "ms", NULL, "3: 50 99 100 |");
+}
+
+TEST(averages_are_never_read_as_times)
+{
+    static const char summary[] = "Label,# Samples,Average,Min,Max\ncart,2000,310,40,6100\n";
+    expect(summary, "Average", "ms", "hide the slow holds");
+    expect("Time,avg_ms\n10:00,31\n10:01,35\n", NULL, NULL, "hide the slow holds");
+    expect("Time,p50,p99\n10:00,31,90\n10:01,35,95\n", "p99", "ms", "hide the slow holds");
 }
 
 TEST(other_formats_are_named_with_a_way_out)
@@ -417,8 +501,15 @@ TEST(random_times_come_back_in_order)
 
 TEST(damaged_files_give_a_table_or_a_message)
 {
-    static const char *const files[] = {ORDERS, K6,    K6_JSON K6_TREND, JMETER, HOLD_SECONDS,
-                                        HDR,    LOCUST};
+    static const char *const files[] = {ORDERS,
+                                        K6,
+                                        K6_JSON K6_TREND,
+                                        JMETER,
+                                        HOLD_SECONDS,
+                                        HDR,
+                                        LOCUST,
+                                        AGGREGATE AGGREGATE_ROWS,
+                                        "%,ms\n50,8\n99,9\n"};
     static const char marks[] = "\"\n\r,;.{}=#%-0e \\\xff";
     Random random = {3};
     for (int i = 0; i < 1400; i++) {
@@ -451,6 +542,11 @@ int main(void)
         cmocka_unit_test(prometheus),
         cmocka_unit_test(hdr_and_wrk2),
         cmocka_unit_test(locust),
+        cmocka_unit_test(jmeters_aggregate_report_in_any_language),
+        cmocka_unit_test(a_table_of_percentiles_has_no_count),
+        cmocka_unit_test(averages_are_never_read_as_times),
+        cmocka_unit_test(two_columns_are_not_one_number),
+        cmocka_unit_test(a_bad_first_time_is_not_a_heading),
         cmocka_unit_test(other_formats_are_named_with_a_way_out),
         cmocka_unit_test(quantiles_counts_and_draws_agree),
         cmocka_unit_test(random_times_come_back_in_order),

@@ -82,8 +82,9 @@ static void draw_work_file(Writer *out, const WorkFile *file)
         g_string_append_printf(how, ", in %s", file->unit);
     write_item(out, "-", TINT_FAINT, "Work came from %s (%s): %s, p50 %s, p99 %s, max %s.",
                g_str_equal(file->name, "-") ? "standard input" : file->name, how->str,
-               counted(file->count, "time").text, quantile_words(file->p50).text,
-               quantile_words(file->p99).text, quantile_words(file->max).text);
+               file->count ? counted(file->count, "time").text : "count unknown",
+               quantile_words(file->p50).text, quantile_words(file->p99).text,
+               quantile_words(file->max).text);
     draw_notes(out, file->notes);
 }
 

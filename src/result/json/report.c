@@ -26,7 +26,8 @@ static WorkFile *code_work_file(const Codec *outer, WorkFile *file)
     file->format = codec_text(&codec, "format", file->format);
     file->metric = codec_optional_text(&codec, "metric", file->metric);
     file->unit = codec_optional_text(&codec, "unit", file->unit);
-    file->count = codec_count(&codec, "count", file->count);
+    if (codec_unless_null(&codec, "count", file->count > 0))
+        file->count = codec_count(&codec, "count", file->count);
     file->p50 = codec_time_or(&codec, "p50_ms", file->p50, FOREVER);
     file->p99 = codec_time_or(&codec, "p99_ms", file->p99, FOREVER);
     file->max = codec_time_or(&codec, "max_ms", file->max, FOREVER);

@@ -2,17 +2,19 @@
 
 #include <math.h>
 
-bool buckets_add(GArray *buckets, Micros bound, double count, int64_t line, GError **error)
+#define MOST_TIMES 1e15
+
+bool buckets_add(Reading *reading, Micros bound, double count, int64_t line, GError **error)
 {
-    if (!(count >= 0 && count <= MOST_OBSERVATIONS))
+    if (!(count >= 0 && count <= MOST_TIMES))
         return bad_line(error, line, "%s",
-                        "its count is out of range, or below that of a shorter time; counts must "
-                        "be cumulative");
-    if (buckets->len == MOST_BUCKETS)
-        return bad_input(error, "it has over %s buckets, the limit", count_text(MOST_BUCKETS).text);
+                        "its count is too large, or below the count before it; each count must "
+                        "include all shorter times");
+    if (reading->buckets->len == MOST_BUCKETS)
+        return bad_input(error, "the limit is %s buckets", count_text(MOST_BUCKETS).text);
     Bucket bucket = {bound, llround(count)};
     if (bucket.count > 0)
-        g_array_append_val(buckets, bucket);
+        g_array_append_val(reading->buckets, bucket);
     return true;
 }
 
@@ -22,8 +24,9 @@ static int by_bound(const void *one, const void *other)
     return (left > right) - (left < right);
 }
 
-bool buckets_finish(GArray *buckets, Reading *reading, GError **error)
+bool buckets_finish(Reading *reading, GError **error)
 {
+    GArray *buckets = reading->buckets;
     Measured *measured = reading->measured;
     g_array_sort(buckets, by_bound);
     measured->rounded_up = true;
@@ -33,8 +36,8 @@ bool buckets_finish(GArray *buckets, Reading *reading, GError **error)
     for (guint i = 0; i < buckets->len; i++) {
         const Bucket *bucket = &g_array_index(buckets, Bucket, i);
         measured->count += bucket->count;
-        if ((double)measured->count > MOST_OBSERVATIONS)
-            return bad_input(error, "it counts over %g observations, the limit", MOST_OBSERVATIONS);
+        if ((double)measured->count > MOST_TIMES)
+            return bad_input(error, "the limit is %g times in all", MOST_TIMES);
         if (bucket->bound == FOREVER)
             continue;
         points += points == 0 || measured->times[points - 1] != bucket->bound;
@@ -42,13 +45,11 @@ bool buckets_finish(GArray *buckets, Reading *reading, GError **error)
         measured->at_most[points - 1] = measured->count;
     }
     measured->point_count = points;
-
-    reading_note(reading, "This is a summary, so each time is rounded up to the next known point.");
+    reading_note(reading, "The file is a summary, so each time is rounded up to a known value.");
     if (points > 0 && measured->at_most[points - 1] < measured->count)
-        reading_note(reading,
-                     "%s of the times took longer than the last bound, and the file does not say "
-                     "how long. A sale gives them %s.",
-                     count_text(measured->count - measured->at_most[points - 1]).text,
-                     duration_words(measured->times[points - 1]).text);
+        reading_note(
+            reading, "%s of the times are above %s. The file does not say how far above.",
+            percent_text(1 - (double)measured->at_most[points - 1] / (double)measured->count).text,
+            duration_words(measured->times[points - 1]).text);
     return true;
 }

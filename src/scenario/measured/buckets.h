@@ -3,15 +3,8 @@
 
 #include "scenario/measured/reading.h"
 
-#define MOST_OBSERVATIONS 1e15
 enum { MOST_BUCKETS = 1000000 };
 
-/* Observations that took at most `bound`, and longer than the bound before it. */
-typedef struct {
-    Micros bound; /* FOREVER for the open bucket */
-    int64_t count;
-} Bucket;
-
-/* `buckets` is an array of Bucket. */
-bool buckets_add(GArray *buckets, Micros bound, double count, int64_t line, GError **error);
-bool buckets_finish(GArray *buckets, Reading *reading, GError **error);
+/* `count` times took at most `bound` (FOREVER if it is open), and longer than the bound before. */
+bool buckets_add(Reading *reading, Micros bound, double count, int64_t line, GError **error);
+bool buckets_finish(Reading *reading, GError **error);

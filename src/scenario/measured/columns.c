@@ -1,7 +1,6 @@
 /* One time to a line, or any column of a CSV or TSV file. */
 #include "scenario/measured/formats.h"
 #include "scenario/measured/samples.h"
-#include "scenario/measured/table.h"
 
 static bool has_numbers(const Table *table, size_t column)
 {
@@ -14,20 +13,23 @@ static bool has_numbers(const Table *table, size_t column)
     return false;
 }
 
+static const char *heading_of(const Table *table, size_t column)
+{
+    return table->header ? table->header[column] : "";
+}
+
 static bool is_named_as_time(const Table *table, size_t column)
 {
-    const char *heading = table->header ? table->header[column] : "";
-    return time_unit_within(heading) || g_regex_match_simple("duration|latency|elapsed", heading,
-                                                             G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    const char *heading = heading_of(table, column);
+    return time_unit_within(heading) || text_matches(heading, "duration|latency|elapsed");
 }
 
 /* Its heading; or its number, if the heading does not tell it from the others. */
 static char *column_name(const Table *table, size_t column)
 {
-    const char *heading = table->header ? table->header[column] : "";
-    if (*heading && table_find_column(table, heading) == column)
-        return g_strdup(heading);
-    return g_strdup_printf("%zu", column + 1);
+    const char *heading = heading_of(table, column);
+    return table_find_column(table, heading) == column ? g_strdup(heading)
+                                                       : g_strdup_printf("%zu", column + 1);
 }
 
 static size_t column_asked_for(Table *table)
@@ -50,81 +52,78 @@ static bool choose_column(Table *table, size_t *chosen, GError **error)
 {
     enum { WIDEST_SEARCH = 1000 };
     const Reading *reading = table->reading;
-    g_auto(Choices) numeric = {0};
+    g_autoptr(GPtrArray) numeric = choices_new();
     *chosen = 0;
     for (size_t column = 0; column < MIN(table->width, WIDEST_SEARCH); column++) {
         if (has_numbers(table, column)) {
             g_autofree char *name = column_name(table, column);
-            choices_add(&numeric, name);
+            choices_add(numeric, name);
             *chosen = column;
         }
     }
     /* Where the times are in a form that is not read, an id must not stand in for them. */
-    bool is_doubtful = choices_count(&numeric) == 1 && !is_named_as_time(table, *chosen);
+    bool is_doubtful = numeric->len == 1 && !is_named_as_time(table, *chosen);
     for (size_t column = 0; is_doubtful && column < MIN(table->width, WIDEST_SEARCH); column++)
         if (is_named_as_time(table, column))
-            choices_add(&numeric, table->header[column]);
-    if (*reading->wanted.name ||
-        (reading->metric && table_find_column(table, reading->metric) != NO_COLUMN)) {
+            choices_add(numeric, table->header[column]);
+    if (*reading->wanted.name || table_find_column(table, reading->metric) != NO_COLUMN) {
         *chosen = column_asked_for(table);
         return *chosen != NO_COLUMN ||
-               reading_lacks("column", reading->wanted.name, &numeric, error);
+               reading_lacks("column", reading->wanted.name, numeric, error);
     }
-    if (choices_count(&numeric) > 1)
-        return reading_must_choose("column", &numeric, error);
-    if (choices_count(&numeric) == 0)
+    if (numeric->len > 1)
+        return reading_must_choose("column", numeric, error);
+    if (numeric->len == 0)
         return bad_input(error,
-                         "it holds no times near its start; write one to a line, like 530ms, "
-                         "or as a column of a CSV file");
+                         "it holds no times near its start; write one time on each line, like "
+                         "530ms, or put commas between columns");
     return true;
 }
 
-static bool looks_aggregated(const Table *table, const char *heading)
+/* An average or a percentile of many holds hides the slow ones, which are those that matter. */
+static bool is_aggregate(const char *heading)
 {
-    bool like_grafana = table->width > 1 && g_str_equal(table->header[0], "Time");
-    return like_grafana ||
-           g_regex_match_simple("(^|[^a-z])(p\\d\\d|avg|average|mean|median)([^a-z]|$)|quantile|"
-                                "percentile",
-                                heading, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return text_matches(heading, "(^|[^a-z])(p\\d\\d+|avg|average|mean|median[ae]?|moyenne|"
+                                 "promedio)([^a-z]|$)|quantile|percentile|\\d ?%|durchschnitt|"
+                                 "mittelwert|平均|中位");
 }
 
-static void describe(const Table *table, size_t column)
+bool read_columns(Table *table, GError **error)
 {
     Reading *reading = table->reading;
-    g_free(reading->measured->format);
-    reading->measured->format = g_strdup(table->separator == NO_SEPARATOR ? "one time to a line"
-                                         : table->separator == '\t'       ? "TSV"
-                                                                          : "CSV");
-    g_autofree char *name = column_name(table, column);
-    if (table->filters->len > 0)
-        reading_name_metric(reading, reading->metric);
-    else if (table->header || table->width > 1)
-        reading_name_metric(reading, name);
-    if (table->header && looks_aggregated(table, table->header[column]))
-        reading_note(reading, "If each row is an average or a percentile of many holds, as in a "
-                              "Grafana export, the real tail is longer than these times show.");
-}
-
-bool read_columns(Reading *reading, GError **error)
-{
-    g_auto(Table) table = {0};
     size_t column = 0;
-    bool by_name = *reading->wanted.name && !g_ascii_isdigit(*reading->wanted.name);
-    if (!table_open(&table, reading, by_name ? reading->wanted.name : NULL, error) ||
-        !choose_column(&table, &column, error) || !table_find_labels(&table, error))
+    if (!choose_column(table, &column, error))
         return false;
-    const TimeUnit *stated = table.header ? time_unit_within(table.header[column]) : NULL;
-    if (!reading_settle_unit(reading, stated, error))
+    const char *heading = heading_of(table, column);
+    if (is_aggregate(heading))
+        return bad_input(error,
+                         "the column \"%s\" has averages or percentiles, which hide the slow "
+                         "holds; export each time, or a histogram",
+                         excerpt(heading).text);
+    if (!reading_settle_unit(reading, time_unit_within(heading), error))
         return false;
-    describe(&table, column);
-
-    Samples samples = {.reading = reading, .semicolons = table.separator == ';'};
+    reading_name_format(reading, table->separator == NO_SEPARATOR ? "one time to a line"
+                                 : table->separator == '\t'       ? "TSV"
+                                                                  : "CSV");
+    g_autofree char *name = column_name(table, column);
+    if (table->header || table->width > 1)
+        reading_name_metric(reading, reading->wanted.labels->len > 0 ? reading->metric : name);
+    if (table->width > 1 && g_str_equal(heading_of(table, 0), "Time"))
+        reading_note(reading, "This looks like a Grafana export. If one row stands for many holds, "
+                              "the slowest holds are missing.");
     if (column > 0)
-        table_expect_totals(&table);
-    while (table_next(&table, error)) {
-        if (table_is_wanted(&table) &&
-            !samples_add_text(&samples, table_field(&table, column), table.rows.line, error))
+        table_expect_totals(table);
+    while (table_next(table, error))
+        if (reading_wants(reading, table_label, table, table->rows.line) &&
+            !samples_add_text(reading, table_field(table, column), table->rows.line, error))
             return false;
-    }
-    return !*error && table_check_labels(&table, error) && samples_finish(&samples, error);
+
+    const Spelling *seen = &reading->spelling;
+    if (!*error && table->width == 1 &&
+        2 * seen->spaced_count > (int64_t)reading->measured->point_count)
+        return bad_line(error, seen->spaced.line,
+                        "\"%s\" is ambiguous: it may be one number or two "
+                        "columns; put a comma between columns, or remove the space",
+                        seen->spaced.text.text);
+    return !*error;
 }

@@ -11,15 +11,6 @@ typedef struct {
     double value, percentile, total;
 } Step;
 
-static bool take_cell(const char *text, double *value)
-{
-    Number number;
-    if (!number_parse(text, &number) || number.unit)
-        return false;
-    *value = number.value;
-    return true;
-}
-
 /* Cells are set apart by spaces, or by commas where those are not the decimal mark. */
 static bool parse_step(char *line, Step *step)
 {
@@ -29,15 +20,16 @@ static bool parse_step(char *line, Step *step)
     double *cells[] = {&step->value, &step->percentile, &step->total};
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
         const char *cell = strtok_r(i == 0 ? line : NULL, separators, &rest);
-        if (!cell || !take_cell(cell, cells[i]))
+        Number number;
+        if (!cell || !number_parse(cell, &number) || number.unit)
             return false;
+        *cells[i] = number.value;
     }
     return true;
 }
 
 typedef struct {
     Reading *reading;
-    GArray *buckets;
     guint64 wanted, tables; /* numbered from 1 */
     bool is_inside;         /* between a header and the row for 100% */
     Step last;
@@ -54,8 +46,9 @@ static bool add_step(Tables *tables, Step step, int64_t line, GError **error)
     if (!reading_convert(tables->reading, (Number){.value = step.value}, line, &time, error))
         return false;
     if (step.value < last.value)
-        return bad_line(error, line, "%s", "its value is below the one before; values must ascend");
-    return buckets_add(tables->buckets, time, step.total - last.total, line, error);
+        return bad_line(error, line, "%s",
+                        "its value is below the one before; sort the rows by value");
+    return buckets_add(tables->reading, time, step.total - last.total, line, error);
 }
 
 static bool take_line(Tables *tables, char *text, int64_t line, GError **error)
@@ -82,8 +75,7 @@ static bool take_line(Tables *tables, char *text, int64_t line, GError **error)
 
 static bool read_tables(Reading *reading, const TimeUnit *stated, GError **error)
 {
-    g_autoptr(GArray) buckets = g_array_new(FALSE, FALSE, sizeof(Bucket));
-    Tables tables = {.reading = reading, .buckets = buckets, .wanted = 1};
+    Tables tables = {.reading = reading, .wanted = 1};
     if (reading->metric && !names_match(reading->metric, "Value") &&
         !g_ascii_string_to_unsigned(reading->metric, 10, 1, G_MAXINT, &tables.wanted, NULL))
         tables.wanted = G_MAXUINT64;
@@ -98,16 +90,16 @@ static bool read_tables(Reading *reading, const TimeUnit *stated, GError **error
         return bad_input(error, "its table stops before percentile 1, so the longest times are "
                                 "missing; export it again");
 
-    g_auto(Choices) numbers = {0};
+    g_autoptr(GPtrArray) numbers = choices_new();
     for (guint64 i = 1; i <= tables.tables; i++)
-        choices_add(&numbers, integer_text((int64_t)i).text);
+        choices_add(numbers, integer_text((int64_t)i).text);
     if (!reading->metric && tables.tables > 1)
-        return reading_must_choose("table", &numbers, error);
+        return reading_must_choose("table", numbers, error);
     if (reading->metric && tables.wanted > tables.tables)
-        return reading_lacks("table", reading->metric, &numbers, error);
+        return reading_lacks("table", reading->metric, numbers, error);
     if (tables.tables > 1)
         reading_name_metric(reading, label_printf("table %d", (int)tables.wanted).text);
-    return buckets_finish(buckets, reading, error);
+    return true;
 }
 
 bool read_hdr(Reading *reading, GError **error)
@@ -118,7 +110,6 @@ bool read_hdr(Reading *reading, GError **error)
 bool read_wrk2(Reading *reading, GError **error)
 {
     reading_note_load_test(reading);
-    reading_note(reading, "wrk2 counts from the planned time of sending, so its latency includes "
-                          "any backlog.");
+    reading_note(reading, "wrk2's times also include the wait before a late request is sent.");
     return read_tables(reading, time_unit_named("ms"), error);
 }

@@ -1,5 +1,6 @@
 #include "scenario/measured/input.h"
 
+#include "base/encoding.h"
 #include "base/interrupt.h"
 
 #include <errno.h>
@@ -25,7 +26,7 @@ struct Input {
     z_stream gzip;
 
     GString *encoded;
-    const char *charset; /* that a byte-order mark named, or NULL */
+    Decoder decoder;
 
     GString *text, *head;
     size_t at;
@@ -117,35 +118,11 @@ static bool unpack(Input *input, GError **error)
 
     input->bytes_unpacked += (int64_t)(input->encoded->len - before);
     if (input->bytes_unpacked > MAX(HARMLESS_SIZE, MOST_EXPANSION * input->bytes_read))
-        return bad_input(error, "it unpacks to over %d times its size, the limit for gzip",
+        return bad_input(error, "it unpacks to over %d times its size, which is the limit",
                          MOST_EXPANSION);
     if (input->bytes_unpacked > (int64_t)MOST_GIGABYTES << 30)
-        return bad_input(error, "it holds over %d GB of text, the limit; keep only the times",
+        return bad_input(error, "it has over %d GB of text, which is the limit; use a part",
                          MOST_GIGABYTES);
-    return true;
-}
-
-/* Text with no UTF-16 mark passes as it is: digits are the same in every code page. */
-static bool decode(Input *input, GError **error)
-{
-    GString *encoded = input->encoded;
-    if (input->bytes_unpacked == (int64_t)encoded->len) {
-        if (g_str_has_prefix(encoded->str, "\xff\xfe"))
-            input->charset = "UTF-16LE";
-        if (g_str_has_prefix(encoded->str, "\xfe\xff"))
-            input->charset = "UTF-16BE";
-    }
-    gsize used = encoded->len, length = encoded->len;
-    g_autofree char *converted = NULL;
-    if (input->charset) {
-        converted = g_convert(encoded->str, (gssize)encoded->len, "UTF-8", input->charset, &used,
-                              &length, NULL);
-        if (!converted || (input->ended && used < encoded->len))
-            return bad_input(error, "it starts as %s text but is not; save it again as UTF-8",
-                             input->charset);
-    }
-    g_string_append_len(input->text, converted ? converted : encoded->str, (gssize)length);
-    g_string_erase(encoded, 0, (gssize)used);
     return true;
 }
 
@@ -153,18 +130,14 @@ static bool refill(Input *input, GError **error)
 {
     g_string_erase(input->text, 0, (gssize)input->at);
     input->at = 0;
-    return read_chunk(input, error) && unpack(input, error) && decode(input, error);
-}
-
-static size_t mark_length(const char *text)
-{
-    return text[0] == '\xef' && text[1] == '\xbb' && text[2] == '\xbf' ? 3 : 0;
+    return read_chunk(input, error) && unpack(input, error) &&
+           decoder_feed(&input->decoder, input->encoded, input->ended, input->text, error);
 }
 
 static void keep_head(Input *input)
 {
     const GString *text = input->text;
-    size_t start = mark_length(text->str), end = MIN(text->len, CHUNK);
+    size_t start = byte_order_mark_length(text->str), end = MIN(text->len, CHUNK);
     if (end < text->len || !input->ended) {
         size_t whole = end;
         while (whole > start && text->str[whole - 1] != '\n' && text->str[whole - 1] != '\r')
@@ -220,8 +193,8 @@ char *input_line(Input *input, GError **error)
             return NULL;
         }
         if (length > LONGEST_LINE) {
-            (void)bad_line(error, input->line_number + 1, "it is longer than %d MB, the limit",
-                           LONGEST_LINE >> 20);
+            (void)bad_line(error, input->line_number + 1,
+                           "it is longer than %d MB, which is the limit", LONGEST_LINE >> 20);
             return NULL;
         }
         if (input->ended && left == 0)
@@ -230,7 +203,7 @@ char *input_line(Input *input, GError **error)
             input->at += length + ending_length(line + length);
             input->line_number++;
             line[length] = '\0';
-            return line + mark_length(line); /* files joined with cat have marks inside */
+            return line + byte_order_mark_length(line); /* joined files have marks inside */
         }
         if (!refill(input, error))
             return NULL;

@@ -4,67 +4,46 @@
  */
 #include "scenario/measured/formats.h"
 #include "scenario/measured/samples.h"
-#include "scenario/measured/table.h"
 
-static bool add_row(Samples *samples, const Table *table, size_t column, GError **error)
+bool is_jmeter(const Table *table)
 {
-    Number number;
-    if (!number_parse(table_field(table, column), &number))
-        return samples_add_text(samples, table_field(table, column), table->rows.line, error);
-    Number whole = {.value = number_as_whole(number), .unit = number.unit};
-    return samples_add(samples, whole, table->rows.line, error);
+    return table_find_column(table, "elapsed", "time") != NO_COLUMN &&
+           table_find_column(table, "label") != NO_COLUMN &&
+           table_find_column(table, "responseCode", "threadName") != NO_COLUMN;
 }
 
-static void describe(Reading *reading, const char *heading, const char *label,
-                     const Choices *labels)
+bool read_jmeter(Table *table, GError **error)
 {
-    g_autofree char *selector = g_strdup_printf("%s{label=\"%s\"}", heading, label ? label : "");
-    reading_name_metric(reading, label ? selector : reading->metric ? reading->metric : heading);
-    if (!label && choices_count(labels) > 1) {
-        g_autofree char *names = choices_text(labels);
-        reading_note(reading, "These labels were read together; --work-metric picks one: %s.",
-                     names);
-    }
-    reading_note_load_test(reading);
-}
-
-bool read_jmeter(Reading *reading, GError **error)
-{
-    g_auto(Table) table = {0};
-    if (!table_open(&table, reading, "label", error) || !table_find_labels(&table, error) ||
-        !reading_settle_unit(reading, time_unit_named("ms"), error))
+    Reading *reading = table->reading;
+    Selector *wanted = &reading->wanted;
+    if (!reading_settle_unit(reading, time_unit_named("ms"), error))
         return false;
-
     /* --work-metric names another column, such as Latency, or else a label. */
-    const char *name = reading->wanted.name;
-    size_t column = *name ? table_find_column(&table, name) : NO_COLUMN;
-    const char *label = *name && column == NO_COLUMN ? name : NULL;
-    if (column == NO_COLUMN)
-        column = table_find_column(&table, "elapsed");
-    if (column == NO_COLUMN)
-        column = table_find_column(&table, "time");
-    size_t label_column = table_find_column(&table, "label");
-    if (column == NO_COLUMN || label_column == NO_COLUMN)
-        return read_columns(reading, error);
-
-    table_expect_totals(&table);
-    Samples samples = {.reading = reading};
-    g_auto(Choices) labels = {0};
-    while (table_next(&table, error)) {
-        if (!table_is_wanted(&table))
+    size_t column = table_find_column(table, wanted->name, "elapsed", "time");
+    if (*wanted->name && !names_match(wanted->name, table->header[column])) {
+        g_ptr_array_add(wanted->labels, g_strdup("label"));
+        g_ptr_array_add(wanted->values, g_strdup(wanted->name));
+    }
+    size_t label = table_find_column(table, "label");
+    g_autoptr(GPtrArray) labels = choices_new();
+    table_expect_totals(table);
+    while (table_next(table, error)) {
+        const char *cell = table_field(table, column);
+        int64_t line = table->rows.line;
+        Number number;
+        if (!reading_wants(reading, table_label, table, line))
             continue;
-        const char *row_label = table_field(&table, label_column);
-        if (*row_label)
-            choices_add(&labels, row_label);
-        if (label && !names_match(row_label, label))
-            reading_leave_out(reading, table.rows.line, "other labels");
-        else if (!add_row(&samples, &table, column, error))
+        choices_add(labels, table_field(table, label));
+        if (!(number_parse(cell, &number)
+                  ? samples_add(reading,
+                                (Number){.value = number_as_whole(number), .unit = number.unit},
+                                line, error)
+                  : samples_add_text(reading, cell, line, error)))
             return false;
     }
-    if (*error || !table_check_labels(&table, error))
-        return false;
-    if (label && reading->measured->point_count == 0)
-        return reading_lacks("label", label, &labels, error);
-    describe(reading, table.header[column], label, &labels);
-    return samples_finish(&samples, error);
+    reading_name_format(reading, "JMeter CSV");
+    reading_name_metric(reading, reading->metric ? reading->metric : table->header[column]);
+    reading_note_choices(reading, "labels", labels);
+    reading_note_load_test(reading);
+    return !*error;
 }

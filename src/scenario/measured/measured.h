@@ -10,9 +10,10 @@ typedef struct {
     char *format;   /* "k6 CSV" */
     char *metric;   /* the column, label or metric that was read; NULL if there was no choice */
     char *unit;
-    GPtrArray *notes; /* sentences: rows left out and why, and cautions about the format */
-    bool rounded_up;  /* a summary: each observation stands at the next known point above it */
-    int64_t count;    /* with those above the last point, in a histogram's open bucket */
+    GPtrArray *notes;      /* sentences: rows left out and why, and cautions about the format */
+    bool rounded_up;       /* a summary: each observation stands at the next known point above it */
+    int64_t count;         /* with those above the last point, in a histogram's open bucket */
+    bool is_count_unknown; /* the file gives only shares, and `count` just stands for 100% */
     size_t point_count;
     Micros *times; /* of each point, ascending */
     /* For each point, how many observations took no longer. NULL if each point is one of them. */

@@ -1,51 +1,26 @@
 #include "scenario/measured/number.h"
 
-#include <glib.h>
+#include "scenario/measured/selector.h"
+
 #include <string.h>
-
-static const struct {
-    TimeUnit unit;
-    const char *spellings[8];
-} units[] = {
-    {{"ms", 1e3}, {"ms", "msec", "msecs", "millis", "millisecond", "milliseconds"}},
-    {{"s", 1e6}, {"s", "sec", "secs", "second", "seconds"}},
-    {{"us", 1}, {"us", "µs", "μs", "usec", "micros", "microsecond", "microseconds"}},
-    {{"ns", 1e-3}, {"ns", "nsec", "nanos", "nanosecond", "nanoseconds"}},
-    {{"m", 6e7}, {"m", "min", "mins", "minute", "minutes"}},
-    {{"h", 3.6e9}, {"h", "hour", "hours"}},
-};
-
-static const TimeUnit *unit_spelled(const char *word, size_t length)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        for (const char *const *spelling = units[i].spellings; *spelling; spelling++)
-            if (g_ascii_strncasecmp(word, *spelling, length) == 0 && !(*spelling)[length])
-                return &units[i].unit;
-    return NULL;
-}
-
-const TimeUnit *time_unit_named(const char *word)
-{
-    return unit_spelled(word, strlen(word));
-}
 
 const TimeUnit *time_unit_within(const char *text)
 {
-    /*
-     * Whole words, or the end of a camelCase one. "req/s" and "per second" are rates, "time(s)"
-     * counts but "user's" does not, and "min" is more often a minimum.
-     */
+    /* Whole words, or the end of a camelCase one. "req/s" and "per second" are rates. */
     g_autoptr(GRegex) words =
         g_regex_new("(?:(?<![A-Za-z0-9/'])(?<![Pp]er[ _])|(?<=[a-z])(?<![Pp]er)(?=[A-Z]))"
-                    "(?i:[mun]?s|(?:\xc2\xb5|\xce\xbc)s|[mun]?secs?|(?:milli|micro|nano)s|"
-                    "(?:milli|micro|nano)?seconds|minutes)(?![a-z0-9-])",
+                    "(?:\xce\xbc[sS]|[A-Z]?[a-z]+|[A-Z]+)(?![a-z0-9-])|[\x80-\xff]+",
                     G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC); /* wide brackets */
     g_autoptr(GMatchInfo) match = NULL;
     const TimeUnit *found = NULL;
-    for (g_regex_match(words, text, 0, &match); g_match_info_matches(match);
+    for (g_regex_match(words, plain ? plain : text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *word = g_match_info_fetch(match, 0);
         const TimeUnit *unit = time_unit_named(word);
+        /* "min" is more often a minimum, and "hour" a time of day. */
+        if (!unit || (unit->micros > SECOND && g_ascii_strcasecmp(word, "minutes") != 0))
+            continue;
         if (found && unit != found)
             return NULL;
         found = unit;
@@ -123,7 +98,9 @@ static bool take_digits_and_marks(const char **at, Number *number)
     int digits = take_digits(at, &number->value);
     DecimalMark grouping = mark_of(**at);
     bool may_group = digits >= 1 && digits <= 3 && !starts_with_zero;
+    bool is_space = **at == ' ';
     int groups = may_group ? take_groups(at, &number->value) : 0;
+    number->has_space = groups && is_space;
 
     double scale = 1;
     if (mark_of(**at)) {
@@ -156,7 +133,7 @@ static const char *take_number(const char *at, Number *number)
     size_t length = 0;
     while (at[length] && !g_ascii_isdigit(at[length]) && !space_length(at + length))
         length++;
-    if (length > 0 && !(number->unit = unit_spelled(at, length)))
+    if (length > 0 && !(number->unit = time_unit_at(at, length)))
         return NULL;
     return skip_spaces(at + length);
 }
@@ -187,10 +164,5 @@ double number_as_whole(Number number)
 
 bool number_is_missing(const char *text)
 {
-    static const char *const words[] = {"", "-", "n/a", "#n/a", "na", "nan", "null", "none"};
-    text = skip_spaces(text);
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (g_ascii_strcasecmp(text, words[i]) == 0)
-            return true;
-    return false;
+    return is_one_of(skip_spaces(text), WORDS("", "-", "n/a", "#n/a", "na", "nan", "null", "none"));
 }

@@ -1,15 +1,7 @@
 /* Numbers and units of time, as files spell them. */
 #pragma once
 
-#include <stdbool.h>
-
-typedef struct {
-    const char *name;
-    double micros;
-} TimeUnit;
-
-/* From "ms", "msec", "Milliseconds" and the like; NULL for any other word. */
-const TimeUnit *time_unit_named(const char *word);
+#include "base/duration.h"
 
 /* The one unit in a name or sentence, such as "hold_ms" or "Latency (s)"; else NULL. */
 const TimeUnit *time_unit_within(const char *text);
@@ -22,6 +14,7 @@ typedef struct {
     DecimalMark mark;     /* the decimal mark that its spelling shows */
     /* As 1,234 or 1.234: the mark may instead group thousands, making it 1000 times `value`. */
     bool ambiguous;
+    bool has_space; /* as 1 234, which may instead be two numbers */
 } Number;
 
 /* Reads "530", "1.5e3", "-4", "1,234.5", "0,25 s" or "1m30s". */

@@ -17,24 +17,21 @@ typedef struct {
 
 typedef struct {
     Reading *reading;
-    char *family;    /* the histogram to read: the one asked for, or else the first */
-    char *described; /* the last metric that had a HELP or UNIT line */
-    GString *help;   /* what those lines said */
+    char *family;           /* the histogram to read: the one asked for, or else the first */
+    GHashTable *help_units; /* for each metric, the unit that its HELP or UNIT line names */
     GStringChunk *series;
     GArray *lines; /* of Cumulative */
-    Choices families, rejected;
+    GPtrArray *families;
     bool has_summary;
 } Scrape;
 
 static void scrape_clear(Scrape *scrape)
 {
     g_free(scrape->family);
-    g_free(scrape->described);
-    g_string_free(scrape->help, TRUE);
+    g_hash_table_unref(scrape->help_units);
     g_string_chunk_free(scrape->series);
     g_array_unref(scrape->lines);
-    choices_clear(&scrape->families);
-    choices_clear(&scrape->rejected);
+    g_ptr_array_unref(scrape->families);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scrape, scrape_clear)
 
@@ -47,68 +44,33 @@ static bool strip_bucket(char *name)
     return true;
 }
 
+/* Only "in seconds" or "(seconds)" counts: help may also speak of "the last 60 seconds". */
 static void take_comment(Scrape *scrape, char *text)
 {
     char *rest = NULL;
     const char *keyword = strtok_r(text + 1, " \t", &rest), *name = strtok_r(NULL, " \t", &rest);
-    if (!name || (scrape->family && !names_match(name, scrape->family)))
-        return;
-    bool is_unit = names_match(keyword, "UNIT");
-    if (!is_unit && !names_match(keyword, "HELP"))
-        return;
-    /* A family's comments stand together, ahead of its samples. */
-    if (!scrape->described || !names_match(name, scrape->described))
-        g_string_truncate(scrape->help, 0);
-    g_free(scrape->described);
-    scrape->described = g_strdup(name);
-    if (scrape->help->len < LONGEST_LINE)
-        g_string_append_printf(scrape->help, " %s%s", is_unit ? "in " : "", rest);
-}
-
-/* Only "in seconds" or "(seconds)": help may also speak of "the last 60 seconds". */
-static const TimeUnit *unit_of_help(const char *help)
-{
-    g_autoptr(GRegex) phrases =
-        g_regex_new("(?:\\bin |[(\\[])\\K\\w+", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autoptr(GString) words = g_string_new(NULL);
-    for (g_regex_match(phrases, help, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *word = g_match_info_fetch(match, 0);
-        g_string_append_printf(words, "%s ", word);
-    }
-    return time_unit_within(words->str);
+    const TimeUnit *unit = name && names_match(keyword, "UNIT") ? time_unit_within(rest) : NULL;
+    const char *before = "";
+    for (const char *word;
+         name && !unit && names_match(keyword, "HELP") && (word = strtok_r(NULL, " \t", &rest));
+         before = word)
+        if (names_match(before, "in") || strchr("([", *word))
+            unit = time_unit_within(word);
+    if (unit)
+        g_hash_table_insert(scrape->help_units, g_ascii_strdown(name, -1), (void *)unit);
 }
 
 static bool settle_unit(const Scrape *scrape, GError **error)
 {
     const char *suffix = strrchr(scrape->family, '_');
-    bool has_help = scrape->described && names_match(scrape->described, scrape->family);
+    g_autofree char *family = g_ascii_strdown(scrape->family, -1);
     const TimeUnit *by_name = suffix ? time_unit_within(suffix) : NULL;
-    const TimeUnit *by_help = has_help ? unit_of_help(scrape->help->str) : NULL;
+    const TimeUnit *by_help = g_hash_table_lookup(scrape->help_units, family);
     if (by_name && by_help && by_name != by_help && !scrape->reading->asked_unit)
-        return bad_input(error, "its name says %s but its HELP says %s; settle it with --work-unit",
+        return bad_input(error, "its name says %s but its HELP says %s; choose with --work-unit",
                          by_name->name, by_help->name);
-    if (by_help && !by_name)
-        reading_note(scrape->reading, "The unit is from the metric's HELP or UNIT line.");
     const TimeUnit *stated = !by_name ? by_help : !by_help || by_help == by_name ? by_name : NULL;
     return reading_settle_unit(scrape->reading, stated, error);
-}
-
-static bool has_wanted_labels(Scrape *scrape, const Selector *sample)
-{
-    const Selector *wanted = &scrape->reading->wanted;
-    for (guint i = 0; i < wanted->labels->len; i++) {
-        const char *value = selector_value(sample, wanted->labels->pdata[i]);
-        if (names_match(value ? value : "", wanted->values->pdata[i]))
-            continue;
-        for (guint j = 0; j < sample->labels->len; j++)
-            if (!names_match(sample->labels->pdata[j], "le"))
-                choices_add_label(&scrape->rejected, sample->labels->pdata[j],
-                                  sample->values->pdata[j]);
-        return false;
-    }
-    return true;
 }
 
 static const char *series_of(Scrape *scrape, const Selector *sample)
@@ -136,7 +98,7 @@ static bool take_sample(Scrape *scrape, const char *text, int64_t line, GError *
     scrape->has_summary |= rest && selector_value(&sample, "quantile");
     if (!strip_bucket(sample.name))
         return true;
-    choices_add(&scrape->families, sample.name);
+    choices_add(scrape->families, sample.name);
     if (!scrape->family)
         scrape->family = g_strdup(sample.name);
     if (!names_match(sample.name, scrape->family))
@@ -146,12 +108,10 @@ static bool take_sample(Scrape *scrape, const char *text, int64_t line, GError *
     const char *bound = rest ? selector_value(&sample, "le") : NULL;
     if (!bound || !parse_float(bound, &bucket.bound) || !parse_float(rest, &bucket.count))
         return bad_line(error, line, "%s", "a bucket is written NAME_bucket{le=\"BOUND\"} COUNT");
-    if (!has_wanted_labels(scrape, &sample)) {
-        reading_leave_out(scrape->reading, line, "other labels");
+    if (!reading_wants(scrape->reading, selector_value, &sample, line))
         return true;
-    }
     if (scrape->lines->len == MOST_BUCKETS)
-        return bad_input(error, "it has over %s buckets, the limit; select fewer by label",
+        return bad_input(error, "the limit is %s buckets; select fewer by label",
                          count_text(MOST_BUCKETS).text);
     bucket.series = series_of(scrape, &sample);
     g_array_append_val(scrape->lines, bucket);
@@ -166,7 +126,7 @@ static int by_series_and_bound(const void *one, const void *other)
     return (left->bound > right->bound) - (left->bound < right->bound);
 }
 
-static bool add_series(const Scrape *scrape, GArray *buckets, GError **error)
+static bool add_series(const Scrape *scrape, GError **error)
 {
     g_array_sort(scrape->lines, by_series_and_bound); /* stable, so a later scrape stays later */
     double below = 0;
@@ -187,7 +147,7 @@ static bool add_series(const Scrape *scrape, GArray *buckets, GError **error)
         if (!is_last && bucket->count != below &&
             !reading_convert(scrape->reading, bound, bucket->line, &time, error))
             return false;
-        if (!buckets_add(buckets, time, bucket->count - below, bucket->line, error))
+        if (!buckets_add(scrape->reading, time, bucket->count - below, bucket->line, error))
             return false;
         below = is_last ? 0 : bucket->count;
         series_count += is_last;
@@ -202,18 +162,15 @@ static bool add_series(const Scrape *scrape, GArray *buckets, GError **error)
 static bool check_choice(const Scrape *scrape, GError **error)
 {
     const Reading *reading = scrape->reading;
-    if (!scrape->family || choices_count(&scrape->families) == 0)
+    if (scrape->families->len == 0)
         return bad_input(error, "%s; record the times in a histogram, with NAME_bucket lines",
-                         scrape->has_summary ? "it is a Prometheus summary, whose few quantiles "
-                                               "say nothing of the tail"
-                                             : "it is Prometheus text with no histogram");
-    if (!*reading->wanted.name && choices_count(&scrape->families) > 1)
-        return reading_must_choose("histogram", &scrape->families, error);
-    if (scrape->lines->len > 0)
-        return true;
-    if (choices_count(&scrape->rejected) > 0)
-        return reading_lacks("series", reading->metric, &scrape->rejected, error);
-    return reading_lacks("histogram", reading->metric, &scrape->families, error);
+                         scrape->has_summary
+                             ? "it is a Prometheus summary, which hides the slowest times"
+                             : "it is Prometheus text with no histogram");
+    if (!*reading->wanted.name && scrape->families->len > 1)
+        return reading_must_choose("histogram", scrape->families, error);
+    return scrape->lines->len > 0 || reading->rejected->len > 0 ||
+           reading_lacks("histogram", reading->metric, scrape->families, error);
 }
 
 bool read_prometheus(Reading *reading, GError **error)
@@ -222,8 +179,9 @@ bool read_prometheus(Reading *reading, GError **error)
     g_auto(Scrape)
         scrape = {.reading = reading,
                   .family = *reading->wanted.name ? g_strdup(reading->wanted.name) : NULL,
-                  .help = g_string_new(NULL),
+                  .help_units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                   .series = g_string_chunk_new(1 << 12),
+                  .families = choices_new(),
                   .lines = g_array_new(FALSE, FALSE, sizeof(Cumulative))};
     for (char *text; (text = input_line(reading->input, error));) {
         if (*g_strstrip(text) == '#')
@@ -232,10 +190,9 @@ bool read_prometheus(Reading *reading, GError **error)
                  !take_sample(&scrape, text, input_line_number(reading->input), error))
             return false;
     }
-    g_autoptr(GArray) buckets = g_array_new(FALSE, FALSE, sizeof(Bucket));
     if (*error || !check_choice(&scrape, error) || !settle_unit(&scrape, error) ||
-        !add_series(&scrape, buckets, error))
+        !add_series(&scrape, error))
         return false;
     reading_name_metric(reading, *reading->wanted.name ? reading->metric : scrape.family);
-    return buckets_finish(buckets, reading, error);
+    return true;
 }

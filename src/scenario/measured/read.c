@@ -1,7 +1,7 @@
 /* Tells a file's format by its first lines, never by its name. A new format is one row here. */
+#include "scenario/measured/buckets.h"
 #include "scenario/measured/formats.h"
-
-#include <string.h>
+#include "scenario/measured/samples.h"
 
 typedef struct {
     const char *name;
@@ -12,6 +12,18 @@ typedef struct {
 
 /* A line that has this word somewhere. */
 #define WITH(word) "(?=.*\\b" word "\\b)"
+
+/* A file of columns is told apart by its header. */
+static bool read_table(Reading *reading, GError **error)
+{
+    g_auto(Table) table = {0};
+    if (!table_open(&table, reading, error))
+        return false;
+    return (is_k6_csv(&table)        ? read_k6_csv
+            : is_jmeter(&table)      ? read_jmeter
+            : is_percentiles(&table) ? read_percentiles
+                                     : read_columns)(&table, error);
+}
 
 /* The first that matches is taken. */
 static const Format formats[] = {
@@ -26,7 +38,7 @@ static const Format formats[] = {
     {"XML or HTML", "\\A\\s*<[?!a-z]", NULL, "export the times as CSV, or one to a line"},
     {"k6 JSON lines", "^[ \\t]*\\{(?=.*\"type\" *: *\"(Point|Metric)\")" WITH("metric"),
      read_k6_json, NULL},
-    {"a k6 summary, with too few percentiles for a tail",
+    {"a k6 summary, which has too few percentiles",
      "\\A\\s*\\{[\\s\\S]*\"(p\\(9\\d|root_group)|^.*\\.: avg=.* p\\(9", NULL,
      "run k6 with --out csv=times.csv"},
     {"JSON, but not k6's lines",
@@ -39,16 +51,11 @@ static const Format formats[] = {
     {"HdrHistogram table", "^" WITH("Value") WITH("Percentile") WITH("TotalCount"), read_hdr, NULL},
     {"an HdrHistogram log", ",HISTF", NULL,
      "turn it into a .hgrm table with HistogramLogProcessor"},
-    {"wrk's summary, with too few percentiles for a tail", "^ *Thread Stats +Avg", NULL,
+    {"wrk's summary, which has too few percentiles", "^ *Thread Stats +Avg", NULL,
      "run wrk2 with --latency"},
-    {"k6 CSV", "^" WITH("metric_name") WITH("metric_value"), read_k6_csv, NULL},
-    {"Locust's history, whose rows overlap", "^" WITH("User Count") WITH("Total Request Count"),
-     NULL, "use the file beside it that ends in _stats.csv"},
-    {"Locust stats", "^" WITH("Request.Count") WITH("Max.Response.Time"), read_locust, NULL},
-    {"JMeter CSV",
-     "^" WITH("(elapsed|timeStamp.{1,3}time)") WITH("label") WITH("(responseCode|threadName)"),
-     read_jmeter, NULL},
-    {"CSV", "", read_columns, NULL},
+    {"Locust's history file", "^" WITH("User Count") WITH("Total Request Count"), NULL,
+     "use the file beside it that ends in _stats.csv"},
+    {"CSV", "", read_table, NULL},
 };
 
 static const Format *recognise(const GString *head)
@@ -67,8 +74,9 @@ static bool read_by_format(Reading *reading, GError **error)
     const Format *format = recognise(input_head(reading->input));
     if (!format->read)
         return bad_input(error, "it is %s; %s", format->name, format->instead);
-    reading->measured->format = g_strdup(format->name);
-    return format->read(reading, error);
+    reading_name_format(reading, format->name);
+    return format->read(reading, error) &&
+           (reading->buckets->len ? buckets_finish : samples_finish)(reading, error);
 }
 
 Measured *measured_read(const char *path, const char *metric, const char *unit, GError **error)

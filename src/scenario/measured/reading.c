@@ -12,6 +12,8 @@ bool reading_open(Reading *reading, const char *path, const char *metric, const 
 {
     reading->measured = measured_new(path);
     reading->omissions = g_array_new(FALSE, FALSE, sizeof(Omission));
+    reading->buckets = g_array_new(FALSE, FALSE, sizeof(Bucket));
+    reading->rejected = choices_new();
     reading->metric = metric && *metric ? metric : NULL;
     const char *rest = selector_parse(metric ? metric : "", &reading->wanted);
     if (!rest || *rest) { /* only a name, such as the label "GET /items/{id}" */
@@ -32,17 +34,9 @@ void reading_clear(Reading *reading)
     input_free(reading->input);
     selector_clear(&reading->wanted);
     g_clear_pointer(&reading->omissions, g_array_unref);
+    g_clear_pointer(&reading->rejected, g_ptr_array_unref);
+    g_clear_pointer(&reading->buckets, g_array_unref);
     measured_unref(reading->measured);
-}
-
-static char *omission_text(const Omission *omission)
-{
-    if (omission->count == 1)
-        return g_strdup_printf("1 row left out (line %s): %s",
-                               integer_text(omission->first_line).text, omission->reason);
-    return g_strdup_printf("%s rows left out (the first is line %s): %s",
-                           count_text(omission->count).text,
-                           integer_text(omission->first_line).text, omission->reason);
 }
 
 Measured *reading_finish(Reading *reading, GError **error)
@@ -50,13 +44,21 @@ Measured *reading_finish(Reading *reading, GError **error)
     Measured *measured = reading->measured;
     g_autoptr(GString) reasons = g_string_new(NULL);
     for (guint i = 0; i < reading->omissions->len; i++) {
-        g_autofree char *text = omission_text(&g_array_index(reading->omissions, Omission, i));
+        const Omission *rows = &g_array_index(reading->omissions, Omission, i);
+        g_autofree char *text =
+            g_strdup_printf("%s row%s left out (%sline %s): %s", count_text(rows->count).text,
+                            rows->count > 1 ? "s" : "", rows->count > 1 ? "from " : "",
+                            integer_text(rows->first_line).text, rows->reason);
         g_ptr_array_insert(measured->notes, (int)i, g_strconcat(text, ".", NULL));
         g_string_append_printf(reasons, "; %s", text);
     }
+    if (measured->count == 0 && reading->rejected->len > 0) {
+        reading_lacks("times for", reading->metric, reading->rejected, error);
+        return NULL;
+    }
     if (measured->point_count == 0) {
         error_set(error, EXIT_BAD_INPUT, "%s%s",
-                  measured->count ? "every observation is above its last bucket; add larger ones"
+                  measured->count ? "all times are above its last bucket; add larger buckets"
                                   : "it holds no times",
                   reasons->str);
         return NULL;
@@ -65,6 +67,12 @@ Measured *reading_finish(Reading *reading, GError **error)
         measured->unit = g_strdup(reading->unit ? reading->unit->name : "as written");
     measured->checksum = input_checksum(reading->input);
     return g_steal_pointer(&reading->measured);
+}
+
+void reading_name_format(Reading *reading, const char *format)
+{
+    g_free(reading->measured->format);
+    reading->measured->format = g_strdup(format);
 }
 
 void reading_name_metric(Reading *reading, const char *metric)
@@ -97,7 +105,7 @@ void reading_leave_out(Reading *reading, int64_t line, const char *reason)
 bool reading_settle_unit(Reading *reading, const TimeUnit *stated, GError **error)
 {
     if (stated && reading->asked_unit && stated != reading->asked_unit)
-        return bad_input(error, "its times are in %s, but --work-unit says %s; drop the option",
+        return bad_input(error, "its times are in %s, but --work-unit says %s; remove --work-unit",
                          stated->name, reading->asked_unit->name);
     reading->unit = stated ? stated : reading->asked_unit;
     return true;
@@ -111,9 +119,7 @@ bool reading_convert(const Reading *reading, Number number, int64_t line, Micros
         return bad_line(error, line, "%g is negative; a time is 0 or more, so correct or remove it",
                         number.value);
     if (!unit && number.value != 0)
-        return bad_line(error, line,
-                        "%.15g has no unit, and the file states none; give --work-unit ns, us, "
-                        "ms or s",
+        return bad_line(error, line, "%.15g has no unit; add --work-unit with ns, us, ms or s",
                         number.value);
     double micros = unit ? number.value * unit->micros : 0;
     if (unit && !(micros <= (double)LONGEST_DURATION))
@@ -124,14 +130,31 @@ bool reading_convert(const Reading *reading, Number number, int64_t line, Micros
     return true;
 }
 
-bool reading_must_choose(const char *kind, const Choices *choices, GError **error)
+bool reading_wants(Reading *reading, const char *(*value_of)(void *row, const char *label),
+                   void *row, int64_t line)
 {
-    g_autofree char *names = choices_text(choices);
-    return bad_input(error, "more than one %s could hold the times; choose with --work-metric: %s",
-                     kind, names);
+    const Selector *wanted = &reading->wanted;
+    for (guint i = 0; i < wanted->labels->len; i++) {
+        const char *label = wanted->labels->pdata[i], *value = value_of(row, label);
+        if (names_match(value ? value : "", wanted->values->pdata[i]))
+            continue;
+        if (reading->measured->point_count == 0) {
+            g_autofree char *pair = g_strdup_printf("{%s=\"%s\"}", label, value ? value : "");
+            choices_add(reading->rejected, pair);
+        }
+        reading_leave_out(reading, line, "other labels");
+        return false;
+    }
+    return true;
 }
 
-bool reading_lacks(const char *kind, const char *name, const Choices *choices, GError **error)
+bool reading_must_choose(const char *kind, const GPtrArray *choices, GError **error)
+{
+    g_autofree char *names = choices_text(choices);
+    return bad_input(error, "it has more than one %s; choose with --work-metric: %s", kind, names);
+}
+
+bool reading_lacks(const char *kind, const char *name, const GPtrArray *choices, GError **error)
 {
     g_autofree char *names = choices_text(choices);
     g_autofree char *printable = text_printable(name);
@@ -139,8 +162,16 @@ bool reading_lacks(const char *kind, const char *name, const Choices *choices, G
                      names);
 }
 
+void reading_note_choices(Reading *reading, const char *kinds, const GPtrArray *choices)
+{
+    g_autofree char *names = choices_text(choices);
+    if (!reading->metric && choices->len > 1)
+        reading_note(reading, "The file has several %s. --work-metric picks one: %s.", kinds,
+                     names);
+}
+
 void reading_note_load_test(Reading *reading)
 {
-    reading_note(reading, "A load test's latency is not hold time: it includes waiting for the "
-                          "lock, and quick refusals.");
+    reading_note(reading, "A load test measures requests, not holds. Its times include waiting "
+                          "for the lock, and quick refusals.");
 }

@@ -6,6 +6,26 @@
 #include "scenario/measured/number.h"
 #include "scenario/measured/selector.h"
 
+/* Where a way of writing numbers was first seen; line 0 if never. */
+typedef struct {
+    int64_t line;
+    Label text;
+} Sighting;
+
+/* How the file writes its numbers, as seen so far. */
+typedef struct {
+    bool semicolons; /* between cells, as where the comma is the decimal mark */
+    Sighting decimal[MARK_COUNT], ambiguous[MARK_COUNT], spaced;
+    int64_t spaced_count;
+    const TimeUnit *unit; /* the first that a time carried */
+    bool has_whole, has_bare, has_other_units;
+} Spelling;
+
+typedef struct {
+    Micros bound;
+    int64_t count;
+} Bucket;
+
 typedef struct {
     Input *input;
     const char *metric;         /* --work-metric as given, or NULL */
@@ -13,6 +33,10 @@ typedef struct {
     const TimeUnit *asked_unit; /* --work-unit, or NULL */
     const TimeUnit *unit;       /* of bare numbers, once settled; NULL if nothing says */
     GArray *omissions;
+    GPtrArray *rejected; /* the label values that --work-metric turned away */
+    Spelling spelling;
+    size_t room;     /* for single times, in measured->times */
+    GArray *buckets; /* of a summary */
     Measured *measured;
 } Reading;
 
@@ -23,6 +47,7 @@ Measured *reading_finish(Reading *reading, GError **error);
 void reading_clear(Reading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
+void reading_name_format(Reading *reading, const char *format);
 void reading_name_metric(Reading *reading, const char *metric);
 void reading_note(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -36,9 +61,14 @@ bool reading_settle_unit(Reading *reading, const TimeUnit *stated, GError **erro
 bool reading_convert(const Reading *reading, Number number, int64_t line, Micros *time,
                      GError **error);
 
-/* Both are false. `kind` is what the choices are: "column", "label". */
-bool reading_must_choose(const char *kind, const Choices *choices, GError **error);
-bool reading_lacks(const char *kind, const char *name, const Choices *choices, GError **error);
+/* Whether a row has the labels that --work-metric asks for. `value_of` may return NULL. */
+bool reading_wants(Reading *reading, const char *(*value_of)(void *row, const char *label),
+                   void *row, int64_t line);
 
-/* The caution that every load test's figures need. */
+/* Both are false. `kind` is what the choices are: "column", "label". */
+bool reading_must_choose(const char *kind, const GPtrArray *choices, GError **error);
+bool reading_lacks(const char *kind, const char *name, const GPtrArray *choices, GError **error);
+
+/* Notes that all of these were read, if there are several and the user chose none. */
+void reading_note_choices(Reading *reading, const char *kinds, const GPtrArray *choices);
 void reading_note_load_test(Reading *reading);

@@ -8,84 +8,78 @@
 
 enum { MOST_TIMES = 100000000, MARK_BITS = 2, MARK_MASK = 3 };
 
-bool samples_add(Samples *samples, Number number, int64_t line, GError **error)
+void spelling_see(Spelling *spelling, Number number, const char *text, int64_t line)
 {
-    Measured *measured = samples->reading->measured;
+    spelling->has_whole |= number.mark == MARK_NONE && number.value != 0;
+    Sighting *first = &(number.ambiguous ? spelling->ambiguous : spelling->decimal)[number.mark];
+    if (!first->line)
+        *first = (Sighting){line, excerpt(text)};
+    if (number.has_space && spelling->spaced_count++ == 0)
+        spelling->spaced = (Sighting){line, excerpt(text)};
+}
+
+bool spelling_decimal_mark(const Spelling *spelling, DecimalMark *mark, GError **error)
+{
+    const Sighting *point = &spelling->decimal[MARK_POINT], *comma = &spelling->decimal[MARK_COMMA];
+    if (point->line && comma->line)
+        return bad_line(error, comma->line,
+                        "\"%s\" has a decimal comma, but \"%s\" on line %s has a decimal point; "
+                        "use the same one in the whole file",
+                        comma->text.text, point->text.text, integer_text(point->line).text);
+    const Sighting *doubt = NULL;
+    if (!point->line && !comma->line) {
+        point = &spelling->ambiguous[MARK_POINT];
+        comma = &spelling->ambiguous[MARK_COMMA];
+        if (point->line && spelling->has_whole && !spelling->has_other_units)
+            doubt = point;
+        if (comma->line && (point->line || spelling->has_whole || !spelling->semicolons))
+            doubt = comma;
+    }
+    *mark = comma->line ? MARK_COMMA : MARK_POINT;
+    return !doubt ||
+           bad_line(error, doubt->line,
+                    "\"%s\" is ambiguous: it may have decimals, or a thousands "
+                    "separator; write 1250 with no separator, or 1.2500 with four decimals",
+                    doubt->text.text);
+}
+
+bool samples_add(Reading *reading, Number number, int64_t line, GError **error)
+{
+    Measured *measured = reading->measured;
     Micros time = 0;
-    if (!reading_convert(samples->reading, number, line, &time, error))
+    if (!reading_convert(reading, number, line, &time, error))
         return false;
     if (measured->point_count == MOST_TIMES)
-        return bad_input(error, "it holds over %s times, the limit; use part of it",
-                         count_text(MOST_TIMES).text);
-    if (measured->point_count == samples->room) {
-        samples->room = 2 * samples->room + 1024;
-        measured->times = g_renew(Micros, measured->times, samples->room);
+        return bad_input(error, "the limit is %s times; use a part", count_text(MOST_TIMES).text);
+    if (measured->point_count == reading->room) {
+        reading->room = 2 * reading->room + 1024;
+        measured->times = g_renew(Micros, measured->times, reading->room);
     }
-    if (number.ambiguous) {
-        const TimeUnit *unit = number.unit ? number.unit : samples->reading->unit;
-        time = llround(number_as_whole(number) * unit->micros);
-    }
+    if (number.ambiguous)
+        time =
+            llround(number_as_whole(number) * (number.unit ? number.unit : reading->unit)->micros);
     measured->times[measured->point_count++] =
         time << MARK_BITS | (number.ambiguous ? number.mark : MARK_NONE);
 
-    if (!samples->written_unit)
-        samples->written_unit = number.unit;
-    samples->has_other_units |= number.unit && number.unit != samples->written_unit;
-    samples->has_bare |= !number.unit && number.value != 0;
+    Spelling *spelling = &reading->spelling;
+    if (!spelling->unit)
+        spelling->unit = number.unit;
+    spelling->has_other_units |= number.unit && number.unit != spelling->unit;
+    spelling->has_bare |= !number.unit && number.value != 0;
     return true;
 }
 
-bool samples_add_text(Samples *samples, const char *text, int64_t line, GError **error)
+bool samples_add_text(Reading *reading, const char *text, int64_t line, GError **error)
 {
     Number number;
-    if (!number_parse(text, &number)) {
-        if (!number_is_missing(text))
-            return bad_line(error, line,
-                            "\"%s\" is not a time; write one like 530, 530ms or 0.53s, or remove "
-                            "the line",
-                            excerpt(text).text);
-        reading_leave_out(samples->reading, line, "no value");
-        return true;
+    if (number_parse(text, &number)) {
+        spelling_see(&reading->spelling, number, text, line);
+        return samples_add(reading, number, line, error);
     }
-    samples->has_whole |= number.mark == MARK_NONE && number.value != 0;
-    Sighting *first = &(number.ambiguous ? samples->ambiguous : samples->decimal)[number.mark];
-    if (!first->line)
-        *first = (Sighting){line, excerpt(text)};
-    return samples_add(samples, number, line, error);
-}
-
-static bool refuse_ambiguous(const Sighting *sighting, GError **error)
-{
-    return bad_line(error, sighting->line,
-                    "\"%s\" is ambiguous: its mark may start decimals or group thousands; save the "
-                    "times with no thousands separator, and with a decimal point",
-                    sighting->text.text);
-}
-
-static bool find_decimal_mark(const Samples *samples, DecimalMark *mark, GError **error)
-{
-    const Sighting *point = &samples->decimal[MARK_POINT], *comma = &samples->decimal[MARK_COMMA];
-    if (point->line && comma->line)
-        return bad_line(error, comma->line,
-                        "\"%s\" has a decimal comma, but \"%s\" on line %s has a decimal point, "
-                        "which is ambiguous; use one of them throughout",
-                        comma->text.text, point->text.text, integer_text(point->line).text);
-    *mark = comma->line ? MARK_COMMA : MARK_POINT;
-    if (point->line || comma->line)
-        return true;
-
-    point = &samples->ambiguous[MARK_POINT];
-    comma = &samples->ambiguous[MARK_COMMA];
-    if (comma->line && (point->line || samples->has_whole || !samples->semicolons))
-        return refuse_ambiguous(comma, error);
-    if (point->line && samples->has_whole && samples->semicolons)
-        return refuse_ambiguous(point, error);
-    if (point->line && samples->has_whole && !samples->has_other_units)
-        reading_note(samples->reading,
-                     "\"%s\" on line %s was read with a decimal point. If the point groups "
-                     "thousands, such times are 1,000 times too short: save them without it.",
-                     point->text.text, integer_text(point->line).text);
-    *mark = comma->line ? MARK_COMMA : MARK_POINT;
+    if (!number_is_missing(text))
+        return bad_line(error, line, "\"%s\" is not a time; write one like 530, 530ms or 0.53s",
+                        excerpt(text).text);
+    reading_leave_out(reading, line, "no value");
     return true;
 }
 
@@ -129,25 +123,24 @@ static void radix_sort(Micros *times, size_t count, int shift)
     }
 }
 
-static bool name_unit(const Samples *samples, GError **error)
+static bool name_unit(Reading *reading, GError **error)
 {
-    Reading *reading = samples->reading;
-    const TimeUnit *written = samples->written_unit;
-    if (!written)
+    const Spelling *seen = &reading->spelling;
+    if (!seen->unit)
         return true;
-    if (!samples->has_other_units && (!samples->has_bare || written == reading->unit))
-        return reading_settle_unit(reading, written, error);
-    reading->measured->unit = samples->has_bare
+    if (!seen->has_other_units && (!seen->has_bare || seen->unit == reading->unit))
+        return reading_settle_unit(reading, seen->unit, error);
+    reading->measured->unit = seen->has_bare
                                   ? g_strdup_printf("as written, or else %s", reading->unit->name)
                                   : g_strdup("as written");
     return true;
 }
 
-bool samples_finish(Samples *samples, GError **error)
+bool samples_finish(Reading *reading, GError **error)
 {
-    Measured *measured = samples->reading->measured;
+    Measured *measured = reading->measured;
     DecimalMark decimal = MARK_POINT;
-    if (!find_decimal_mark(samples, &decimal, error) || !name_unit(samples, error))
+    if (!spelling_decimal_mark(&reading->spelling, &decimal, error) || !name_unit(reading, error))
         return false;
 
     Micros longest = 0;

@@ -1,25 +1,13 @@
-/* Raw times, gathered one by one into a reading's table. */
+/* Single times, gathered one by one into a reading's table. */
 #pragma once
 
 #include "scenario/measured/reading.h"
 
-/* Where a way of writing numbers was first seen; line 0 if never. */
-typedef struct {
-    int64_t line;
-    Label text;
-} Sighting;
-
-typedef struct {
-    Reading *reading;
-    bool semicolons; /* between cells, as where the comma is the decimal mark */
-    size_t room;
-    Sighting decimal[MARK_COUNT], ambiguous[MARK_COUNT];
-    bool has_whole, has_bare;
-    const TimeUnit *written_unit; /* the first that a time carried */
-    bool has_other_units;
-} Samples;
-
 /* Takes a cell's text. One that says it has no value is left out. */
-bool samples_add_text(Samples *samples, const char *text, int64_t line, GError **error);
-bool samples_add(Samples *samples, Number number, int64_t line, GError **error);
-bool samples_finish(Samples *samples, GError **error);
+bool samples_add_text(Reading *reading, const char *text, int64_t line, GError **error);
+bool samples_add(Reading *reading, Number number, int64_t line, GError **error);
+bool samples_finish(Reading *reading, GError **error);
+
+/* The numbers that were seen show which mark starts decimals. It is an error if they do not. */
+void spelling_see(Spelling *spelling, Number number, const char *text, int64_t line);
+bool spelling_decimal_mark(const Spelling *spelling, DecimalMark *mark, GError **error);

@@ -63,8 +63,9 @@ void selector_clear(Selector *selector)
     g_clear_pointer(&selector->values, g_ptr_array_unref);
 }
 
-const char *selector_value(const Selector *selector, const char *label)
+const char *selector_value(void *data, const char *label)
 {
+    const Selector *selector = data;
     for (guint i = 0; i < selector->labels->len; i++)
         if (names_match(selector->labels->pdata[i], label))
             return selector->values->pdata[i];
@@ -89,43 +90,30 @@ bool names_match(const char *one, const char *other)
     return g_str_equal(one_folded, other_folded);
 }
 
-void choices_add(Choices *choices, const char *name)
+bool is_one_of(const char *word, const char *const *words)
 {
-    if (!choices->names)
-        choices->names = g_ptr_array_new_with_free_func(g_free);
-    if (choices->has_more ||
-        g_ptr_array_find_with_equal_func(choices->names, name, g_str_equal, NULL))
-        return;
-    if (choices->names->len == MOST_CHOICES)
-        choices->has_more = true;
-    else
-        g_ptr_array_add(choices->names, g_strdup(name));
+    while (*words && g_ascii_strcasecmp(word, *words) != 0)
+        words++;
+    return *words != NULL;
 }
 
-void choices_add_label(Choices *choices, const char *label, const char *value)
+bool text_matches(const char *text, const char *pattern)
 {
-    g_autofree char *pair = g_strdup_printf("{%s=\"%s\"}", label, value);
-    choices_add(choices, pair);
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-size_t choices_count(const Choices *choices)
+void choices_add(GPtrArray *choices, const char *name)
 {
-    return choices->names ? choices->names->len : 0;
+    if (choices->len <= MOST_CHOICES &&
+        !g_ptr_array_find_with_equal_func(choices, name, g_str_equal, NULL))
+        g_ptr_array_add(choices, g_strdup(name));
 }
 
-char *choices_text(const Choices *choices)
+char *choices_text(const GPtrArray *choices)
 {
-    g_autoptr(GString) text = g_string_new(choices_count(choices) ? NULL : "none");
-    for (size_t i = 0; i < choices_count(choices); i++)
+    g_autoptr(GString) text = g_string_new(choices->len ? NULL : "none");
+    for (guint i = 0; i < choices->len; i++)
         g_string_append_printf(text, "%s%.*s", i ? ", " : "", LONGEST_CHOICE,
-                               (const char *)choices->names->pdata[i]);
-    if (choices->has_more)
-        g_string_append(text, " and more");
+                               i < MOST_CHOICES ? (const char *)choices->pdata[i] : "and more");
     return text_printable(text->str);
-}
-
-void choices_clear(Choices *choices)
-{
-    g_clear_pointer(&choices->names, g_ptr_array_unref);
-    choices->has_more = false;
 }

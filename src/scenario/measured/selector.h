@@ -15,20 +15,17 @@ void selector_clear(Selector *selector);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selector, selector_clear)
 
 /* NULL if it has no such label. */
-const char *selector_value(const Selector *selector, const char *label);
+const char *selector_value(void *selector, const char *label);
 
 /* Ignoring letter case. Bytes of another code page match the way that a message shows them. */
 bool names_match(const char *one, const char *other);
 
-/* The distinct names that a file offers, for a message. Only the first few are kept. */
-typedef struct {
-    GPtrArray *names;
-    bool has_more;
-} Choices;
+/* Both ignore letter case. `pattern` is a regular expression. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+bool is_one_of(const char *word, const char *const *words);
+bool text_matches(const char *text, const char *pattern);
 
-void choices_add(Choices *choices, const char *name);
-void choices_add_label(Choices *choices, const char *label, const char *value);
-size_t choices_count(const Choices *choices);
-char *choices_text(const Choices *choices);
-void choices_clear(Choices *choices);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choices, choices_clear)
+/* The distinct names that a file offers, for a message. Only the first few are kept. */
+#define choices_new() g_ptr_array_new_with_free_func(g_free)
+void choices_add(GPtrArray *choices, const char *name);
+char *choices_text(const GPtrArray *choices);

@@ -59,11 +59,12 @@ static char find_separator(const Input *input)
     return best;
 }
 
-static size_t find_cell(GStrv cells, const char *name)
+static size_t find_cell(GStrv cells, const char *const *names)
 {
-    for (size_t i = 0; cells && cells[i]; i++)
-        if (names_match(cells[i], name))
-            return i;
+    for (; *names; names++)
+        for (size_t i = 0; cells && cells[i]; i++)
+            if (**names && names_match(cells[i], *names))
+                return i;
     return NO_COLUMN;
 }
 
@@ -75,26 +76,17 @@ static size_t count_filled(GStrv cells)
     return filled;
 }
 
-static bool starts_with_digit(const char *cell)
-{
-    return g_unichar_isdigit(g_utf8_get_char_validated(cell, -1));
-}
-
+/* Whether a cell is a number, or a failed try at a time: ">5000ms", "12O", "#DIV/0!". */
 static bool looks_like_data(GStrv cells)
 {
     Number number;
     for (size_t i = 0; cells[i]; i++)
-        if (number_parse(cells[i], &number))
+        if (number_parse(cells[i], &number) ||
+            text_matches(cells[i], "^([~<>]|≥|about|over) ?\\d|^#.*!$|^-?inf(inity)?$"))
             return true;
-    /* A mistyped time on the first line must not pass for a header. */
-    return cells[0] && !cells[1] && starts_with_digit(cells[0]) && !strpbrk(cells[0], " -/:");
-}
-
-/* As "inf", "#DIV/0!" or "about 570" are. */
-static bool is_bad_time(const char *cell)
-{
-    return g_regex_match_simple("^#.*!$|^[-+]?inf(inity)?$|[ ~<>][\\d.,]+$", cell,
-                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return count_filled(cells) == 1 &&
+           text_matches(cells[0],
+                        "^\\d[^ /:-]*( [mun]?s\\b.*)?$|^(timeout|timed out|error|failed)$");
 }
 
 static bool names_a_unit(GStrv cells)
@@ -113,7 +105,7 @@ static bool could_be_header(GStrv cells, size_t width, GStrv rival)
     for (size_t i = 0; cells[i]; i++) {
         if (*cells[i] && number_is_missing(cells[i]) && (rival || !names_a_unit(cells)))
             return false;
-        if (rival && (is_bad_time(cells[i]) || (cells[1] && starts_with_digit(cells[i]))))
+        if (rival && text_matches(cells[i], "^\\d| [\\d.,]+$"))
             return false;
     }
     return !rival || !cells[1] || names_a_unit(cells) || !names_a_unit(rival);
@@ -124,11 +116,14 @@ static size_t find_header(const Preview *preview, const char *name, size_t *head
 {
     size_t widest = 0;
     for (size_t row = 0; row < preview->count; row++) {
-        if (name && find_cell(preview->cells[row], name) != NO_COLUMN) {
+        bool is_data = looks_like_data(preview->cells[row]);
+        if (find_cell(preview->cells[row],
+                      WORDS("metric_value", "elapsed", "timeStamp", "Request Count",
+                            is_data && row > 0 ? "" : name)) != NO_COLUMN) {
             *header = row;
             return row + 1;
         }
-        if (looks_like_data(preview->cells[row]))
+        if (is_data)
             widest = MAX(widest, count_filled(preview->cells[row]));
     }
     /* A title may hold a number, as in "Run,7", but is narrower than the header below it. */
@@ -160,7 +155,7 @@ static bool settle_commas(Table *table, GError **error)
 {
     g_auto(Preview) lines = {0};
     preview_read(&lines, table->reading->input, NO_SEPARATOR);
-    size_t header = 0, first = find_header(&lines, NULL, &header);
+    size_t header = 0, first = find_header(&lines, "", &header);
     bool all_have_commas = true;
     Number number;
     for (size_t row = first; row < lines.count; row++) {
@@ -181,12 +176,13 @@ static bool settle_commas(Table *table, GError **error)
     return true;
 }
 
-bool table_open(Table *table, Reading *reading, const char *name, GError **error)
+bool table_open(Table *table, Reading *reading, GError **error)
 {
     *table = (Table){.reading = reading,
                      .separator = find_separator(reading->input),
-                     .preview = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-                     .filters = g_array_new(FALSE, FALSE, sizeof(size_t))};
+                     .preview = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    reading->spelling.semicolons = table->separator == ';';
+    const char *name = g_ascii_isdigit(*reading->wanted.name) ? "" : reading->wanted.name;
     g_auto(Preview) preview = {0};
     preview_read(&preview, reading->input, table->separator);
     size_t header = 0, first = find_header(&preview, name, &header);
@@ -222,13 +218,12 @@ void table_clear(Table *table)
     rows_clear(&table->rows);
     g_strfreev(table->header);
     g_clear_pointer(&table->preview, g_ptr_array_unref);
-    g_clear_pointer(&table->filters, g_array_unref);
-    choices_clear(&table->rejected);
+    g_free(table->tag);
 }
 
-size_t table_find_column(const Table *table, const char *name)
+size_t table_find_any(const Table *table, const char *const *names)
 {
-    return find_cell(table->header, name);
+    return find_cell(table->header, names);
 }
 
 const char *table_field(const Table *table, size_t column)
@@ -246,12 +241,8 @@ static bool repeats_header(const Table *table)
 
 static bool says_total(const char *cell)
 {
-    static const char *const words[] = {"total", "totals", "total:", "grand total",
-                                        "sum",   "mean",   "average"};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (g_ascii_strcasecmp(cell, words[i]) == 0)
-            return true;
-    return false;
+    return is_one_of(cell,
+                     WORDS("total", "totals", "total:", "grand total", "sum", "mean", "average"));
 }
 
 void table_expect_totals(Table *table)
@@ -263,7 +254,7 @@ void table_expect_totals(Table *table)
             return; /* among the other rows, "total" is just a label */
         after_total = is_total;
     }
-    table->has_totals = table->filters->len == 0;
+    table->has_totals = table->reading->wanted.labels->len == 0;
 }
 
 /* But not a spreadsheet's #N/A or #DIV/0! */
@@ -299,40 +290,16 @@ bool table_next(Table *table, GError **error)
     return false;
 }
 
-bool table_find_labels(Table *table, GError **error)
+const char *table_label(void *data, const char *label)
 {
-    const GPtrArray *labels = table->reading->wanted.labels;
-    for (guint i = 0; i < labels->len; i++) {
-        size_t column = table_find_column(table, labels->pdata[i]);
-        if (column == NO_COLUMN) {
-            g_auto(Choices) columns = {0};
-            for (GStrv name = table->header; name && *name; name++)
-                choices_add(&columns, *name);
-            return reading_lacks("column", labels->pdata[i], &columns, error);
-        }
-        g_array_append_val(table->filters, column);
-    }
-    return true;
-}
-
-bool table_is_wanted(Table *table)
-{
-    const Selector *wanted = &table->reading->wanted;
-    for (guint i = 0; i < table->filters->len; i++) {
-        const char *cell = table_field(table, g_array_index(table->filters, size_t, i));
-        if (names_match(cell, wanted->values->pdata[i]))
-            continue;
-        if (table->reading->measured->point_count == 0)
-            choices_add_label(&table->rejected, wanted->labels->pdata[i], cell);
-        reading_leave_out(table->reading, table->rows.line, "other labels");
-        return false;
-    }
-    return true;
-}
-
-bool table_check_labels(const Table *table, GError **error)
-{
-    if (table->reading->measured->point_count > 0 || choices_count(&table->rejected) == 0)
-        return true;
-    return reading_lacks("times for", table->reading->metric, &table->rejected, error);
+    Table *table = data;
+    size_t column = table_find_column(table, label);
+    if (column != NO_COLUMN)
+        return table_field(table, column);
+    /* k6 puts a script's own tags in one cell: step=pay&region=eu */
+    g_autoptr(GHashTable) tags =
+        g_uri_parse_params(table_field(table, table_find_column(table, "extra_tags")), -1, "&",
+                           G_URI_PARAMS_CASE_INSENSITIVE | G_URI_PARAMS_PARSE_RELAXED, NULL);
+    g_free(table->tag);
+    return table->tag = tags ? g_strdup(g_hash_table_lookup(tags, label)) : NULL;
 }

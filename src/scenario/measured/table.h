@@ -15,17 +15,17 @@ typedef struct {
     int64_t header_line; /* 0 if there is none */
     int64_t first_line;  /* where the data starts */
     GPtrArray *preview;  /* of GStrv: the first rows of data */
-    GArray *filters;     /* of size_t: the column of each label that --work-metric names */
-    Choices rejected;    /* the values that those labels turned away */
     bool has_totals;
+    char *tag; /* the last that was looked up in k6's extra_tags */
 } Table;
 
-/* `name` is a cell that marks the header, or NULL to go by the look of the rows. */
-bool table_open(Table *table, Reading *reading, const char *name, GError **error);
+bool table_open(Table *table, Reading *reading, GError **error);
 void table_clear(Table *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 
-size_t table_find_column(const Table *table, const char *name);
+/* The first column with one of these headings, or NO_COLUMN. */
+size_t table_find_any(const Table *table, const char *const *names);
+#define table_find_column(table, ...) table_find_any(table, WORDS(__VA_ARGS__))
 
 /* From now on, leaves out the rows in which a spreadsheet sums up the others. */
 void table_expect_totals(Table *table);
@@ -34,9 +34,5 @@ void table_expect_totals(Table *table);
 bool table_next(Table *table, GError **error);
 const char *table_field(const Table *table, size_t column);
 
-/* Finds the column of each label in --work-metric NAME{label="value"}, for table_is_wanted. */
-bool table_find_labels(Table *table, GError **error);
-bool table_is_wanted(Table *table);
-
-/* At the end: it is an error if the labels turned every row away. */
-bool table_check_labels(const Table *table, GError **error);
+/* The row's value for a label of --work-metric, for reading_wants. */
+const char *table_label(void *table, const char *label);
