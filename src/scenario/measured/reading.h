@@ -1,7 +1,7 @@
 /* One file being read: what the user asked for, and what each format's reader fills in. */
 #pragma once
 
-#include "scenario/measured/input.h"
+#include "base/input.h"
 #include "scenario/measured/measured.h"
 #include "scenario/measured/number.h"
 #include "scenario/measured/selector.h"

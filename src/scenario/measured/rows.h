@@ -1,7 +1,7 @@
 /* Lines of text as rows of cells, split by libcsv. */
 #pragma once
 
-#include "scenario/measured/input.h"
+#include "base/input.h"
 
 #include <csv.h>
 

@@ -1,4 +1,4 @@
-#include "scenario/measured/input.h"
+#include "base/input.h"
 
 #include "base/encoding.h"
 #include "base/interrupt.h"
