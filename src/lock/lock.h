@@ -109,6 +109,9 @@ struct LockType {
     /* Why two buyers can be inside at once with no lease lapsed, if they can. */
     const char *leak;
 
+    /* What `ttl none` makes of it. NULL if it has no TTL, or cannot do without. */
+    const LockType *without_ttl;
+
     /* For a name that stands for several types: the one that this scenario means. */
     const LockType *(*choose)(const Scenario *scenario, GError **error);
     /* Refuses a scenario in which the lock could never work. */
@@ -120,6 +123,7 @@ struct LockType {
     void (*freeze)(Lock *lock, bool is_frozen); /* a pause begins, or ends */
 
     Attempt (*attempt)(Lock *lock, Micros deadline);
+    void (*stop_polling)(Lock *lock);    /* a buyer's last attempt has failed */
     void (*abandon)(Lock *lock);         /* a blocked waiter gives up, or a poll got no answer */
     void (*drop_connection)(Lock *lock); /* the holder has crashed, or its release has failed */
     Owned (*renew)(Lock *lock);

@@ -44,22 +44,19 @@ static bool is_grant(Lock *lock, const Reply *message, Micros *look_at)
     return number > 0;
 }
 
+/* A refusal before the deadline means that it is time to ask again. We keep our place in line. */
 static Attempt attempt(Lock *lock, Micros deadline)
 {
-    do {
-        Micros look_at = deadline;
-        const Reply *reply = ask(lock, "acquire");
-        while (reply_arrived(reply) && reply->type != REPLY_NIL) {
-            if (is_grant(lock, reply->type == REPLY_ARRAY ? &reply->items[1] : reply, &look_at))
-                return ATTEMPT_GRANTED;
-            if (world_now(lock->task) >= deadline)
-                return ATTEMPT_REFUSED;
-            reply = await_mail(lock, look_at);
-        }
-        if (!reply_arrived(reply))
-            return ATTEMPT_FAILED;
-    } while (world_now(lock->task) < deadline);
-    return ATTEMPT_REFUSED;
+    Micros look_at = deadline;
+    const Reply *reply = ask(lock, "acquire");
+    while (reply_arrived(reply) && reply->type != REPLY_NIL) {
+        if (is_grant(lock, reply->type == REPLY_ARRAY ? &reply->items[1] : reply, &look_at))
+            return ATTEMPT_GRANTED;
+        if (world_now(lock->task) >= deadline)
+            return ATTEMPT_REFUSED;
+        reply = await_mail(lock, look_at);
+    }
+    return reply_arrived(reply) ? ATTEMPT_REFUSED : ATTEMPT_FAILED;
 }
 
 static void abandon(Lock *lock)

@@ -6,6 +6,25 @@
  */
 #include "lock/steps.h"
 
+/* Where the libraries part from the published algorithm, and from each other. */
+typedef struct {
+    bool checks_validity; /* a majority that came too late is no grant */
+    Micros fixed_drift;   /* allowed for the servers' clocks, besides 1% of the TTL */
+    /* Which failed attempts are followed by a release. */
+    enum { UNDO_IF_ANY_GRANTED, UNDO_EACH, UNDO_LAST } undo;
+} Style;
+
+static const Style styles[] = {
+    [REDLOCK_STANDARD] = {true, 2 * MILLISECOND, UNDO_IF_ANY_GRANTED},
+    [REDLOCK_REDSYNC] = {true, 0, UNDO_EACH},
+    [REDLOCK_NODE] = {false, 0, UNDO_LAST},
+};
+
+static const Style *style_of(const Lock *lock)
+{
+    return &styles[lock->shared->scenario->redlock_style];
+}
+
 typedef struct {
     unsigned yes_nodes; /* a bit for each */
     int yes, no;        /* the rest did not answer */
@@ -36,10 +55,13 @@ static Owned majority(const Lock *lock, Votes votes)
     return lock->shared->nodes - votes.no < lock_quorum(lock->shared) ? OWNED_NO : OWNED_UNKNOWN;
 }
 
-/* The TTL, less what the servers' clocks may drift: 1% and 2 ms, as node-redlock allows. */
-static Micros validity(Micros ttl)
+/* How soon a majority must come: the TTL, less what the servers' clocks may drift. */
+static Micros validity(const Scenario *scenario)
 {
-    return ttl - ttl / 100 - 2 * MILLISECOND;
+    const Style *style = &styles[scenario->redlock_style];
+    if (!style->checks_validity)
+        return FOREVER;
+    return scenario->ttl - scenario->ttl / 100 - style->fixed_drift;
 }
 
 static Release release(Lock *lock)
@@ -55,22 +77,35 @@ static Release release(Lock *lock)
 static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 {
     const SharedLock *shared = lock->shared;
-    Micros valid_until = world_now(lock->task) + validity(shared->scenario->ttl);
+    Micros began = world_now(lock->task);
     Votes votes = ask_all(
         lock, COMMAND("SET", shared->key, lock->owner.text, "NX", "PX", shared->ttl_ms.text));
     lock->nodes_held = votes.yes_nodes;
-    if (majority(lock, votes) == OWNED_YES && world_now(lock->task) < valid_until)
-        return ATTEMPT_GRANTED;
+    if (majority(lock, votes) == OWNED_YES)
+        return world_now(lock->task) - began < validity(shared->scenario) ? ATTEMPT_GRANTED
+                                                                          : ATTEMPT_FAILED;
+    if (votes.yes + votes.no == 0)
+        return ATTEMPT_FAILED;
 
-    if (votes.no < shared->nodes)
-        release(lock); /* a minority is no use to us, and may keep others from a majority */
-    return votes.yes + votes.no > 0 ? ATTEMPT_REFUSED : ATTEMPT_FAILED;
+    /* A minority is no use to us, and may keep others from a majority. */
+    const Style *style = style_of(lock);
+    if (style->undo == UNDO_EACH ||
+        (style->undo == UNDO_IF_ANY_GRANTED && votes.no < shared->nodes))
+        release(lock);
+    return ATTEMPT_REFUSED;
 }
 
-/* An attempt that got no answer may have been granted all the same. */
+/* An attempt that got no answer in time may have been granted all the same. */
 static void abandon(Lock *lock)
 {
-    release(lock);
+    if (style_of(lock)->undo != UNDO_LAST)
+        release(lock);
+}
+
+static void stop_polling(Lock *lock)
+{
+    if (style_of(lock)->undo == UNDO_LAST)
+        release(lock);
 }
 
 static Owned renew(Lock *lock)
@@ -94,18 +129,21 @@ static Inspection inspect(Lock *lock)
 /* With an owner each, a split vote costs only a retry, so virtual time spares itself the work. */
 static void set_up(SharedLock *shared, Task *supervisor)
 {
-    shared->losers_free_it = shared->scenario->owner == OWNER_SHARED && shared->nodes > 1;
+    const Scenario *scenario = shared->scenario;
+    bool undoes_any_refusal = styles[scenario->redlock_style].undo != UNDO_IF_ANY_GRANTED;
+    shared->losers_free_it =
+        scenario->owner == OWNER_SHARED && (shared->nodes > 1 || undoes_any_refusal);
     if (shared->losers_free_it)
         world_allow_split_votes(supervisor);
 }
 
 static bool check(const Scenario *scenario, GError **error)
 {
-    if (validity(scenario->ttl) > scenario->rtt)
+    if (validity(scenario) > scenario->rtt)
         return true;
     return bad_input(error,
                      "ttl: Redlock could never be granted, since %s leaves nothing after a round "
-                     "trip and the allowance for clock drift (1%% and 2ms); use a longer ttl",
+                     "trip and the allowance for clock drift; use a longer ttl",
                      duration_text(scenario->ttl).text);
 }
 
@@ -119,6 +157,7 @@ const LockType lock_redlock = {
     .check = check,
     .set_up = set_up,
     .attempt = attempt,
+    .stop_polling = stop_polling,
     .abandon = abandon,
     .renew = renew,
     .owned = owned,

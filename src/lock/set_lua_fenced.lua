@@ -1,6 +1,13 @@
 -- SET NX PX, and a fencing token in the same step.
--- KEYS: the lock, the last token. ARGV: the owner, the TTL in ms, how long to keep the token.
-if not redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) then
+-- KEYS: the lock, the last token.
+-- ARGV: the owner, the TTL in ms ('' for none), how long to keep the token.
+local granted
+if ARGV[2] == '' then
+  granted = redis.call('SET', KEYS[1], ARGV[1], 'NX')
+else
+  granted = redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2])
+end
+if not granted then
   return false
 end
 -- The clock keeps tokens rising when a restart has lost the last one.

@@ -38,6 +38,8 @@ bool reply_names_owner(const Reply *reply, const Lock *lock)
 Attempt set_nx_px(Lock *lock, G_GNUC_UNUSED Micros deadline)
 {
     const SharedLock *shared = lock->shared;
+    if (!shared->lease)
+        return attempt_from(lock_call(lock, COMMAND("SET", shared->key, lock->owner.text, "NX")));
     return attempt_from(lock_call(
         lock, COMMAND("SET", shared->key, lock->owner.text, "NX", "PX", shared->ttl_ms.text)));
 }

@@ -80,6 +80,13 @@ void hold_abandon(Buyer *buyer, Ending ending)
     alert_supervisor(buyer, true);
 }
 
+void hold_drop_local_lock(Buyer *buyer)
+{
+    if (buyer->has_local_lock)
+        host_mutex_unlock(buyer->sale->local_locks, &buyer->lock);
+    buyer->has_local_lock = false;
+}
+
 bool hold_release(Buyer *buyer)
 {
     if (!hold_failpoint(&buyer->lock, AT_BEFORE_RELEASE))
@@ -94,6 +101,7 @@ bool hold_release(Buyer *buyer)
     world_act_for(buyer->task, buyer->lock.buyer, 0);
     if (release == RELEASE_ERROR)
         drop_connection(buyer);
+    hold_drop_local_lock(buyer);
     alert_supervisor(buyer, release == RELEASE_ERROR);
     return true;
 }

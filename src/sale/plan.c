@@ -101,6 +101,8 @@ bool plan_make(Plan *plan, const Scenario *scenario, Engine engine, GError **err
     const StoreType *store = lock ? store_of(scenario, error) : NULL;
     if (!store)
         return false;
+    if (scenario->no_ttl && lock->without_ttl)
+        lock = lock->without_ttl;
     *plan = (Plan){.scenario = *scenario, .engine = engine, .lock = lock, .store = store};
     plan->store_is_overruled =
         lock_is(plan->lock, LOCK_IS_TRANSACTION) && !plan->store->on_postgres;
@@ -111,6 +113,7 @@ bool plan_make(Plan *plan, const Scenario *scenario, Engine engine, GError **err
     Scenario *settled = &plan->scenario;
     settled->lock = (char *)plan->lock->name;
     settled->store = (char *)plan->store->name;
+    settled->local_lock &= lock_has_server(lock);
     if (settled->rtt == RTT_AS_ENGINE_DOES)
         settled->rtt = engine == ENGINE_VIRTUAL ? VIRTUAL_RTT : 0;
     if (settled->renew == RENEW_AS_LOCK_DOES || lock_is(plan->lock, LOCK_ALWAYS_RENEWS))
@@ -132,7 +135,7 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
         const char *key;
         bool is_used;
     } keys[] = {
-        {"ttl", lock_is(lock, LOCK_EXPIRES)},
+        {"ttl", lock_is(lock, LOCK_EXPIRES) || scenario->no_ttl},
         {"retry", polls},
         {"tries", polls || (can_refuse && scenario->tries == 1)},
         {"wait", can_refuse},
@@ -141,7 +144,9 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
         {"on_lost_lock", can_lose_lock_alone(lock)},
         {"store", !plan->store_is_overruled},
         {"pool", plan->needs.postgres_pool > 0},
-        {"hosts", lock_is(lock, LOCK_PER_HOST)},
+        {"hosts", lock_is(lock, LOCK_PER_HOST) || lock->redis.subscribes || scenario->local_lock},
+        {"local_lock", lock_has_server(lock)},
+        {"redlock_style", lock->redis.many_nodes},
         {"nodes", lock->redis.many_nodes},
     };
     g_autoptr(GString) unused = g_string_new(NULL);
@@ -149,6 +154,6 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
         if (!keys[i].is_used && scenario_gives(scenario, keys[i].key))
             g_string_append_printf(unused, "%s%s", unused->len ? ", " : "", keys[i].key);
     if (unused->len)
-        g_ptr_array_add(notes,
-                        g_strdup_printf("Unused with the %s lock: %s.", lock->name, unused->str));
+        g_ptr_array_add(notes, g_strdup_printf("Unused with the %s lock%s: %s.", lock->name,
+                                               scenario->no_ttl ? " and no TTL" : "", unused->str));
 }

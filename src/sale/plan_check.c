@@ -7,19 +7,22 @@ enum { MOST_REAL_BUYERS = 10000 };
 
 typedef struct {
     LockFlags flags;
-    bool server, redis, owner_check;
+    bool server, redis, owner_check, optional_ttl;
 } Abilities;
 
 static bool has_abilities(const LockType *type, Abilities wanted)
 {
     return lock_is(type, wanted.flags) && (!wanted.server || lock_has_server(type)) &&
            (!wanted.redis || type->backend == BACKEND_REDIS) &&
-           (!wanted.owner_check || type->owned);
+           (!wanted.owner_check || type->owned) && (!wanted.optional_ttl || type->without_ttl);
 }
 
 static bool suggest_locks_with(Abilities wanted, const Plan *plan, const char *what,
                                const char *lack, GError **error)
 {
+    if (plan->scenario.no_ttl && has_abilities(lock_type_named(plan->lock->name), wanted))
+        return bad_input(error, "%s: with no TTL, the %s lock %s; give one with --ttl", what,
+                         plan->lock->name, lack);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (const LockType *const *type = lock_types; *type; type++)
         if (has_abilities(*type, wanted))
@@ -64,6 +67,9 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
         return suggest_locks_with((Abilities){.redis = true, .flags = LOCK_EXPIRES}, plan,
                                   what.text, "has no expiry", error);
     if (fault->kind == FAULT_RENEW_ERROR && !plan->renew) {
+        if (scenario->no_ttl && lock_type_named(lock->name)->renew)
+            return bad_input(error, "%s: with no TTL, nothing is renewed; add --ttl and --renew",
+                             what.text);
         if (lock->renew)
             return bad_input(error, "%s: nothing is renewed; add --renew auto", what.text);
         return lock_lacks(plan, what.text, "cannot renew", LOCK_RENEWS_BY_DEFAULT, error);
@@ -116,6 +122,9 @@ bool plan_check_combination(const Plan *plan, GError **error)
     if (plan->engine == ENGINE_VIRTUAL && lock_is(plan->lock, LOCK_IN_ADAPTER))
         return bad_input(error, "--lock-command: a process cannot run in virtual time; use run or "
                                 "compare with --engine real, or --lock-script, or --like");
+    if (scenario->no_ttl && lock_is(plan->lock, LOCK_EXPIRES))
+        return suggest_locks_with((Abilities){.optional_ttl = true}, plan, "ttl none",
+                                  "needs a TTL", error);
     if (plan->lock->check && !plan->lock->check(scenario, error))
         return false;
     if (scenario->update == UPDATE_FENCED && !lock_is(plan->lock, LOCK_FENCES))

@@ -1,5 +1,5 @@
 /* A buyer: get the lock, read the stock, update it, release; and again, for each purchase. */
-#include "sale/state.h"
+#include "sale/stuck/livelock.h"
 
 #include "world/network.h"
 #include "world/sql.h"
@@ -23,8 +23,10 @@ static bool can_go_on(const Buyer *buyer)
 static Attempt attempt(Buyer *buyer, Micros deadline)
 {
     Attempt answer = buyer->sale->plan->lock->attempt(&buyer->lock, deadline);
-    if (answer != ATTEMPT_GRANTED)
+    if (answer != ATTEMPT_GRANTED) {
+        livelock_count_failed_attempt(buyer->sale);
         return answer;
+    }
     if (!hold_failpoint(&buyer->lock, AT_GRANT))
         return ATTEMPT_FAILED;
     if (!buyer->reply_lost)
@@ -44,6 +46,14 @@ static bool turn_away(Buyer *buyer, bool gave_up)
 {
     RECORD(buyer, EVENT_TURNED_AWAY, .gave_up = gave_up);
     return false;
+}
+
+static bool stop_polling(Buyer *buyer, bool gave_up)
+{
+    const LockType *type = buyer->sale->plan->lock;
+    if (type->stop_polling)
+        type->stop_polling(&buyer->lock);
+    return turn_away(buyer, gave_up);
 }
 
 static bool poll_for_lock(Buyer *buyer, Micros deadline)
@@ -72,9 +82,9 @@ static bool poll_for_lock(Buyer *buyer, Micros deadline)
         if (poll.opaque && answer == ATTEMPT_REFUSED)
             buyer->sale->refusals++;
         if (sees_no_stock(buyer))
-            return turn_away(buyer, false);
+            return stop_polling(buyer, false);
         if (poll.attempts >= poll.most_attempts || world_now(buyer->task) >= deadline)
-            return can_go_on(buyer) && turn_away(buyer, true);
+            return can_go_on(buyer) && stop_polling(buyer, true);
     } while (world_retry(buyer->task, &poll) != IO_STOPPED);
     return false;
 }
@@ -82,8 +92,6 @@ static bool poll_for_lock(Buyer *buyer, Micros deadline)
 static bool wait_for_lock(Buyer *buyer, Micros deadline)
 {
     enum { RECONNECT_DELAY = 10 * MILLISECOND };
-    if (buyer->sale->scenario->tries == 1)
-        deadline = buyer->requested;
     for (;;) {
         Attempt answer = attempt(buyer, deadline);
         if (answer == ATTEMPT_GRANTED)
@@ -95,20 +103,31 @@ static bool wait_for_lock(Buyer *buyer, Micros deadline)
             withdraw(buyer);
             return turn_away(buyer, true);
         }
+        if (answer == ATTEMPT_REFUSED)
+            continue;
         Micros retry_at =
             MAX(now + RECONNECT_DELAY, network_outage_end(buyer->task, OUTAGE_DISCONNECT));
         world_sleep_until(buyer->task, MIN(retry_at, deadline));
     }
 }
 
+static bool take_local_lock(Buyer *buyer, Micros deadline)
+{
+    HostMutexes *mutexes = buyer->sale->local_locks;
+    buyer->has_local_lock = mutexes && host_mutex_lock(mutexes, &buyer->lock, deadline);
+    return !mutexes || buyer->has_local_lock || (can_go_on(buyer) && turn_away(buyer, true));
+}
+
 static bool acquire(Buyer *buyer)
 {
     Sale *sale = buyer->sale;
     Micros deadline = MIN(buyer->requested + sale->scenario->wait, FOREVER);
+    Micros blocks_until = sale->scenario->tries == 1 ? buyer->requested : deadline;
     if (sale->can_jam)
         sale->contenders++;
-    bool granted = lock_is(sale->plan->lock, LOCK_BLOCKS) ? wait_for_lock(buyer, deadline)
-                                                          : poll_for_lock(buyer, deadline);
+    bool granted = take_local_lock(buyer, blocks_until) &&
+                   (lock_is(sale->plan->lock, LOCK_BLOCKS) ? wait_for_lock(buyer, blocks_until)
+                                                           : poll_for_lock(buyer, deadline));
     if (sale->can_jam)
         sale->contenders--;
     return granted;
@@ -169,12 +188,14 @@ static void purchase(Buyer *buyer, int64_t number)
     name_owner(buyer, number);
     buyer->hold = 0;
     buyer->requested = world_now(buyer->task);
-    if (!acquire(buyer) || !read_stock(buyer))
-        return;
-    if (buyer->saw_no_stock)
-        hold_release(buyer);
-    else
-        update_and_release(buyer);
+    if (acquire(buyer) && read_stock(buyer)) {
+        if (buyer->saw_no_stock)
+            hold_release(buyer);
+        else
+            update_and_release(buyer);
+    }
+    /* A mutex does not outlive a crashed process, so the host's other buyers go on. */
+    hold_drop_local_lock(buyer);
 }
 
 static void connect_all(Buyer *buyer)

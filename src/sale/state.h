@@ -3,6 +3,7 @@
 
 #include "history/audit.h"
 #include "history/history.h"
+#include "lock/host_mutex.h"
 #include "sale/sale.h"
 
 #include <stdatomic.h>
@@ -24,6 +25,7 @@ typedef struct {
     int32_t hold; /* 0 until granted */
     Micros next_renewal;
     bool release_blocked, reply_lost;
+    bool has_local_lock;
     Micros work;
     Guard guard;
     int64_t stock_read;
@@ -37,6 +39,7 @@ struct Sale {
     const Observer *observer;
     Task *supervisor;
     SharedLock lock;
+    HostMutexes *local_locks; /* NULL without `local_lock` */
     Store store;
     const char *stream_key; /* of the orders to cancel */
     History *history;
@@ -48,7 +51,8 @@ struct Sale {
     atomic_int contenders;     /* buyers who are trying for the lock, if it can jam */
     atomic_int buyers_to_come; /* or still present */
     _Atomic Micros last_buyer_left;
-    atomic_uint refusals;      /* by the user's own lock; only a change in it matters */
+    atomic_uint refusals; /* by the user's own lock; only a change in it matters */
+    atomic_uint failed_attempts;
     atomic_bool is_suspect;    /* a lock may have been left behind */
     atomic_bool has_open_work; /* some came from the open bucket of measured times */
     FaultState faults[MOST_FAULTS];
@@ -81,6 +85,7 @@ void buyer_main(Task *task, void *context, int number);
 bool hold_failpoint(Lock *lock, Failpoint at);
 bool hold_work(Buyer *buyer);
 bool hold_release(Buyer *buyer);
+void hold_drop_local_lock(Buyer *buyer);
 void hold_abandon(Buyer *buyer, Ending ending);
 
 /* update.c: step 3 of a purchase, and the release. */

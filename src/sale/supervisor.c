@@ -1,5 +1,6 @@
 /* The task that opens a sale, keeps its ledger while it runs, and decides when it is over. */
 #include "sale/late.h"
+#include "sale/stuck/livelock.h"
 #include "sale/stuck/stuck.h"
 
 static Micros next_arrival(void *context)
@@ -48,6 +49,7 @@ static void watch_over(Sale *sale, StuckWatch *watch)
 {
     Task *task = sale->supervisor;
     Micros every = sale->observer && sale->observer->every ? sale->observer->every : FOREVER;
+    LivelockWatch livelock = LIVELOCK_WATCH_START;
     for (;;) {
         bool buyers_are_gone = sale->buyers_to_come == 0;
         if (world_stopped(task))
@@ -62,7 +64,7 @@ static void watch_over(Sale *sale, StuckWatch *watch)
             sale->closing.cut_short = false;
             return;
         }
-        if (now >= sale->scenario->limit)
+        if (now >= sale->scenario->limit || livelock_look(&livelock, sale))
             return;
         Micros deadline = MIN(now + every, sale->scenario->limit);
         world_wait(task, stuckness == MAYBE_STUCK ? MIN(watch->next_look, deadline) : deadline);
@@ -84,6 +86,7 @@ static void open_doors(Sale *sale)
         .nodes = MAX(plan->needs.lock_nodes, 1),
         .fenced = sale->scenario->update == UPDATE_FENCED,
     };
+    sale->local_locks = sale->scenario->local_lock ? host_mutexes_new(sale->scenario) : NULL;
     sale->store = (Store){.type = plan->store};
     plan->store->set_up(&sale->store, task, sale->scenario->stock);
     if (plan->lock->set_up)
@@ -141,6 +144,7 @@ static void close_doors(Sale *sale)
         !orders_agree(sale);
     closing->cut_short |= closing->stock_unknown;
 
+    g_free(sale->local_locks);
     if (sale->plan->lock->tear_down)
         sale->plan->lock->tear_down(&sale->lock, task);
     if (sale->store.type->tear_down)

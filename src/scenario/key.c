@@ -10,7 +10,9 @@ const char *const update_names[UPDATE_COUNT + 1] = {
 
 static const char *const on_lost_lock_names[] = {"ignore", "compensate", "abort", NULL};
 static const char *const owner_names[] = {"unique", "shared", NULL};
+static const char *const redlock_styles[] = {"standard", "redsync", "node-redlock", NULL};
 
+static const KeyWord no_lease[] = {{"none", 0}, {0}};
 static const KeyWord no_cut[] = {{"none", FOREVER}, {"unlimited", FOREVER}, {"off", FOREVER}, {0}};
 static const KeyWord endless_wait[] = {{"unlimited", FOREVER}, {"none", FOREVER}, {0}};
 static const KeyWord endless_tries[] = {{"unlimited", UNLIMITED}, {0}};
@@ -51,8 +53,8 @@ const Key keys[] = {
      .help = "the lock that guards the stock"},
     {"like", &key_preset, FIELD(like), NULL,
      .help = "take a library's defaults for the keys that are not given"},
-    {"ttl", &key_duration, FIELD(ttl), "1s", .least = MILLISECOND,
-     .help = "the lock's lease"},
+    {"ttl", &key_ttl, FIELD(ttl), "1s", .least = MILLISECOND, .words = no_lease,
+     .help = "the lock's lease; or none, where the lock can do without"},
     {"retry", &key_retry, FIELD(retry), "10ms",
      .help = "the sleep between attempts: any form of work, or backoff(1ms..128ms); 0 spins"},
     {"tries", &key_count, FIELD(tries), "unlimited", .least = 1, .most = INT32_MAX,
@@ -74,9 +76,13 @@ const Key keys[] = {
     {"on_lost_lock", &key_choice, FIELD(on_lost_lock), "ignore", .choices = on_lost_lock_names,
      .help = "what a buyer does about a lock that it has lost"},
     {"hosts", &key_count, FIELD(hosts), "2", .least = 1, .most = 1000000,
-     .help = "application servers that the buyers are dealt across, for the local lock"},
+     .help = "application servers that the buyers are dealt across"},
+    {"local_lock", &key_truth, FIELD(local_lock), "false",
+     .help = "take a mutex on the buyer's host before the lock"},
     {"nodes", &key_count, FIELD(nodes), "5", .least = 1, .most = MOST_NODES,
      .help = "Redis servers, for redlock"},
+    {"redlock_style", &key_choice, FIELD(redlock_style), "standard", .choices = redlock_styles,
+     .help = "whose redlock it is, which decides what follows a failed or late attempt"},
     {"pool", &key_count, FIELD(pool), "per-buyer", .least = 1, .most = 1000000,
      .words = own_connections,
      .help = "PostgreSQL connections that the buyers share"},

@@ -35,8 +35,8 @@ struct Key {
     bool leaves_sale_alone;     /* so that a built-in's `expect` still applies */
 };
 
-extern const KeyType key_text, key_name, key_count, key_duration, key_choice, key_truth, key_rate,
-    key_work, key_retry, key_preset, key_faults, key_expect;
+extern const KeyType key_text, key_name, key_count, key_duration, key_ttl, key_choice, key_truth,
+    key_rate, key_work, key_retry, key_preset, key_faults, key_expect;
 
 extern const Key keys[];
 extern const size_t key_total;

@@ -93,6 +93,19 @@ static cJSON *write_figure(const Key *key, const Scenario *scenario)
     return cJSON_CreateString(duration_text(figure).text);
 }
 
+static bool read_ttl(const Key *key, const cJSON *value, Scenario *scenario, GError **error)
+{
+    if (!read_figure(key, value, scenario, error))
+        return false;
+    scenario->no_ttl = scenario->ttl == 0;
+    return !scenario->no_ttl || value_duration(key->fallback, key->least, &scenario->ttl, error);
+}
+
+static cJSON *write_ttl(const Key *key, const Scenario *scenario)
+{
+    return scenario->no_ttl ? cJSON_CreateString(key->words->word) : write_figure(key, scenario);
+}
+
 static bool read_choice(const Key *key, const cJSON *value, Scenario *scenario, GError **error)
 {
     g_autofree char *text = value_text(value, error);
@@ -221,6 +234,7 @@ const KeyType key_name = {"NAME", read_name, write_text, clear_text};
 const KeyType key_preset = {"NAME", read_preset, write_text, clear_text};
 const KeyType key_count = {"N", read_figure, write_figure, NULL};
 const KeyType key_duration = {"TIME", read_figure, write_figure, NULL};
+const KeyType key_ttl = {"TIME", read_ttl, write_ttl, NULL};
 const KeyType key_choice = {"NAME", read_choice, write_choice, NULL};
 const KeyType key_truth = {"BOOL", read_truth, write_truth, NULL};
 const KeyType key_rate = {"RATE", read_rate, write_rate, NULL};

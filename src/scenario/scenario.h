@@ -26,6 +26,7 @@ typedef enum {
 
 typedef enum { ON_LOST_IGNORE, ON_LOST_COMPENSATE, ON_LOST_ABORT } OnLostLock;
 typedef enum { OWNER_UNIQUE, OWNER_SHARED } Owner;
+typedef enum { REDLOCK_STANDARD, REDLOCK_REDSYNC, REDLOCK_NODE } RedlockStyle;
 
 extern const char *const update_names[UPDATE_COUNT + 1]; /* ends in NULL */
 
@@ -54,6 +55,7 @@ typedef struct {
     const OwnLock *own_lock; /* borrowed; NULL unless an option gave one */
     char *like;              /* NULL if absent */
     Micros ttl;
+    bool no_ttl; /* `ttl none`; `ttl` then holds its default, as a scale for studies */
     Distribution retry;
     int64_t tries; /* or UNLIMITED */
     Micros wait;   /* or FOREVER */
@@ -64,6 +66,8 @@ typedef struct {
     char *store;
     OnLostLock on_lost_lock;
     int64_t hosts, nodes;
+    bool local_lock;
+    RedlockStyle redlock_style;
     int64_t pool;           /* 0 is one for each buyer */
     Micros rtt;             /* or RTT_AS_ENGINE_DOES */
     Micros command_timeout; /* FOREVER if none */

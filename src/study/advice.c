@@ -83,10 +83,11 @@ static void suggest_renewed(const Adviser *adviser, const char *text, const Lock
     bool renews_already = !lock || scenario_gives(scenario, "renew")
                               ? renews(adviser)
                               : lock_is(lock, LOCK_RENEWS_BY_DEFAULT) && !scenario->like;
-    g_autofree char *options =
-        g_strconcat(lock ? " --lock " : "", lock ? lock->name : "",
-                    scenario->owner == OWNER_SHARED ? " --owner unique" : "",
-                    renews_already ? "" : " --renew auto", *more ? " " : "", more, NULL);
+    Label ttl = label_printf(" --ttl %s", duration_text(scenario->ttl).text);
+    g_autofree char *options = g_strconcat(
+        lock ? " --lock " : "", lock ? lock->name : "", scenario->no_ttl ? ttl.text : "",
+        scenario->owner == OWNER_SHARED ? " --owner unique" : "",
+        renews_already ? "" : " --renew auto", *more ? " " : "", more, NULL);
     suggest(adviser, text, options + 1);
 }
 
@@ -163,7 +164,8 @@ static void advise_on_jam(const Adviser *adviser)
         g_autofree char *text =
             g_strconcat("Use a lock that ", hosts_collide ? "every host shares and that " : "",
                         "expires", is_enough ? "" : ", and an update that is safe by itself", NULL);
-        suggest_renewed(adviser, text, lock_type_picked(PICK_SIMPLE),
+        const LockType *simple = lock_type_picked(PICK_SIMPLE);
+        suggest_renewed(adviser, text, adviser->plan->lock == simple->without_ttl ? NULL : simple,
                         is_enough ? "" : "--update atomic");
     }
 }

@@ -69,6 +69,14 @@ static void give_no_answer(Report *report, const Summary *summary)
     story->cause = g_strdup("Nothing went wrong, but this sale did not test what you asked.");
 }
 
+static char *why_cut_short(const Scenario *scenario, const Summary *summary)
+{
+    if (summary->spreads[TOTAL_DURATION].max >= scenario->limit)
+        return g_strdup_printf("the limit of %s was reached", duration_text(scenario->limit).text);
+    return g_strdup("nobody was granted the lock for 100 TTLs, though nobody held it; use a ttl of "
+                    "several round trips");
+}
+
 Report *study_run(const Scenario *scenario, const StudyOptions *options, GError **error)
 {
     Plan plan;
@@ -105,8 +113,7 @@ Report *study_run(const Scenario *scenario, const StudyOptions *options, GError 
         report->cut_short = g_strdup(trouble->message);
         report->exit_code = cut_short_exit_code(summary);
     } else if (summary->cut_short) {
-        report->cut_short =
-            g_strdup_printf("the limit of %s was reached", duration_text(scenario->limit).text);
+        report->cut_short = why_cut_short(scenario, summary);
     } else if (summary->no_answer) {
         give_no_answer(report, summary);
     }

@@ -63,8 +63,9 @@ TEST(the_defaults_are_echoed_in_full)
                 "{'product':'iphone','stock':20,'buyers':100,'purchases':1,'arrival':'at-once',"
                 "'work':'0ms..800ms','timeout':'none','lock':'set-lua','ttl':'1s','retry':'10ms',"
                 "'tries':'unlimited','wait':'unlimited','owner':'unique','precheck':false,"
-                "'update':'read-write','store':'redis','on_lost_lock':'ignore','hosts':2,'nodes':5,"
-                "'pool':'per-buyer','faults':[],'seed':7,'limit':'none'}");
+                "'update':'read-write','store':'redis','on_lost_lock':'ignore','hosts':2,'local_"
+                "lock':false,'nodes':5,'redlock_style':'standard',"
+                "'pool':'per-buyer','command_timeout':'2s','faults':[],'seed':7,'limit':'none'}");
     assert_int_equal(scenario->renew, RENEW_AS_LOCK_DOES);
     assert_int_equal(scenario->rtt, RTT_AS_ENGINE_DOES);
     assert_string_equal(scenario->arguments, "");
@@ -133,7 +134,7 @@ static void set_any(Draft *draft, const Key *key, Random *random)
         g_string_assign(text, key->words->word);
     else if (key->type == &key_count)
         g_string_assign(text, integer_text(any_figure(random, key->least, key->most)).text);
-    else if (key->type == &key_duration)
+    else if (key->type == &key_duration || key->type == &key_ttl)
         g_string_assign(text, any_time(random, key->least).text);
     else if (key->choices)
         g_string_assign(text, key->choices[random_below(random, 2)]);

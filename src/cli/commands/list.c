@@ -48,6 +48,8 @@ static void append_preset(GString *text, const Preset *preset)
                                value->value);
     if (preset->renews_after > 0)
         g_string_append_printf(words, ", renew %g x ttl", preset->renews_after);
+    if (preset->times_out_after > 0)
+        g_string_append_printf(words, ", command_timeout %g x ttl", preset->times_out_after);
     help_append_row(text, preset->name, NAME_INDENT, words->str);
 }
 

@@ -119,7 +119,7 @@ static cJSON *value_schema(const Option *option)
         return enum_of((const char *const *)choices, SIZE_MAX);
     if (type == &key_count)
         return count_schema(option->key->least, option->key->most);
-    if (type == &key_duration)
+    if (type == &key_duration || type == &key_ttl)
         return time_schema();
     if (type == &key_faults)
         return faults_schema();

@@ -26,6 +26,7 @@ typedef struct {
     double spent;            /* of the budget */
     double least_known_risk; /* below it, measured times are too few to tell; else 0 */
     bool was_overruled;      /* the sales showed more overruns than the formula */
+    bool lacks_ttl; /* the user has `ttl none`, and the plan is that of the same lock with one */
 } Tuner;
 
 /* One variation. Its scenario points at its own faults, so it must stay where it was made. */

@@ -182,8 +182,8 @@ static bool price_ttl(Tuner *tuner, GError **error)
     const RiskModel *model = &tuner->model;
     Micros *marks = tuning->marks, centre = tuning->ttl;
     /* Whoever checks a TTL and names no other is not running our default. */
-    if (tuner->asked->check == NEVER || model->scenario->like ||
-        scenario_gives(model->scenario, "ttl"))
+    if (!tuner->lacks_ttl && (tuner->asked->check == NEVER || model->scenario->like ||
+                              scenario_gives(model->scenario, "ttl")))
         marks[TTL_PRESENT] = model->scenario->ttl;
     marks[TTL_CHECKED] = tuner->asked->check;
     if (tuning->work_p99 > 0 && !model->renews)
@@ -241,9 +241,13 @@ Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const Stu
     report->tuning = tuning_new(asked->risk);
     Tuner tuner = {.asked = asked, .options = options, .report = report, .tuning = report->tuning};
     tuner.model.scenario = &tuner.plan.scenario;
+    tuner.lacks_ttl = filled.no_ttl;
+    filled.no_ttl = false;
     if (!plan_make(&tuner.plan, &filled, ENGINE_VIRTUAL, error))
         return NULL;
-    report->scenario = scenario_to_json(&tuner.plan.scenario);
+    Scenario settled = tuner.plan.scenario;
+    settled.no_ttl = tuner.lacks_ttl;
+    report->scenario = scenario_to_json(&settled);
     if (scenario->work.measured)
         report->work_file = work_file_describe(scenario->work.measured);
     plan_note_unused_keys(&tuner.plan, report->notes);
