@@ -133,6 +133,7 @@ def test_ctrl_c_ends_blocked_waiters_at_once_and_drops_the_schema(server, lock):
         assert outcome(running.report(), *BOOKS) == ("inconclusive", 1, 3, 0)
 
 
+@pytest.mark.tight
 def test_sales_share_a_server_with_each_other_and_with_the_users_tables(server):
     server.sql("CREATE TABLE stock AS SELECT 7 AS quantity; GRANT ALL ON stock TO shop")
     with RunningSale(postgres=server.url, lock=ADVISORY, **{**SMALL, "work": "0ms,1h"}) as other:

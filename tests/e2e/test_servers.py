@@ -73,6 +73,7 @@ def test_two_runs_share_a_server(server):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT])
+@pytest.mark.tight
 def test_a_signal_cleans_up_and_still_writes_the_report(server, number):
     with RunningSale(redis=server.url, lock="queue", **ENDLESS) as running:
         await_selling(server.client)
