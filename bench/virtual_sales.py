@@ -50,6 +50,9 @@ def locks() -> None:
     heading("The cost of a virtual hold, over set-lua's (redlock: for each node)")
     base = median_of(3, lambda: seconds_a_hold("set-lua"))
     show("set-lua", base / 100 * 1e6, "us")
+    crowd = "--stock 2000 --buyers 10000 --lock"
+    show("a sale of 10,000 buyers with watchdog", median_of(3, lambda: seconds_a_sale(
+        f"{crowd} watchdog") / seconds_a_sale(f"{crowd} set-lua")), "x", at_most=5)
     for lock in LOCKS:
         cost = base * NODES.get(lock, 1)
         goal = 0 if lock == "watchdog" else 5

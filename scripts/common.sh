@@ -9,7 +9,8 @@ run_packages=(gcc libc6-dev make cmake pkg-config libglib2.0-dev libhiredis-dev 
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${run_packages[@]}" time libpq-dev postgresql libzookeeper-st-dev zookeeper
     libcmocka-dev openssl python3-pytest python3-redis chromium firefox-esr
-    python3-pytest-xdist python3-jsonschema dpkg-dev file groff-base zsh)
+    python3-pytest-xdist python3-jsonschema dpkg-dev file groff-base zsh
+    php-cli php-redis php-illuminate-cache php-illuminate-redis)
 
 # install_packages NAME...: installs those of these Debian packages that are missing.
 install_packages() {

@@ -18,6 +18,7 @@ def adapter(program, name):
 
 LIBRARIES = {
     "redis-py": adapter("/usr/bin/python3", "redis_py.py"),
+    "laravel": adapter("php", "laravel.php"),
     "node-redlock": adapter("node", "node_redlock.mjs"),
     "redis-semaphore": adapter("node", "redis_semaphore.mjs"),
 }
@@ -44,7 +45,14 @@ def test_a_real_library_fares_as_its_preset(library, hazard):
     assert all(hold["lease_end_ms"] is None for hold in real["holds"])
 
 
-@pytest.mark.parametrize("library", ["redis-py", "redis-semaphore"])
+@pytest.mark.parametrize("library", ["redis-py", "laravel"])
+def test_a_real_library_with_no_ttl_is_stuck_after_a_crash_as_its_preset_is(library):
+    keys = {"like": library, "stock": 1, "buyers": 2, **HAZARDS["crash"]}
+    real = sale(lock_command=f"FLASHLOCK_TTL_MS=0 {LIBRARIES[library]}", ttl="100ms", **keys)
+    assert real["verdict"] == sale(engine="virtual", **keys)["verdict"] == "stuck"
+
+
+@pytest.mark.parametrize("library", ["redis-py", "laravel", "redis-semaphore"])
 def test_it_reaches_a_users_server_and_leaves_nothing_there(library):
     with UserRedis(password="p@ss/word") as server:
         report = sale(lock_command=LIBRARIES[library], stock=1, buyers=1, work="1ms", ttl="1h",

@@ -38,8 +38,11 @@ def test_with_no_ttl_slow_work_is_safe_and_the_advice_cures_a_crash(keys):
     assert report_of(*cure[1:])["verdict"] == "safe"
 
 
-def test_many_sales_with_no_ttl_say_so():
-    assert "ttl none" in flashlock("run", like="redis-py", engine="virtual", runs=3).stdout
+@pytest.mark.parametrize("runs", [1, 3])
+@pytest.mark.parametrize("like, words", [("redis-py", "ttl none"), ("spring", "local_lock")])
+def test_the_heading_names_what_the_preset_changed(like, words, runs):
+    done = flashlock("run", like=like, engine="virtual", runs=runs, out="-")
+    assert words in done.stderr.splitlines()[1]
 
 
 @pytest.mark.parametrize("keys", [{"lock": "queue"}, {"lock_script": ROOT / "examples/right"}],

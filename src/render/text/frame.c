@@ -38,9 +38,11 @@ void draw_setting(Writer *out, const Report *report)
     g_string_truncate(line, 0);
     append_key(line, scenario, "like", "");
     append_key(line, scenario, "lock", "");
-    if (has_one_ttl(report))
+    if (has_one_ttl(report) || g_str_equal(key_string(scenario, "ttl"), "none"))
         append_key(line, scenario, "ttl", "");
     append_key(line, scenario, "renew", "off");
+    if (cJSON_IsTrue(cJSON_GetObjectItem(scenario, "local_lock")))
+        g_string_append(line, ", local_lock");
     append_key(line, scenario, "update", "");
     append_key(line, scenario, "on_lost_lock", "ignore");
     write_paragraph(out, TINT_FAINT, "%s", line->str);
