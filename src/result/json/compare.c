@@ -17,6 +17,8 @@ static void code_row(const Codec *codec, Row *row, bool with_bins)
     row->summary = code_summary(codec, row->summary, with_bins);
     if (codec_has(codec, "no_answer", row->summary->no_answer))
         row->summary->no_answer = codec_text(codec, "no_answer", row->summary->no_answer);
+    if (row->checks && !codec->is_reading)
+        codec_count(codec, "exit_code", judge_exit_code(row->checks, row->summary));
 }
 
 static void code_plain_row(const Codec *codec, void *row)
