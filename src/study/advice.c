@@ -200,6 +200,9 @@ static void advise_on_costs(const Adviser *adviser)
 void advise(GArray *advice, const Plan *plan, const Summary *summary, const StudyOptions *options)
 {
     Adviser adviser = {advice, plan, &plan->scenario, summary, options};
+    /* No other update helps a sale in which grants lapse before their buyers hear of them. */
+    if (summary->cut_short && plan->scenario.ttl <= 2 * plan->scenario.rtt)
+        return;
     bool in_danger = summary->verdict == VERDICT_CORRUPT || summary->verdict == VERDICT_AT_RISK;
     if (summary->verdicts[VERDICT_STUCK] || (in_danger && could_jam(&adviser)))
         advise_on_jam(&adviser);

@@ -91,7 +91,8 @@ def test_spring_keeps_the_buyers_of_one_host_apart(keys, overlap):
 
 
 def test_a_local_lock_does_not_guard_a_write_after_the_release():
-    assert virtual(like="spring", hosts=1, update="release-first", work="1ms")["verdict"] == "corrupt"
+    report = virtual(like="spring", hosts=1, update="release-first", work="1ms")
+    assert report["verdict"] == "corrupt"
 
 
 @pytest.mark.parametrize("engine", ["virtual", "real"])
@@ -131,14 +132,16 @@ def test_redsync_waits_for_a_reply_a_twentieth_of_its_ttl():
 
 
 @pytest.mark.parametrize("like, lock", [("spring", "set-lua"), ("redsync", "redlock")])
-def test_a_scenario_saved_before_a_key_existed_does_not_get_it_from_its_preset(like, lock, tmp_path):
+def test_a_scenario_saved_before_a_key_existed_gets_none_from_its_preset(like, lock, tmp_path):
     saved = json.loads((ROOT / "tests/released/format-1/run-redis-py.json").read_text())["scenario"]
     (tmp_path / "saved.json").write_text(json.dumps({**saved, "like": like, "lock": lock}))
     now = virtual(tmp_path / "saved.json")["scenario"]
-    assert (now["ttl"], now["local_lock"], now["redlock_style"]) == (saved["ttl"], False, "standard")
+    assert now["ttl"] == saved["ttl"]
+    assert (now["local_lock"], now["redlock_style"]) == (False, "standard")
 
 
 def test_a_lock_that_is_never_granted_ends_with_no_answer():
     report = sale(engine="virtual", lock="queue", stock=5, buyers=4, arrival="100/s", work="10ms",
                   ttl="10ms", rtt="100ms", seed=6)
     assert report["verdict"] != "safe" and "nobody was granted" in report["cut_short"]
+    assert not report["advice"]
