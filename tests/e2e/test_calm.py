@@ -1,4 +1,5 @@
 """The rule by which on_a_calm_machine retries a test."""
+import concurrent.futures
 import ctypes
 import pathlib
 import signal
@@ -121,3 +122,17 @@ def test_a_late_timer_is_seen():
         wait_until(lambda: delays)
         ctypes.PyDLL(None).usleep(200_000)  # keeps Python's lock, so no other thread runs
     assert max(delays)[0] > 100
+
+
+def test_a_retry_has_the_machine_alone(tmp_path):
+    other, retrier = calm.Turns(tmp_path), calm.Turns(tmp_path)
+    other.take()
+    retrier.take()
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        for waiter, alone, holder in (retrier, True, other), (other, False, retrier):
+            turn = pool.submit(waiter.take, alone)
+            time.sleep(0.1)
+            came_early = turn.done()
+            holder.leave()
+            turn.result()
+            assert not came_early
