@@ -19,7 +19,7 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
   # These compare with a real server's clock, so they run alone.
-  if(name MATCHES "^test_(real_|model)")
+  if(name MATCHES "^test_(real|model)_")
     set_tests_properties(unit/${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()
