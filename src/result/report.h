@@ -33,8 +33,14 @@ typedef struct {
     cJSON *vary;    /* KEY: VALUE, both strings */
     char *skipped;  /* why it cannot work; if so, what follows is NULL */
     Summary *summary;
-    GArray *checks; /* NULL without --expect */
-    char *replay;   /* the command for its worst sale */
+    GArray *checks;    /* NULL without --expect */
+    char *replay;      /* the command for its worst sale */
+    bool is_unreached; /* it is skipped only because the comparison was cut short */
+
+    /* In a virtual table of hazards, the verdict and the replay are also of a search. */
+    bool is_searched;
+    bool is_complete; /* no schedule within the search's bounds has a worse verdict */
+    int64_t schedules_tried;
 } Row;
 
 typedef struct {

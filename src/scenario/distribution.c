@@ -60,6 +60,41 @@ Micros distribution_draw(const Distribution *distribution, Random *random, int64
     return draw_shaped(distribution, random, index);
 }
 
+static TimeRange range_of_both(TimeRange one, TimeRange other)
+{
+    return (TimeRange){MIN(one.least, other.least), MAX(one.most, other.most),
+                       MAX(one.longest_known, other.longest_known)};
+}
+
+static TimeRange range_between(Micros least, Micros most)
+{
+    return (TimeRange){least, most, most};
+}
+
+TimeRange distribution_range(const Distribution *distribution)
+{
+    const Measured *measured = distribution->measured;
+    TimeRange range = {FOREVER, 0, 0};
+    if (measured) {
+        range = range_between(measured->rounded_up ? 0 : measured->times[0],
+                              measured->times[measured->point_count - 1]);
+        range.most = measured_above(measured, range.most) ? FOREVER : range.most;
+    } else if (distribution->count) {
+        for (size_t i = 0; i < distribution->count; i++)
+            range = range_of_both(
+                range, distribution->parts
+                           ? distribution_range(&distribution->parts[i])
+                           : range_between(distribution->times[i], distribution->times[i]));
+    } else {
+        range = range_between(distribution->low, MAX(distribution->low, distribution->high));
+        bool has_tail = distribution->kind == DISTRIBUTION_EXPONENTIAL ||
+                        distribution->kind == DISTRIBUTION_LOGNORMAL;
+        if (has_tail && !distribution_is_steady(distribution, 0))
+            range = (TimeRange){0, FOREVER, range.most};
+    }
+    return range;
+}
+
 bool distribution_is_steady(const Distribution *distribution, int64_t index)
 {
     switch (distribution->kind) {

@@ -29,6 +29,14 @@ typedef struct Distribution {
 /* Draw number `index`, counted from 0. Never above LONGEST_DURATION. */
 Micros distribution_draw(const Distribution *distribution, Random *random, int64_t index);
 
+typedef struct {
+    Micros least, most;   /* FOREVER if there is no most */
+    Micros longest_known; /* the longest time that the distribution names */
+} TimeRange;
+
+/* What its draws lie between. */
+TimeRange distribution_range(const Distribution *distribution);
+
 /* Whether draw number `index` and all later ones are the same. */
 bool distribution_is_steady(const Distribution *distribution, int64_t index);
 

@@ -212,6 +212,12 @@ bool draft_add_fault(Draft *draft, const char *text, GError **error)
     return true;
 }
 
+void draft_forget_faults(Draft *draft)
+{
+    cJSON_Delete(draft->added_faults);
+    draft->added_faults = cJSON_CreateArray();
+}
+
 bool draft_add_expectation(Draft *draft, const char *text, GError **error)
 {
     g_autoptr(cJSON) value = option_value("--expect", text, false, error);

@@ -18,6 +18,9 @@ bool draft_set(Draft *draft, const char *key, const char *value, GError **error)
 bool draft_add_fault(Draft *draft, const char *text, GError **error);
 bool draft_add_expectation(Draft *draft, const char *text, GError **error);
 
+/* Takes back every --fault. */
+void draft_forget_faults(Draft *draft);
+
 /* Makes `own` the lock. It must outlive the draft and its scenarios. */
 void draft_use_own_lock(Draft *draft, const OwnLock *own);
 

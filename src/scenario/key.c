@@ -37,8 +37,8 @@ const Key keys[] = {
      .help = "how many buyers come; at most 10,000 on the real engine"},
     {"purchases", &key_count, FIELD(purchases), "1", .least = 1, .most = 10000000,
      .help = "how many purchases each buyer attempts, one after another"},
-    {"arrival", &key_rate, FIELD(arrivals_per_second), "at-once",
-     .help = "at-once, or a Poisson rate like 200/s"},
+    {"arrival", &key_arrival, FIELD(arrivals_per_second), "at-once",
+     .help = "at-once, a Poisson rate like 200/s, or each buyer's time, like 0ms,1500ms"},
     {"work", &key_work, FIELD(work), "0ms..800ms",
      .help = "business time under the lock: 50ms, 0ms..2s, exp(200ms), "
              "lognormal(median=120ms, p99=900ms), mix(99% 20ms..80ms, 1% 3s), "
@@ -93,6 +93,8 @@ const Key keys[] = {
      .help = "how long a buyer waits for a reply that a fault holds up"},
     {"faults", &key_faults, FIELD(faults), "none",
      .help = "all the faults that strike: a JSON list of them, or none"},
+    {"schedule", &key_text, FIELD(schedule), NULL, .most = 1000000,
+     .help = "the order and times of a virtual sale's first steps, as hunt writes them"},
     {"seed", &key_count, FIELD(seed), NULL, .most = SEED_LIMIT - 1, .leaves_sale_alone = true,
      .help = "decides every random draw; by default a new one, which is reported"},
     {"limit", &key_duration, FIELD(limit), "none", .least = 1, .words = no_cut,

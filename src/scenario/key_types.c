@@ -135,29 +135,58 @@ static cJSON *write_truth(const Key *key, const Scenario *scenario)
     return cJSON_CreateBool(FIELD_AS(bool));
 }
 
-static bool read_rate(const Key *key, const cJSON *value, Scenario *scenario, GError **error)
+static bool read_rate(const char *text, double *rate, GError **error)
 {
-    FIELD_AS(double) = 0;
-    if (says(value, "at-once"))
-        return true;
-    g_autofree char *text = value_text(value, error);
-    if (!text)
-        return false;
     g_auto(GStrv) halves = g_strsplit(text, "/", 2);
     Micros unit = g_strv_length(halves) == 2 ? duration_unit(g_strstrip(halves[1])) : 0;
     double number = 0;
     if (!unit || !value_is_number(halves[0], &number))
-        return bad_input(error, "\"%s\" is not a rate; write one like 200/s or 30/m, or at-once",
+        return bad_input(error,
+                         "\"%s\" is not a rate; write one like 200/s or 30/m, or at-once, or "
+                         "each buyer's time, like 0ms,1500ms",
                          text);
-    double rate = FIELD_AS(double) = number * ((double)SECOND / (double)unit);
-    if (rate < LEAST_RATE || rate > MOST_RATE)
+    *rate = number * ((double)SECOND / (double)unit);
+    if (*rate < LEAST_RATE || *rate > MOST_RATE)
         return bad_input(error, "\"%s\" is out of range; write a rate from %.6f/s to %.0f/s", text,
                          LEAST_RATE, MOST_RATE);
     return true;
 }
 
-static cJSON *write_rate(const Key *key, const Scenario *scenario)
+static bool read_arrival_times(const cJSON *value, Distribution *list, GError **error)
 {
+    if (!distribution_from_json(value, list, error))
+        return false;
+    if (list->kind != DISTRIBUTION_LIST)
+        return bad_input(error, "it is not a list of times; write one like 0ms,1500ms");
+    for (size_t i = 1; i < list->count; i++)
+        if (list->times[i] < list->times[i - 1])
+            return bad_input(error, "time %zu of the list is before the last; put them in order",
+                             i + 1);
+    return true;
+}
+
+static bool read_arrival(const Key *key, const cJSON *value, Scenario *scenario, GError **error)
+{
+    FIELD_AS(double) = 0;
+    if (says(value, "at-once"))
+        return true;
+    if (cJSON_IsArray(value))
+        return read_arrival_times(value, &scenario->arrivals, error);
+    g_autofree char *text = value_text(value, error);
+    if (text && strchr(text, ',') && !strchr(text, '/'))
+        return read_arrival_times(value, &scenario->arrivals, error);
+    return text && read_rate(text, &FIELD_AS(double), error);
+}
+
+static void clear_arrival(G_GNUC_UNUSED const Key *key, Scenario *scenario)
+{
+    distribution_clear(&scenario->arrivals);
+}
+
+static cJSON *write_arrival(const Key *key, const Scenario *scenario)
+{
+    if (scenario->arrivals.count)
+        return distribution_to_json(&scenario->arrivals);
     if (FIELD_AS(double) == 0)
         return cJSON_CreateString("at-once");
     return cJSON_CreateString(label_printf("%s/s", value_number_text(FIELD_AS(double)).text).text);
@@ -237,7 +266,7 @@ const KeyType key_duration = {"TIME", read_figure, write_figure, NULL};
 const KeyType key_ttl = {"TIME", read_ttl, write_ttl, NULL};
 const KeyType key_choice = {"NAME", read_choice, write_choice, NULL};
 const KeyType key_truth = {"BOOL", read_truth, write_truth, NULL};
-const KeyType key_rate = {"RATE", read_rate, write_rate, NULL};
+const KeyType key_arrival = {"RATE", read_arrival, write_arrival, clear_arrival};
 const KeyType key_work = {"TIMES", read_times, write_times, clear_times};
 const KeyType key_retry = {"TIMES", read_times, write_times, clear_times};
 const KeyType key_faults = {"LIST", read_faults, write_faults, clear_faults};

@@ -47,7 +47,8 @@ typedef struct {
     char *title, *about; /* NULL if absent */
     char *product;
     int64_t stock, buyers, purchases;
-    double arrivals_per_second; /* 0 is at-once */
+    double arrivals_per_second; /* 0 is at-once, unless `arrivals` has a count */
+    Distribution arrivals;      /* a list of the buyers' times; those past its end come last */
     Distribution work;
     char *work_metric, *work_unit; /* NULL if absent */
     Micros timeout;                /* FOREVER if none */
@@ -73,6 +74,7 @@ typedef struct {
     Micros command_timeout; /* FOREVER if none */
     Fault *faults;
     size_t fault_count;
+    char *schedule; /* NULL if absent */
     int64_t seed;
     Micros limit;  /* FOREVER if none */
     cJSON *expect; /* an object as in a scenario file, or NULL */

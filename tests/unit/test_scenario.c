@@ -138,7 +138,7 @@ static void set_any(Draft *draft, const Key *key, Random *random)
         g_string_assign(text, any_time(random, key->least).text);
     else if (key->choices)
         g_string_assign(text, key->choices[random_below(random, 2)]);
-    else if (key->type == &key_rate)
+    else if (key->type == &key_arrival)
         g_string_printf(text, "%d/m", (int)any_figure(random, 1, 1000000));
     else if (key->type == &key_work || key->type == &key_retry)
         append_any_form(text, random, 0);
@@ -166,7 +166,7 @@ static void assert_same_fields(const Scenario *one, const Scenario *other)
 {
     for (const Key *key = keys; key < keys + key_total; key++) {
         const void *mine = key_field(key, one), *theirs = key_field(key, other);
-        if (key->type == &key_count || key->type == &key_duration || key->type == &key_rate)
+        if (key->type == &key_count || key->type == &key_duration || key->type == &key_arrival)
             assert_memory_equal(mine, theirs, sizeof(int64_t));
         else if (key->choices)
             assert_memory_equal(mine, theirs, sizeof(int));

@@ -125,7 +125,7 @@ static cJSON *value_schema(const Option *option)
         return faults_schema();
     if (type == &key_expect)
         return expect_schema();
-    if (type == &key_work || type == &key_retry) {
+    if (type == &key_work || type == &key_retry || type == &key_arrival) {
         cJSON *schema = literal("{'type': ['string', 'array', 'integer'], 'minimum': 0, "
                                 "'maximum': 0, 'minItems': 1}");
         cJSON_AddNumberToObject(schema, "maxItems", LONGEST_LIST);

@@ -23,7 +23,8 @@ bool tuner_thins_crowd(const Tuner *tuner)
 {
     const Scenario *given = &tuner->plan.scenario;
     return given->buyers > 10 * THIN_CROWD && given->arrivals_per_second == 0 &&
-           given->tries == UNLIMITED && given->wait == FOREVER && lock_has_server(tuner->plan.lock);
+           !given->arrivals.count && given->tries == UNLIMITED && given->wait == FOREVER &&
+           lock_has_server(tuner->plan.lock);
 }
 
 /* Costs are in microseconds of a typical core. Virtual time skips regular polls for nothing. */
@@ -83,6 +84,7 @@ void trial_make_brief(Trial *trial)
     scenario->stock = scenario->buyers = 2;
     scenario->purchases = 1;
     scenario->arrivals_per_second = 0;
+    scenario->arrivals = (Distribution){0};
     scenario->work = (Distribution){.kind = DISTRIBUTION_FIXED};
     scenario->tries = UNLIMITED;
     scenario->wait = scenario->limit = FOREVER;
