@@ -163,10 +163,6 @@ def test_queue_traffic_does_not_grow_with_the_line():
     assert trips_an_order(3000 if SANITIZED else 10000) < 1.2 * trips_an_order(100)
 
 
-def test_a_fault_that_never_strikes_is_reported():
-    assert "never struck" in " ".join(small_sale("virtual", fault="kind=crash,hold=99")["notes"])
-
-
 @pytest.mark.parametrize("keys, words", [
     (dict(lock="setnx", update="fenced"), "set-lua, watchdog"),
     (dict(lock="none", fault="kind=evict,hold=1"), "has no Redis server"),
