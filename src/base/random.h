@@ -17,14 +17,22 @@ typedef enum {
     RANDOM_FAULT,
     RANDOM_TIES,
     RANDOM_SEARCH,
+    RANDOM_LINKS,
 } RandomPurpose;
+
+#define RANDOM_STEP UINT64_C(0x9e3779b97f4a7c15)
 
 static inline uint64_t random_next(Random *random)
 {
-    uint64_t bits = random->state += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits = random->state += RANDOM_STEP;
     bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
     return bits ^ (bits >> 31);
+}
+
+static inline void random_skip(Random *random, uint64_t draws)
+{
+    random->state += draws * RANDOM_STEP;
 }
 
 static inline Random random_stream(uint64_t seed, RandomPurpose purpose, uint64_t number)

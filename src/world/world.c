@@ -82,11 +82,6 @@ const char *world_key_life(const Task *task)
     return task->world->key_life.text;
 }
 
-void world_allow_split_votes(Task *supervisor)
-{
-    supervisor->world->needs.split_votes = true;
-}
-
 void world_spawn(Task *parent, TaskMain *main, void *context)
 {
     parent->world->driver->spawn(parent, main, context);

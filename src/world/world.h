@@ -29,7 +29,6 @@ typedef struct {
     bool stock_redis;         /* tasks use ROLE_STOCK */
     bool server_faults;       /* the lock's servers get struck, so the stock needs one of its own */
     bool derives_keys;        /* scripts make keys of their own, whose names hold one of ours */
-    bool split_votes;         /* see world_allow_split_votes */
     int postgres_pool;        /* connections that the buyers share; 0 if nothing lives there */
     Micros zookeeper_session; /* the time-out to ask for; 0 if the lock lives elsewhere */
     Micros rtt;
@@ -67,9 +66,6 @@ typedef struct {
 
 /* The full name of this sale's key `name`, valid until the sale ends. Not for other tasks. */
 const char *world_key(Task *supervisor, const char *name);
-
-/* Lets two buyers reach the lock's nodes in different orders, as they always can in real time. */
-void world_allow_split_votes(Task *supervisor);
 
 /* Starts the buyers, and returns once all wait at the barrier, opening it: the clock is then 0. */
 void world_admit(Task *supervisor, const Crowd *crowd);

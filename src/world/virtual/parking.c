@@ -105,6 +105,8 @@ static Parked *ring_first(const Parking *parking, Micros now)
 
 void parking_add(Parking *parking, Parked *parked)
 {
+    if (parking->first && parked->next.arrival < parking->first->next.arrival)
+        parking->first = NULL;
     /* Steady from the first sleep, or its next poll might be more than a period away. */
     Micros period = distribution_is_steady(parked->retry, 0) ? steady_period(parked, 0) : 0;
     if (period && !parking->in_ring) {
@@ -122,6 +124,7 @@ void parking_add(Parking *parking, Parked *parked)
 
 void parking_remove(Parking *parking, Parked *parked)
 {
+    parking->first = NULL;
     if (parked->phase != NOT_IN_RING) {
         ring_remove(parking, parked);
         return;
@@ -133,6 +136,8 @@ void parking_remove(Parking *parking, Parked *parked)
 
 Parked *parking_first(Parking *parking, Micros now)
 {
+    if (parking->first && parking->first->next.arrival >= now)
+        return parking->first;
     Parked *first = parking->in_ring ? ring_first(parking, now) : NULL;
     for (guint i = 0; i < parking->others->len; i++) {
         Parked *other = parking->others->pdata[i];
@@ -141,5 +146,5 @@ Parked *parking_first(Parking *parking, Micros now)
         if (!first || other->next.arrival < first->next.arrival)
             first = other;
     }
-    return first;
+    return parking->first = first;
 }

@@ -1,18 +1,7 @@
-/*
- * Makes futile polls cost nothing, without changing who wins.
- *
- * Once one attempt has ended with nobody else touching the lock's servers, the next would be
- * refused, and so would all the rest until a key changes or expires. So refused buyers are parked.
- * After a change they are woken one by one, each at the very moment when its own next poll would
- * have arrived, until an attempt again ends undisturbed.
- *
- * The user's own lock may answer each buyer differently. There, a buyer is parked only if its own
- * attempt changed nothing and read no clock, and any change wakes them all.
- */
-#include "world/virtual/scheduler.h"
+#include "world/virtual/polling.h"
 
-/* How many random sleeps to play forward in search of the poll at which a buyer gives up. */
-enum { FORESIGHT = 1024 };
+#include "world/virtual/fibers.h"
+#include "world/virtual/servers.h"
 
 void polling_reset(Simulator *sim)
 {
@@ -21,12 +10,6 @@ void polling_reset(Simulator *sim)
     polling->next_expiry = FOREVER;
     polling->make_polls_until = -1;
     polling->changes++;
-}
-
-void polling_unpark(Simulator *sim, Fiber *fiber)
-{
-    parking_remove(&sim->polling.parking, &fiber->parked);
-    sim->polling.first = NULL;
 }
 
 static void wake_all_parked(Simulator *sim)
@@ -39,18 +22,17 @@ static void wake_all_parked(Simulator *sim)
     while (parking->others->len) {
         Fiber *fiber = CONTAINER_OF(parking->others->pdata[0], Fiber, parked);
         parked_skip(&fiber->parked, &fiber->parked.next, sim->now, UNLIMITED);
-        polling_unpark(sim, fiber);
+        parking_remove(parking, &fiber->parked);
         fiber->state = FIBER_SLEEPING;
         timers_set(&sim->timers, &fiber->timer, fiber->parked.next.arrival);
     }
-    polling->first = NULL;
 }
 
 void polling_wake_all(World *world)
 {
     Simulator *sim = (Simulator *)world;
     wake_all_parked(sim);
-    for (GList *link = sim->polling.parking.cut_off.head; link; link = link->next) {
+    for (GList *link = sim->polling.parking.disconnected.head; link; link = link->next) {
         Fiber *fiber = link->data;
         if (fiber->state == FIBER_SLEEPING)
             fiber_wake(fiber, IO_OK);
@@ -59,13 +41,10 @@ void polling_wake_all(World *world)
 
 static void lock_may_be_free(Simulator *sim)
 {
-    Polling *polling = &sim->polling;
-    if (polling->is_opaque) {
+    if (sim->polling.is_opaque)
         wake_all_parked(sim);
-    } else if (!polling->may_be_free) {
-        polling->may_be_free = true;
-        polling->first = NULL;
-    }
+    else
+        sim->polling.may_be_free = true;
 }
 
 void polling_lock_changed(Simulator *sim)
@@ -91,9 +70,8 @@ static Micros next_poll(Simulator *sim)
     Micros until = polling->may_be_free ? FOREVER : polling->make_polls_until;
     if (until < sim->now || parking_is_empty(&polling->parking))
         return FOREVER;
-    if (!polling->first)
-        polling->first = parking_first(&polling->parking, sim->now);
-    return polling->first->next.arrival <= until ? polling->first->next.arrival : FOREVER;
+    Micros arrival = parking_first(&polling->parking, sim->now)->next.arrival;
+    return arrival <= until ? arrival : FOREVER;
 }
 
 Micros polling_next_due(Simulator *sim)
@@ -106,7 +84,7 @@ void polling_fire(Simulator *sim)
 {
     Polling *polling = &sim->polling;
     if (next_poll(sim) == sim->now) {
-        fiber_wake(CONTAINER_OF(polling->first, Fiber, parked), IO_OK);
+        fiber_wake(CONTAINER_OF(polling->parking.first, Fiber, parked), IO_OK);
     } else {
         polling->next_expiry = FOREVER;
         polling_lock_changed(sim);
@@ -120,7 +98,7 @@ void polling_attempt_begins(Task *task)
     fiber->attempt = (AttemptRecord){
         .is_going_on = true,
         .was_held = task_is_out(task, OUTAGE_PARTITION),
-        .began = sim->now - (fiber->is_backdated ? sim->world.needs.rtt : 0),
+        .began = sim->now - (fiber->is_backdated ? sim->messages.shortest_poll : 0),
         .round_trips_before = task->lock_round_trips,
     };
 }
@@ -153,6 +131,21 @@ void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused)
         lock_may_be_free(sim);
 }
 
+/*
+ * Whether a refusal came from servers so long unchanged, and so many, that nobody can win a
+ * majority. The other servers may be busy with votes that losers take and give back.
+ */
+static bool majority_is_taken(const Simulator *sim, const AttemptRecord *attempt)
+{
+    const WorldNeeds *needs = &sim->world.needs;
+    Micros longest_vote = needs->rtt + sim->messages.jitter;
+    int unchanged = 0;
+    for (int node = 0; node < needs->lock_nodes; node++)
+        unchanged += sim->nodes[node].last_change < attempt->first_arrival - longest_vote;
+    return 2 * unchanged >= needs->lock_nodes &&
+           servers_next_expiry(sim, attempt->first_arrival) > sim->now;
+}
+
 void polling_attempt_ends(Task *task, const Poll *poll)
 {
     Simulator *sim = simulator_of(task);
@@ -163,93 +156,12 @@ void polling_attempt_ends(Task *task, const Poll *poll)
         return;
     attempt->was_disturbed |=
         sim->polling.changes - attempt->changes_before != attempt->own_changes;
-    if (!attempt->was_disturbed && !poll->failed)
+    if (!poll->failed &&
+        (!attempt->was_disturbed || (!poll->opaque && majority_is_taken(sim, attempt))))
         lock_is_taken(sim);
     else if (attempt->own_changes)
         lock_may_be_free(sim);
     attempt->was_futile = !poll->failed && !attempt->was_held &&
                           (!poll->opaque || !(attempt->own_changes || attempt->clock_reads ||
                                               attempt->was_disturbed));
-}
-
-/* When the buyer must be woken at the latest, so that it makes its last poll itself. */
-static Micros last_poll(const Parked *parked, const Poll *poll, Micros first_from)
-{
-    int64_t most = poll->most_attempts - 1;
-    if (!distribution_is_steady(parked->retry, poll->attempts + FORESIGHT))
-        most = MIN(most, poll->attempts + FORESIGHT);
-    NextPoll last = parked->next;
-    parked_skip(parked, &last, first_from, most);
-    return last.arrival;
-}
-
-/* The polls that the buyer will skip, each as long as the attempt that it has just made. */
-static Parked *plan_polls(Fiber *fiber, const Poll *poll, Micros way_to_server)
-{
-    Micros now = simulator_of(&fiber->task)->now;
-    Micros sleep = distribution_draw(poll->retry, poll->random, poll->attempts - 1);
-    Parked *parked = &fiber->parked;
-    parked->retry = poll->retry;
-    parked->busy = now - fiber->attempt.began;
-    parked->shortest_sleep = poll->failed ? SHORTEST_SLEEP_AFTER_FAILURE : 0;
-    parked->next = (NextPoll){now + MAX(sleep, parked->shortest_sleep) + way_to_server,
-                              poll->attempts, *poll->random};
-    return parked;
-}
-
-static void count_skipped_polls(Fiber *fiber, Poll *poll)
-{
-    Task *task = &fiber->task;
-    Parked *parked = &fiber->parked;
-    if (parked->next.arrival < simulator_of(task)->now)
-        parked_skip(parked, &parked->next, simulator_of(task)->now, UNLIMITED);
-    task->lock_round_trips += (parked->next.attempts - poll->attempts) *
-                              (task->lock_round_trips - fiber->attempt.round_trips_before);
-    poll->attempts = parked->next.attempts;
-    *poll->random = parked->next.random;
-}
-
-/* Whatever becomes of the lock, every poll fails until the partition heals. */
-static Io sleep_out_partition(Fiber *fiber, Poll *poll)
-{
-    Task *task = &fiber->task;
-    GQueue *cut_off = &simulator_of(task)->polling.parking.cut_off;
-    Parked *parked = plan_polls(fiber, poll, 0);
-    Micros until =
-        MIN(network_outage_end(task, OUTAGE_DISCONNECT), poll->give_up_at - parked->busy);
-    GList link = {.data = fiber};
-    g_queue_push_tail_link(cut_off, &link);
-    fiber_suspend(fiber, FIBER_SLEEPING, last_poll(parked, poll, until));
-    g_queue_unlink(cut_off, &link);
-    count_skipped_polls(fiber, poll);
-    return world_sleep_until(task, parked->next.arrival);
-}
-
-Io polling_retry(Task *task, Poll *poll)
-{
-    Simulator *sim = simulator_of(task);
-    Fiber *fiber = fiber_of(task);
-    Polling *polling = &sim->polling;
-    const AttemptRecord *attempt = &fiber->attempt;
-    Micros rtt = sim->world.needs.rtt;
-    /* With no round trip and no sleep, a spin would keep the clock from ever moving. */
-    if (sim->now == attempt->began && world_sleep_until(task, sim->now + 1) == IO_STOPPED)
-        return IO_STOPPED;
-    if (polling->mode == POLLS_PARKED && !attempt->has_reached_server &&
-        task_is_out(task, OUTAGE_DISCONNECT))
-        return sleep_out_partition(fiber, poll);
-    if (polling->mode == POLLS_LITERAL || !attempt->was_futile ||
-        attempt->wake_alls_before != polling->wake_alls)
-        return world_retry_literally(task, poll);
-
-    Parked *parked = plan_polls(fiber, poll, rtt);
-    parking_add(&polling->parking, parked);
-    if (polling->first && parked->next.arrival < polling->first->next.arrival)
-        polling->first = NULL;
-    bool is_patient = poll->most_attempts == UNLIMITED && poll->give_up_at >= FOREVER;
-    Micros until =
-        is_patient ? FOREVER : last_poll(parked, poll, poll->give_up_at + rtt - parked->busy);
-    fiber->is_backdated = fiber_suspend(fiber, FIBER_PARKED, until) != IO_STOPPED;
-    count_skipped_polls(fiber, poll);
-    return fiber->is_backdated ? IO_OK : IO_STOPPED;
 }

@@ -1,5 +1,13 @@
 #include "world/virtual/redis/db.h"
 
+static inline void count_change(Db *db, Change change)
+{
+    db->activity.changes++;
+    change.version = db->version;
+    if (db->journal)
+        g_array_append_val(db->journal, change);
+}
+
 static int64_t expiry_at(const Db *db, int64_t rank)
 {
     const Key *key = (Key *)treap_at(&db->expiring, rank);
@@ -13,7 +21,7 @@ int64_t db_next_expiry(const Db *db, int64_t from_ms)
     return expiry_at(db, treap_rank(&db->expiring, (double)from_ms, word_of("")));
 }
 
-static void schedule(Db *db, Key *key, int64_t expires_ms)
+void db_schedule_expiry(Db *db, Key *key, int64_t expires_ms)
 {
     if (key->expires_ms != NO_EXPIRY)
         treap_remove(&db->expiring, &key->item);
@@ -27,6 +35,7 @@ static void schedule(Db *db, Key *key, int64_t expires_ms)
 void db_set_time(Db *db, Micros now)
 {
     db->now = now;
+    db->version = db->activity.changes;
     while (db_now_ms(db) > db->first_expiry_ms)
         db_remove(db, (Key *)treap_at(&db->expiring, 0));
 }
@@ -37,6 +46,8 @@ void db_flush(Db *db)
     db->keys = (Dict){0};
     db->expiring = (Treap){0};
     db->first_expiry_ms = NO_EXPIRY;
+    if (db->journal)
+        g_array_set_size(db->journal, 0);
     pool_reset(&db->pool);
 }
 
@@ -46,7 +57,7 @@ Key *db_add(Db *db, Word name, KeyType type)
     key->type = type;
     key->expires_ms = NO_EXPIRY;
     dict_add(&db->keys, &db->pool, &key->item);
-    db->activity.changes++;
+    count_change(db, (Change){ADDED_KEY, .key = key});
     return key;
 }
 
@@ -59,26 +70,33 @@ static void free_members(Pool *pool, Item *tree)
     item_free(pool, sizeof *tree, tree);
 }
 
-void db_remove(Db *db, Key *key)
+void db_free_key(Db *db, Key *key)
 {
-    schedule(db, key, NO_EXPIRY);
-    dict_remove(&db->keys, &key->item);
     dict_release(&key->by_name, &db->pool);
     free_members(&db->pool, key->members.root);
     item_free(&db->pool, sizeof *key, &key->item);
-    db->activity.changes++;
+}
+
+void db_remove(Db *db, Key *key)
+{
+    count_change(db, (Change){REMOVED_KEY, .key = key, .expires_ms = key->expires_ms});
+    db_schedule_expiry(db, key, NO_EXPIRY);
+    dict_remove(&db->keys, &key->item);
+    if (!db->journal)
+        db_free_key(db, key);
 }
 
 void db_rename(Db *db, Key *key, Word name)
 {
     int64_t expires_ms = key->expires_ms;
-    schedule(db, key, NO_EXPIRY);
+    db_schedule_expiry(db, key, NO_EXPIRY);
     dict_remove(&db->keys, &key->item);
-    word_release(&db->pool, key->item.name);
+    count_change(db, (Change){RENAMED_KEY, .key = key, .word = key->item.name});
+    if (!db->journal)
+        word_release(&db->pool, key->item.name);
     key->item.name = word_copy(&db->pool, name);
     dict_add(&db->keys, &db->pool, &key->item);
-    schedule(db, key, expires_ms);
-    db->activity.changes++;
+    db_schedule_expiry(db, key, expires_ms);
 }
 
 void db_set_expiry(Db *db, Key *key, int64_t expires_ms)
@@ -86,8 +104,8 @@ void db_set_expiry(Db *db, Key *key, int64_t expires_ms)
     if (expires_ms < db_now_ms(db)) {
         db_remove(db, key);
     } else if (expires_ms != key->expires_ms) {
-        schedule(db, key, expires_ms);
-        db->activity.changes++;
+        count_change(db, (Change){SET_EXPIRY, .key = key, .expires_ms = key->expires_ms});
+        db_schedule_expiry(db, key, expires_ms);
     } else if (expires_ms != NO_EXPIRY) {
         /* A millisecond later, the same command may well change it. */
         db->activity.clock_reads++;
@@ -98,16 +116,17 @@ void db_set_value(Db *db, Item *item, Word value)
 {
     if (item->value.text && word_equals(item->value, value))
         return;
-    word_release(&db->pool, item->value);
+    count_change(db, (Change){SET_VALUE, .item = item, .word = item->value});
+    if (!db->journal)
+        word_release(&db->pool, item->value);
     item->value = word_copy(&db->pool, value);
-    db->activity.changes++;
 }
 
 Item *member_insert_at(Db *db, Key *key, int64_t rank, Word name)
 {
     Item *member = item_new(&db->pool, sizeof *member, name);
     treap_insert_at(&key->members, rank, member);
-    db->activity.changes++;
+    count_change(db, (Change){ADDED_MEMBER, .key = key, .rank = rank});
     return member;
 }
 
@@ -123,10 +142,10 @@ void member_set_score(Db *db, Key *key, Item *member, double score)
 {
     if (score == member->score)
         return;
+    count_change(db, (Change){SET_SCORE, .key = key, .item = member, .score = member->score});
     treap_remove(&key->members, member);
     member->score = score;
     treap_insert(&key->members, member);
-    db->activity.changes++;
 }
 
 void member_remove_at(Db *db, Key *key, int64_t rank, int64_t count)
@@ -135,7 +154,8 @@ void member_remove_at(Db *db, Key *key, int64_t rank, int64_t count)
         Item *member = treap_remove_at(&key->members, rank);
         if (key->by_name.count > 0)
             dict_remove(&key->by_name, member);
-        item_free(&db->pool, sizeof *member, member);
-        db->activity.changes++;
+        count_change(db, (Change){REMOVED_MEMBER, .key = key, .item = member, .rank = rank});
+        if (!db->journal)
+            item_free(&db->pool, sizeof *member, member);
     }
 }

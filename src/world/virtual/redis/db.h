@@ -22,6 +22,28 @@ typedef struct {
     StreamId last_id;
 } Key;
 
+/* One change, with what journal.c needs to undo it. */
+typedef struct {
+    enum {
+        ADDED_KEY,
+        REMOVED_KEY,
+        RENAMED_KEY,
+        SET_EXPIRY,
+        SET_VALUE,
+        ADDED_MEMBER,
+        REMOVED_MEMBER,
+        SET_SCORE,
+    } kind;
+    uint64_t version; /* the count of changes before the command that made this one */
+    Key *key;
+    Item *item;
+    union { /* as they were before */
+        Word word;
+        int64_t expires_ms, rank;
+        double score;
+    };
+} Change;
+
 typedef struct {
     Pool pool;
     Dict keys;
@@ -29,6 +51,8 @@ typedef struct {
     int64_t first_expiry_ms;
     Micros now;
     ModelActivity activity;
+    uint64_t version; /* activity.changes when the present command began */
+    GArray *journal;  /* of Changes; NULL unless they may have to be undone */
 } Db;
 
 static inline int64_t db_now_ms(const Db *db)
@@ -55,6 +79,10 @@ void db_rename(Db *db, Key *key, Word name);
 /* A moment that has passed removes the key. */
 void db_set_expiry(Db *db, Key *key, int64_t expires_ms);
 void db_set_value(Db *db, Item *item, Word value);
+
+/* For journal.c. Neither counts as a change. */
+void db_schedule_expiry(Db *db, Key *key, int64_t expires_ms);
+void db_free_key(Db *db, Key *key);
 
 /* ---- Members. A missing key, NULL, has none. ---- */
 

@@ -1,6 +1,7 @@
 #include "world/virtual/redis/model.h"
 
 #include "world/virtual/lua/script.h"
+#include "world/virtual/redis/journal.h"
 #include "world/virtual/redis/session.h"
 
 struct Model {
@@ -26,6 +27,7 @@ void model_free(Model *model)
 {
     if (!model)
         return;
+    g_clear_pointer(&model->db.journal, g_array_unref);
     pool_free(&model->db.pool);
     pool_free(&model->sessions.pool);
     pool_free(&model->scratch);
@@ -112,4 +114,24 @@ Micros model_next_expiry(Model *model, Micros now)
 const ModelActivity *model_activity(const Model *model)
 {
     return &model->db.activity;
+}
+
+void model_keep_journal(Model *model)
+{
+    model->db.journal = g_array_new(FALSE, FALSE, sizeof(Change));
+}
+
+void model_roll_back(Model *model, uint64_t version)
+{
+    journal_roll_back(&model->db, version);
+}
+
+void model_forget_before(Model *model, uint64_t version)
+{
+    journal_forget_before(&model->db, version);
+}
+
+uint64_t model_version_before_write(const Model *model, const char *key)
+{
+    return journal_version_before_write(&model->db, word_of(key));
 }

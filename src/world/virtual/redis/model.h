@@ -60,3 +60,17 @@ Micros model_next_expiry(Model *model, Micros now);
 
 /* The address stays the same for the model's life. */
 const ModelActivity *model_activity(const Model *model);
+
+/* ---- Going back, as a failover does. A version is a value that activity's `changes` had. ---- */
+
+/* From now on the model writes down its changes, which the three calls below need. */
+void model_keep_journal(Model *model);
+
+/* Undoes every command that began at that version or later. A flush cannot be undone. */
+void model_roll_back(Model *model, uint64_t version);
+
+/* Frees the memory that only an earlier version would need. */
+void model_forget_before(Model *model, uint64_t version);
+
+/* The version before the last command that set this string; the present one if none did. */
+uint64_t model_version_before_write(const Model *model, const char *key);

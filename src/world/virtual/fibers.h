@@ -1,0 +1,22 @@
+/* Fibers, and the queue of those that are ready to run. */
+#pragma once
+
+#include "world/virtual/simulator.h"
+
+/* `main` is for a new fiber. One that is used again goes on where it last yielded. */
+Fiber *fiber_take(Fibers *fibers, void (*main)(Coroutine *self));
+void fiber_recycle(Fibers *fibers, Fiber *fiber);
+
+/* Ends whatever the fiber waits for, and makes it ready. */
+void fiber_wake(Fiber *fiber, Io why);
+
+void fibers_append_ready(Fibers *fibers, Fiber *fiber);
+void fibers_prepend_ready(Fibers *fibers, Fiber *fiber);
+Fiber *fibers_take_ready(Fibers *fibers);
+
+/* Starts to fetch the fiber's stack from memory, since its turn is near. */
+void fiber_prefetch(const Fibers *fibers, const Fiber *fiber);
+
+void fibers_init(Fibers *fibers);
+void fibers_reset(Fibers *fibers);
+void fibers_clear(Fibers *fibers);

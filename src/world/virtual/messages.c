@@ -1,0 +1,95 @@
+#include "world/virtual/messages.h"
+
+#include "world/virtual/fibers.h"
+#include "world/virtual/polling.h"
+#include "world/virtual/servers.h"
+
+/* With this much, Redlock's votes split about as often as they do on real servers. */
+enum { JITTER = MILLISECOND / 5 };
+
+void messages_init(Messages *messages, const WorldNeeds *needs)
+{
+    messages->jitter = MIN(JITTER, needs->rtt);
+    messages->shortest_poll = needs->rtt - (needs->lock_nodes > 1 ? messages->jitter : 0);
+}
+
+/*
+ * A buyer's slowest link takes exactly a round trip, so its polls keep a period that can be skipped
+ * by arithmetic. The draws depend only on who sends and when, so a skipped poll changes no other.
+ */
+static Micros link_delay(const Simulator *sim, const Connection *connection, Micros sent)
+{
+    const Fiber *fiber = connection->fiber;
+    const WorldNeeds *needs = &sim->world.needs;
+    bool is_background = fiber->main && !fiber->task.is_supervisor;
+    if (connection->role < ROLE_LOCK || (needs->lock_nodes == 1 && !is_background))
+        return needs->rtt;
+
+    Random random = random_stream(sim->seed + (uint64_t)sent, RANDOM_LINKS, fiber->task.buyer);
+    int64_t slowest = random_below(&random, needs->lock_nodes);
+    random_skip(&random, connection->role);
+    Micros lead = random_below(&random, sim->messages.jitter);
+    if (needs->lock_nodes == 1) /* a renewal may overtake a release, or be overtaken */
+        return needs->rtt + sim->messages.jitter / 2 - lead;
+    return needs->rtt - (connection->role == slowest ? 0 : lead);
+}
+
+static void insert_after(Messages *messages, Connection *earlier, Connection *message)
+{
+    Connection **link = earlier ? &earlier->later : &messages->first;
+    message->earlier = earlier;
+    message->later = *link;
+    *(*link ? &(*link)->earlier : &messages->last) = message;
+    *link = message;
+}
+
+void message_send(Simulator *sim, Connection *connection, const Command *command)
+{
+    Messages *messages = &sim->messages;
+    Fiber *fiber = connection->fiber;
+    Micros sent = sim->now - (fiber->is_backdated ? messages->shortest_poll : 0);
+    connection->command = command;
+    connection->lands_at = sent + link_delay(sim, connection, sent);
+    fiber->messages++;
+
+    /* Delays differ little, so a message's place is at or near the end, unless it is backdated. */
+    bool is_first = fiber->is_backdated && connection->lands_at == sim->now;
+    Connection *earlier = is_first ? NULL : messages->last;
+    while (earlier && earlier->lands_at > connection->lands_at)
+        earlier = earlier->earlier;
+    insert_after(messages, earlier, connection);
+}
+
+void message_take(Messages *messages, Connection *message)
+{
+    *(message->earlier ? &message->earlier->later : &messages->first) = message->later;
+    *(message->later ? &message->later->earlier : &messages->last) = message->earlier;
+}
+
+static void run_on_lock(Simulator *sim, Connection *message)
+{
+    Fiber *fiber = message->fiber;
+    /* A script that ran into its limit would do so again for each buyer who had sent it. */
+    if (sim->world.failure && fiber->task.buyer) {
+        message->reply = &reply_stopped;
+        return;
+    }
+    polling_before_command(sim, fiber);
+    polling_after_command(sim, fiber, server_run(sim, message));
+    /* This server may run other commands before the fiber has heard from the rest. */
+    if (sim->world.needs.lock_nodes > 1 && message->reply)
+        message->reply = reply_keep(&message->kept, message->reply);
+}
+
+void message_land(Simulator *sim, Connection *message)
+{
+    if (!message->command)
+        message->reply = &reply_failed;
+    else if (message->role == ROLE_STOCK)
+        server_run(sim, message);
+    else
+        run_on_lock(sim, message);
+    message->command = NULL;
+    if (--message->fiber->messages == 0)
+        fibers_prepend_ready(&sim->fibers, message->fiber);
+}

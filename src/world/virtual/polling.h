@@ -1,0 +1,32 @@
+/*
+ * Makes futile polls cost nothing, without changing who wins.
+ *
+ * Once one attempt has ended with nobody else touching the lock's servers, the next would be
+ * refused, and so would all the rest until a key changes or expires. So refused buyers are parked.
+ * After a change they are woken one by one, each at the very moment when its own next poll would
+ * have arrived, until an attempt again ends undisturbed.
+ *
+ * The user's own lock may answer each buyer differently. There, a buyer is parked only if its own
+ * attempt changed nothing and read no clock, and any change wakes them all.
+ */
+#pragma once
+
+#include "world/virtual/simulator.h"
+
+void polling_reset(Simulator *sim);
+
+/* Each does what its namesake in driver.h says. */
+void polling_attempt_begins(Task *task);
+void polling_attempt_ends(Task *task, const Poll *poll);
+void polling_wake_all(World *world);
+
+/* Around each command on the lock's servers. */
+void polling_before_command(Simulator *sim, Fiber *fiber);
+void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused);
+
+/* For a change that no command made. */
+void polling_lock_changed(Simulator *sim);
+
+/* When the scheduler must next call polling_fire, to wake a buyer or to note an expiry. */
+Micros polling_next_due(Simulator *sim);
+void polling_fire(Simulator *sim);

@@ -1,0 +1,86 @@
+#include "world/virtual/retry.h"
+
+#include "world/virtual/scheduler.h"
+
+/* How many random sleeps to play forward in search of the poll at which a buyer gives up. */
+enum { FORESIGHT = 1024 };
+
+/* When the buyer must be woken at the latest, so that it makes its last poll itself. */
+static Micros last_poll(const Parked *parked, const Poll *poll, Micros first_from)
+{
+    int64_t most = poll->most_attempts - 1;
+    if (!distribution_is_steady(parked->retry, poll->attempts + FORESIGHT))
+        most = MIN(most, poll->attempts + FORESIGHT);
+    NextPoll last = parked->next;
+    parked_skip(parked, &last, first_from, most);
+    return last.arrival;
+}
+
+/* The polls that the buyer will skip, each as long as the attempt that it has just made. */
+static Parked *plan_polls(Fiber *fiber, const Poll *poll, Micros way_to_server)
+{
+    Micros now = simulator_of(&fiber->task)->now;
+    Micros sleep = distribution_draw(poll->retry, poll->random, poll->attempts - 1);
+    Parked *parked = &fiber->parked;
+    parked->retry = poll->retry;
+    parked->busy = now - fiber->attempt.began;
+    parked->shortest_sleep = poll->failed ? SHORTEST_SLEEP_AFTER_FAILURE : 0;
+    parked->next = (NextPoll){now + MAX(sleep, parked->shortest_sleep) + way_to_server,
+                              poll->attempts, *poll->random};
+    return parked;
+}
+
+static void count_skipped_polls(Fiber *fiber, Poll *poll)
+{
+    Task *task = &fiber->task;
+    Parked *parked = &fiber->parked;
+    if (parked->next.arrival < simulator_of(task)->now)
+        parked_skip(parked, &parked->next, simulator_of(task)->now, UNLIMITED);
+    task->lock_round_trips += (parked->next.attempts - poll->attempts) *
+                              (task->lock_round_trips - fiber->attempt.round_trips_before);
+    poll->attempts = parked->next.attempts;
+    *poll->random = parked->next.random;
+}
+
+/* Whatever becomes of the lock, every poll fails until the disconnect ends. */
+static Io sleep_out_disconnect(Fiber *fiber, Poll *poll)
+{
+    Task *task = &fiber->task;
+    GQueue *disconnected = &simulator_of(task)->polling.parking.disconnected;
+    Parked *parked = plan_polls(fiber, poll, 0);
+    Micros until =
+        MIN(network_outage_end(task, OUTAGE_DISCONNECT), poll->give_up_at - parked->busy);
+    GList link = {.data = fiber};
+    g_queue_push_tail_link(disconnected, &link);
+    fiber_suspend(fiber, FIBER_SLEEPING, last_poll(parked, poll, until));
+    g_queue_unlink(disconnected, &link);
+    count_skipped_polls(fiber, poll);
+    return world_sleep_until(task, parked->next.arrival);
+}
+
+Io retry_skipping_futile_polls(Task *task, Poll *poll)
+{
+    Simulator *sim = simulator_of(task);
+    Fiber *fiber = fiber_of(task);
+    Polling *polling = &sim->polling;
+    const AttemptRecord *attempt = &fiber->attempt;
+    Micros way = sim->messages.shortest_poll;
+    /* With no round trip and no sleep, a spin would keep the clock from ever moving. */
+    if (sim->now == attempt->began && world_sleep_until(task, sim->now + 1) == IO_STOPPED)
+        return IO_STOPPED;
+    if (polling->mode == POLLS_PARKED && !attempt->has_reached_server &&
+        task_is_out(task, OUTAGE_DISCONNECT))
+        return sleep_out_disconnect(fiber, poll);
+    if (polling->mode == POLLS_LITERAL || !attempt->was_futile ||
+        attempt->wake_alls_before != polling->wake_alls)
+        return world_retry_literally(task, poll);
+
+    Parked *parked = plan_polls(fiber, poll, way);
+    parking_add(&polling->parking, parked);
+    bool is_patient = poll->most_attempts == UNLIMITED && poll->give_up_at >= FOREVER;
+    Micros until =
+        is_patient ? FOREVER : last_poll(parked, poll, poll->give_up_at + way - parked->busy);
+    fiber->is_backdated = fiber_suspend(fiber, FIBER_PARKED, until) != IO_STOPPED;
+    count_skipped_polls(fiber, poll);
+    return fiber->is_backdated ? IO_OK : IO_STOPPED;
+}
