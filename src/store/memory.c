@@ -51,12 +51,14 @@ static StoreAnswer write_stock(Store *store, G_GNUC_UNUSED Task *task, const Gua
     Memory *memory = store->state;
     if (guard->kind == GUARD_FENCE && guard->token < memory->fence)
         return STORE_REFUSED;
+    /* A fenced write makes no new version, which would hide a repeated token. */
+    uint32_t new_versions = guard->kind != GUARD_FENCE;
     Shelf seen = memory->shelf;
     do {
         if (guard->kind != GUARD_NONE && seen.version != guard->version)
             return STORE_REFUSED;
     } while (!atomic_compare_exchange_weak(&memory->shelf, &seen,
-                                           ((Shelf){(int32_t)stock, seen.version + 1})));
+                                           ((Shelf){(int32_t)stock, seen.version + new_versions})));
     return STORE_DONE;
 }
 

@@ -49,9 +49,11 @@ static StoreAnswer write_stock(G_GNUC_UNUSED Store *store, Task *task, const Gua
         return number_from(task, call(task, SQL("UPDATE stock SET quantity = $1", NUMBER(stock))),
                            &unused);
     int64_t token = guard->kind == GUARD_FENCE ? guard->token : 0;
-    return answer_from(call(task, SQL("UPDATE stock SET quantity = $1, version = version + 1 "
+    /* Under a fence the version counts only compensations, or it would hide a repeated token. */
+    return answer_from(call(task, SQL("UPDATE stock SET quantity = $1, version = version + $4 "
                                       "WHERE version = $2 AND fence <= $3",
-                                      NUMBER(stock), NUMBER(guard->version), NUMBER(token))),
+                                      NUMBER(stock), NUMBER(guard->version), NUMBER(token),
+                                      NUMBER(guard->kind == GUARD_VERSION))),
                        &unused);
 }
 

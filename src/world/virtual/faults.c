@@ -24,9 +24,8 @@ void faults_mark_grant(Task *holder, const char *lock_key)
         Connection *connection = connection_for(fiber_of(holder), node);
         /* A buyer who was blocked got the lock by another's command, which wrote its key. */
         connection->before_grant =
-            connection->was_blocking
-                ? model_version_before_write(sim->nodes[node].model, lock_key)
-                : connection->before_command;
+            connection->was_blocking ? model_version_before_write(sim->nodes[node].model, lock_key)
+                                     : connection->before_command;
         if (holder->hold % HOLDS_BETWEEN_SHORTENINGS == 0)
             shorten_journal(sim, node);
     }
