@@ -126,15 +126,12 @@ static Inspection inspect(Lock *lock)
     return taken.no >= lock_quorum(lock->shared) ? FOUND_FREE : FOUND_TAKEN;
 }
 
-/* With an owner each, a split vote costs only a retry, so virtual time spares itself the work. */
-static void set_up(SharedLock *shared, Task *supervisor)
+static void set_up(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
 {
     const Scenario *scenario = shared->scenario;
     bool undoes_any_refusal = styles[scenario->redlock_style].undo != UNDO_IF_ANY_GRANTED;
     shared->losers_free_it =
         scenario->owner == OWNER_SHARED && (shared->nodes > 1 || undoes_any_refusal);
-    if (shared->losers_free_it)
-        world_allow_split_votes(supervisor);
 }
 
 static bool check(const Scenario *scenario, GError **error)

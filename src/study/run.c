@@ -2,15 +2,6 @@
 #include "study/commands.h"
 #include "study/evidence.h"
 
-static void note_unsplit_votes(const Plan *plan, const Summary *summary, GPtrArray *notes)
-{
-    if (plan->engine == ENGINE_VIRTUAL && plan->needs.lock_nodes > 1 && plan->needs.server_faults &&
-        plan->scenario.owner == OWNER_UNIQUE && !plan->checker.update_is_guarded &&
-        summary->verdict == VERDICT_SAFE)
-        g_ptr_array_add(notes, g_strdup("In virtual time a holder gets every free node. A real one "
-                                        "may win a bare majority, and then cannot lose any."));
-}
-
 static Observer observer_for(const Plan *plan, const Watcher *watcher)
 {
     if (plan->engine == ENGINE_VIRTUAL && !watcher->traced)
@@ -117,7 +108,6 @@ Report *study_run(const Scenario *scenario, const StudyOptions *options, GError 
     } else if (summary->no_answer) {
         give_no_answer(report, summary);
     }
-    note_unsplit_votes(&plan, summary, report->notes);
     advise(report->advice, &plan, summary, options);
     if (runs > 1) {
         report->replay = command_to_run(&plan, summary->worst_seed, options, NULL);

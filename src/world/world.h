@@ -34,6 +34,7 @@ typedef struct {
     Micros rtt;
     Micros command_timeout; /* for a reply that a partition holds up */
     bool outages;           /* buyers may be partitioned or disconnected */
+    bool adapter_faults;    /* faults strike an adapter's traffic, so it goes through the proxy */
     bool failovers;         /* the lock's servers must be able to go back to before a grant */
 } WorldNeeds;
 

@@ -123,9 +123,3 @@ def test_a_renewal_that_did_nothing_is_named():
     report = small_sale(lock_script=ROOT / "examples/wrong/renew-wrong-key", work="1500ms",
                         renew="auto")
     assert "told that its 1,000 ms lease was renewed" in cause_of(report)
-
-
-def test_virtual_redlock_says_that_its_holders_never_have_a_bare_majority():
-    report = small_sale(lock="redlock", fault="kind=evict,hold=1")
-    assert report["verdict"] == "safe"
-    assert "bare majority" in " ".join(report["notes"])

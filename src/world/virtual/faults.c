@@ -35,6 +35,8 @@ void faults_mark_grant(Task *holder, const char *lock_key)
 static void drop_connection(Connection *connection)
 {
     Fiber *fiber = connection->fiber;
+    if (connection->command)
+        fiber->attempt.met_fault = true;
     connection->command = NULL;
     if (!connection->client.session)
         return;
@@ -72,6 +74,7 @@ void faults_inject_into_node(Task *holder, int node, const Fault *fault, const c
     case FAULT_FAILOVER:
         drop_connections(sim, node);
         model_roll_back(server->model, connection_for(fiber_of(holder), node)->before_grant);
+        server_move_clock(server, MILLISECOND); /* tokens count on this taking time too */
         break;
     case FAULT_CLOCK_JUMP:
         server_move_clock(server, fault->length);

@@ -51,6 +51,8 @@ void message_send(Simulator *sim, Connection *connection, const Command *command
     connection->command = command;
     connection->lands_at = sent + link_delay(sim, connection, sent);
     fiber->messages++;
+    if (sim->world.needs.lock_nodes > 1 && connection->role >= ROLE_LOCK)
+        polling_expect_command(sim, connection);
 
     /* Delays differ little, so a message's place is at or near the end, unless it is backdated. */
     bool is_first = fiber->is_backdated && connection->lands_at == sim->now;

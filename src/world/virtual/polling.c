@@ -18,7 +18,8 @@ static void wake_all_parked(Simulator *sim)
     Parking *parking = &polling->parking;
     polling->wake_alls++;
     /* Those in the ring can stay there: in one period, each of them polls once. */
-    polling->make_polls_until = parking->in_ring ? sim->now + parking->period : -1;
+    if (parking->in_ring)
+        polling->make_polls_until = MAX(polling->make_polls_until, sim->now + parking->period);
     while (parking->others->len) {
         Fiber *fiber = CONTAINER_OF(parking->others->pdata[0], Fiber, parked);
         parked_skip(&fiber->parked, &fiber->parked.next, sim->now, UNLIMITED);
@@ -76,8 +77,15 @@ static Micros next_poll(Simulator *sim)
 
 Micros polling_next_due(Simulator *sim)
 {
+    const Polling *polling = &sim->polling;
     Micros poll = next_poll(sim);
-    return sim->polling.may_be_free ? poll : MIN(poll, sim->polling.next_expiry);
+    if (polling->may_be_free)
+        return poll;
+    /* A poll of several nodes may reach the first before a key expires, and the last after. */
+    Micros warning = polling->make_polls_until < polling->next_expiry
+                         ? sim->world.needs.rtt - sim->messages.shortest_poll
+                         : 0;
+    return MIN(poll, polling->next_expiry - warning);
 }
 
 void polling_fire(Simulator *sim)
@@ -85,6 +93,8 @@ void polling_fire(Simulator *sim)
     Polling *polling = &sim->polling;
     if (next_poll(sim) == sim->now) {
         fiber_wake(CONTAINER_OF(polling->parking.first, Fiber, parked), IO_OK);
+    } else if (sim->now < polling->next_expiry) {
+        polling->make_polls_until = polling->next_expiry;
     } else {
         polling->next_expiry = FOREVER;
         polling_lock_changed(sim);
@@ -97,10 +107,16 @@ void polling_attempt_begins(Task *task)
     Simulator *sim = simulator_of(task);
     fiber->attempt = (AttemptRecord){
         .is_going_on = true,
-        .was_held = task_is_out(task, OUTAGE_PARTITION),
+        .met_fault = task_is_out(task, OUTAGE_PARTITION),
         .began = sim->now - (fiber->is_backdated ? sim->messages.shortest_poll : 0),
         .round_trips_before = task->lock_round_trips,
     };
+}
+
+void polling_expect_command(Simulator *sim, const Connection *message)
+{
+    if (!message->fiber->attempt.is_going_on)
+        sim->polling.make_polls_until = MAX(sim->polling.make_polls_until, message->lands_at);
 }
 
 void polling_before_command(Simulator *sim, Fiber *fiber)
@@ -156,12 +172,13 @@ void polling_attempt_ends(Task *task, const Poll *poll)
         return;
     attempt->was_disturbed |=
         sim->polling.changes - attempt->changes_before != attempt->own_changes;
-    if (!poll->failed &&
+    bool was_answered = !poll->failed && !attempt->met_fault;
+    if (was_answered &&
         (!attempt->was_disturbed || (!poll->opaque && majority_is_taken(sim, attempt))))
         lock_is_taken(sim);
     else if (attempt->own_changes)
         lock_may_be_free(sim);
-    attempt->was_futile = !poll->failed && !attempt->was_held &&
-                          (!poll->opaque || !(attempt->own_changes || attempt->clock_reads ||
-                                              attempt->was_disturbed));
+    attempt->was_futile =
+        was_answered && (!poll->opaque ||
+                         !(attempt->own_changes || attempt->clock_reads || attempt->was_disturbed));
 }

@@ -20,6 +20,9 @@ void polling_attempt_begins(Task *task);
 void polling_attempt_ends(Task *task, const Poll *poll);
 void polling_wake_all(World *world);
 
+/* A command is on its way to one of several nodes, where a poll may land on either side of it. */
+void polling_expect_command(Simulator *sim, const Connection *message);
+
 /* Around each command on the lock's servers. */
 void polling_before_command(Simulator *sim, Fiber *fiber);
 void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused);

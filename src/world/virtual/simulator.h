@@ -55,7 +55,7 @@ typedef enum {
 
 /* What polling.c knows of a buyer's attempt. */
 typedef struct {
-    bool is_going_on, has_reached_server, was_held, was_disturbed, was_futile;
+    bool is_going_on, has_reached_server, met_fault, was_disturbed, was_futile;
     Micros began, first_arrival;
     int64_t round_trips_before;
     uint64_t changes_before, own_changes, clock_reads, wake_alls_before;
