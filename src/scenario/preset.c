@@ -5,27 +5,27 @@
 
 #include <math.h>
 
-#define RENEWAL_BEFORE_3_44                                                                        \
-    "Here a failed renewal is tried again, as in Redisson 3.44 and later. Before 3.44, one "       \
-    "failure ended the watchdog; the renew-error fault shows that."
-#define RENEWAL_SINCE_3_44                                                                         \
-    "A renew-error ends the watchdog, as one failed renewal did before Redisson 3.44. Later "      \
-    "versions try again; the disconnect fault shows that."
-#define WAIT_SINCE_3_17                                                                            \
-    "Since 3.17, Redisson sends WAIT after a grant, unless it is set up for a single server. A "   \
-    "failover then loses the grant only if the promoted replica did not acknowledge it."
+static const char renewal_before_3_44[] =
+    "Here a failed renewal is tried again, as in Redisson 3.44 and later. Before 3.44, one "
+    "failure ended the watchdog; the renew-error fault shows that.";
+static const char renewal_since_3_44[] =
+    "A renew-error ends the watchdog, as one failed renewal did before Redisson 3.44. Later "
+    "versions try again; the disconnect fault shows that.";
+static const char wait_since_3_17[] =
+    "Since 3.17, Redisson sends WAIT after a grant, unless it is set up for a single server. A "
+    "failover then loses the grant only if the promoted replica did not acknowledge it.";
 
 // clang-format off
 const Preset presets[] = {
     {"redisson", "Redisson's RLock (Java)",
      .values = {{"lock", "watchdog"}, {"ttl", "30s"}, {"command_timeout", "3s"}},
-     .fault_notes = {[FAULT_PARTITION] = RENEWAL_BEFORE_3_44,
-                     [FAULT_DISCONNECT] = RENEWAL_BEFORE_3_44,
-                     [FAULT_RENEW_ERROR] = RENEWAL_SINCE_3_44,
-                     [FAULT_FAILOVER] = WAIT_SINCE_3_17}},
+     .fault_notes = {[FAULT_PARTITION] = renewal_before_3_44,
+                     [FAULT_DISCONNECT] = renewal_before_3_44,
+                     [FAULT_RENEW_ERROR] = renewal_since_3_44,
+                     [FAULT_FAILOVER] = wait_since_3_17}},
     {"redisson-lease", "Redisson's RLock with a lease time (Java)",
      .values = {{"lock", "watchdog"}, {"renew", "off"}, {"command_timeout", "3s"}},
-     .fault_notes = {[FAULT_FAILOVER] = WAIT_SINCE_3_17}},
+     .fault_notes = {[FAULT_FAILOVER] = wait_since_3_17}},
     {"redis-py", "redis-py's Lock (Python)",
      .values = {{"lock", "set-lua"}, {"ttl", "none"}, {"retry", "100ms"},
                 {"command_timeout", "5s"}}},
