@@ -87,6 +87,15 @@ static StoreAnswer put_back(Store *store, G_GNUC_UNUSED Task *task, int64_t *sto
     return STORE_DONE;
 }
 
+static void digest_store(const Store *store, Digest *digest)
+{
+    const Memory *memory = store->state;
+    Shelf shelf = memory->shelf;
+    digest_add(digest, shelf.stock);
+    digest_add(digest, shelf.version);
+    digest_add_number(digest, memory->fence);
+}
+
 static void set_up(Store *store, G_GNUC_UNUSED Task *supervisor, int64_t stock)
 {
     store->state = g_new0(Memory, 1);
@@ -109,4 +118,5 @@ const StoreType store_memory = {
     .decrement_if_any = decrement_if_any,
     .put_back = put_back,
     .count = store_look,
+    .digest = digest_store,
 };

@@ -1,6 +1,7 @@
 /* Where the stock lives. Each call is one atomic step; the updates build their races from them. */
 #pragma once
 
+#include "base/digest.h"
 #include "world/world.h"
 
 typedef struct StoreType StoreType;
@@ -44,6 +45,9 @@ struct StoreType {
 
     /* The final stock, for the audit. It fails the sale if the figure cannot be trusted. */
     StoreAnswer (*count)(Store *store, Task *supervisor, int64_t *stock);
+
+    /* For a store that is not on a server: adds its state to the digest's item. */
+    void (*digest)(const Store *store, Digest *digest);
 
     /* Optional: a store that keeps the orders too. False if the sale has stopped. */
     bool (*add_order)(Task *task, int32_t hold, int64_t item);

@@ -1,6 +1,7 @@
 /* What a world must supply. world.c holds all that the two worlds have in common. */
 #pragma once
 
+#include "world/choice.h"
 #include "world/network.h"
 #include "world/reply.h"
 #include "world/sql.h"
@@ -77,6 +78,10 @@ typedef struct {
     /* Optional: the cause and the fix behind an error reply, as a new string; or NULL. */
     char *(*explain)(Task *task, int role, const char *error_text);
 
+    /* NULL in a world that cannot be steered. */
+    const Move *(*moves)(World *world, int *count);
+    bool (*digest)(World *world, Digest *digest);
+
     /* NULL in a world with no such servers. */
     const SqlDriver *sql;
     const ZookeeperDriver *zookeeper;
@@ -90,6 +95,7 @@ struct World {
     GPtrArray *notes;
     Trace *trace;     /* NULL unless this sale is traced */
     Network *network; /* NULL unless this sale has outages */
+    Chooser *chooser; /* NULL unless this sale is being steered */
     atomic_bool stopped;
     _Atomic(char *) failure;
     atomic_int_fast64_t lock_round_trips;
@@ -100,6 +106,7 @@ struct Task {
     World *world;
     bool is_supervisor;
     bool is_polling;     /* from an attempt until it is granted */
+    bool is_working;     /* asleep in world_work_until */
     int buyer;           /* that it is, or acts for; otherwise 0 */
     int32_t hold;        /* of that buyer, or 0 */
     unsigned held_roles; /* a bit for each of `sent` that a partition holds */

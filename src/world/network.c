@@ -1,4 +1,5 @@
 #include "world/driver.h"
+#include "world/redis_digest.h"
 
 #include <pthread.h>
 
@@ -151,6 +152,27 @@ Micros network_last_landing(const Task *task)
     Micros last = network->late_commands ? network->last_landing : 0;
     pthread_mutex_unlock(&network->mutex);
     return last;
+}
+
+void network_digest(const Task *task, Digest *digest)
+{
+    const Network *network = task->world->network;
+    for (int buyer = 1; network && buyer <= task->world->needs.buyers; buyer++) {
+        const Route *route = &network->routes[buyer];
+        if (!route->outages[OUTAGE_DISCONNECT] && !route->outages[OUTAGE_PARTITION])
+            continue;
+        digest_add_buyer(digest, buyer);
+        for (OutageKind kind = 0; kind < OUTAGE_KIND_COUNT; kind++)
+            digest_add(digest, route->outages[kind]);
+        for (const GSList *link = route->held; link; link = link->next) {
+            const HeldCommand *held = link->data;
+            digest_add(digest, held->role);
+            digest_add_command(digest, held->command);
+        }
+        digest_end_item(digest);
+    }
+    digest_add(digest, network ? network->late_commands : 0);
+    digest_end_item(digest);
 }
 
 /* ---- Outages ---- */

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/digest.h"
 #include "world/world.h"
 
 typedef struct Network Network;
@@ -46,6 +47,9 @@ void network_close(Task *supervisor);
 Micros network_last_landing(const Task *task);
 
 /* ---- For the world's own code ---- */
+
+/* Adds each buyer's outages, and the commands that they hold. */
+void network_digest(const Task *task, Digest *digest);
 
 /* Waits until the task's partition is over, or for command_timeout. */
 Io network_await_healing(Task *task);

@@ -50,7 +50,7 @@ void task_init(Task *task, World *world, bool is_supervisor, int buyer)
 {
     task->world = world;
     task->is_supervisor = is_supervisor;
-    task->is_polling = false;
+    task->is_polling = task->is_working = false;
     task->buyer = buyer;
     task->hold = 0;
     task->held_roles = 0;
@@ -126,6 +126,14 @@ Io world_sleep_until(Task *task, Micros moment)
     return world_stopped(task) ? IO_STOPPED : task->world->driver->sleep_until(task, moment);
 }
 
+Io world_work_until(Task *task, Micros moment)
+{
+    task->is_working = true;
+    Io io = world_sleep_until(task, moment);
+    task->is_working = false;
+    return io;
+}
+
 Io world_wait(Task *task, Micros deadline)
 {
     return world_stopped(task) ? IO_STOPPED : task->world->driver->wait(task, deadline);
@@ -193,7 +201,7 @@ Io world_retry_literally(Task *task, Poll *poll)
 Io world_retry(Task *task, Poll *poll)
 {
     int64_t attempts_made = poll->attempts;
-    Io io = task->world->driver->retry && !world_stopped(task)
+    Io io = task->world->driver->retry && !world_stopped(task) && !task->world->chooser
                 ? task->world->driver->retry(task, poll)
                 : world_retry_literally(task, poll);
     if (task->world->trace)

@@ -94,6 +94,9 @@ Io world_await_start(Task *buyer);
 Micros world_now(const Task *task);
 Io world_sleep_until(Task *task, Micros moment);
 
+/* The same for a holder's work, which a chooser may end at another moment. */
+Io world_work_until(Task *task, Micros moment);
+
 /* Waits for a world_wake, which is remembered if it comes first. */
 Io world_wait(Task *task, Micros deadline);
 void world_wake(Task *sleeper);

@@ -1,6 +1,8 @@
 /* The JSON report of `compare`. */
 #include "result/json/sections.h"
 
+#include "scenario/fault_text.h"
+
 static void code_row(const Codec *codec, Row *row, bool with_bins)
 {
     row->scenario = codec_text(codec, "scenario", row->scenario);
@@ -10,6 +12,8 @@ static void code_row(const Codec *codec, Row *row, bool with_bins)
             codec_refuse(codec, "vary", "an object of texts");
     if (codec_has(codec, "skipped", row->skipped)) {
         row->skipped = codec_text(codec, "skipped", row->skipped);
+        if (codec_has(codec, "unreached", row->is_unreached))
+            row->is_unreached = codec_flag(codec, "unreached", row->is_unreached);
         return;
     }
     row->replay = codec_optional_text(codec, "replay", row->replay);
@@ -17,6 +21,11 @@ static void code_row(const Codec *codec, Row *row, bool with_bins)
     row->summary = code_summary(codec, row->summary, with_bins);
     if (codec_has(codec, "no_answer", row->summary->no_answer))
         row->summary->no_answer = codec_text(codec, "no_answer", row->summary->no_answer);
+    row->is_searched = codec_has(codec, "complete", row->is_searched);
+    if (row->is_searched) {
+        row->is_complete = codec_flag(codec, "complete", row->is_complete);
+        row->schedules_tried = codec_count(codec, "schedules_tried", row->schedules_tried);
+    }
     if (row->checks && !codec->is_reading)
         codec_count(codec, "exit_code", judge_exit_code(row->checks, row->summary));
 }
@@ -32,9 +41,21 @@ static void code_grid_row(const Codec *codec, void *row)
     code_row(codec, row, false);
 }
 
+/* What each column of the table means. It is only written, so an old report gains it too. */
+static void write_hazards(const Codec *codec)
+{
+    cJSON *hazards = cJSON_AddObjectToObject(codec->object, "hazards");
+    cJSON_AddStringToObject(hazards, "none", "nothing goes wrong");
+    cJSON_AddStringToObject(hazards, "slow", "work takes longer than the TTL");
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
+        cJSON_AddStringToObject(hazards, fault_kind_names[kind], fault_kinds[kind].effect);
+}
+
 void code_compare(const Codec *codec, Report *report)
 {
     report->is_grid = codec_flag(codec, "grid", report->is_grid);
+    if (report->is_grid && !codec->is_reading)
+        write_hazards(codec);
     report->given = codec_tree(codec, "given", report->given);
     if (!codec_has(codec, "rows", true))
         codec_refuse(codec, "rows", "a list");

@@ -22,7 +22,7 @@ void arrivals_open(Simulator *sim, const Crowd *crowd)
     arrivals->waiting = 0;
     if (arrivals->next_due == 0)
         arrivals->at_barrier = g_renew(int, arrivals->at_barrier, crowd->count);
-    while (arrivals->next_due == 0)
+    while (arrivals->next_due == 0 && !sim->world.chooser) /* which lets them in by number */
         arrivals->at_barrier[arrivals->waiting++] = take_next_due(arrivals);
     arrivals->next_start = arrivals->waiting ? 0 : FOREVER;
 }

@@ -6,6 +6,7 @@
 #include "world/virtual/messages.h"
 #include "world/virtual/polling.h"
 #include "world/virtual/servers.h"
+#include "world/virtual/steering.h"
 
 static void start_buyer(Simulator *sim)
 {
@@ -46,6 +47,33 @@ static Connection *advance(Simulator *sim)
     return NULL;
 }
 
+/* As advance, but the chooser says which event comes, and when. */
+static Connection *advance_by_choice(Simulator *sim)
+{
+    Chooser *chooser = sim->world.chooser;
+    int count = 0;
+    const Move *moves = steering_moves(&sim->world, &count);
+    Choice choice = sim->world.stopped ? (Choice){CHOICE_LET_GO, 0}
+                                       : chooser->choose(chooser, moves, count, sim->now);
+    if (choice.move == CHOICE_LET_GO) {
+        sim->world.chooser = NULL;
+        world_wake(&sim->supervisor->task);
+        return NULL;
+    }
+    const Move *move = &moves[choice.move];
+    sim->now = MAX(choice.at, sim->now);
+    if (move->kind == MOVE_LAND) {
+        Connection *message = connection_for(fiber_of_move(sim, move), move->role);
+        message_take(&sim->messages, message);
+        return message;
+    }
+    if (move->kind == MOVE_ARRIVE)
+        start_buyer(sim);
+    else if (move->kind != MOVE_EXPIRE)
+        fiber_wake(fiber_of_move(sim, move), IO_TIMED_OUT);
+    return NULL;
+}
+
 /* Lua needs more room than a fiber's stack has. */
 static bool may_run_lua(const Command *command)
 {
@@ -62,7 +90,7 @@ static Fiber *next_fiber(Simulator *sim, bool is_on_host)
             world_halt(&sim->world);
             continue;
         }
-        Connection *message = advance(sim);
+        Connection *message = sim->world.chooser ? advance_by_choice(sim) : advance(sim);
         if (message && !is_on_host && may_run_lua(message->command)) {
             sim->needs_host = message;
             return NULL;
@@ -87,6 +115,7 @@ Io fiber_suspend(Fiber *fiber, FiberState state, Micros until)
     if (until < FOREVER)
         timers_set(&sim->timers, &fiber->timer, MAX(until, sim->now));
     fiber->state = state;
+    fiber->since = sim->now;
     yield(fiber);
     return fiber->woken_by;
 }

@@ -23,11 +23,8 @@ void servers_start(Simulator *sim)
 {
     sim->lua = model_lua_new();
     start(sim, &sim->stock);
-    for (int node = 0; node < sim->world.needs.lock_nodes; node++) {
+    for (int node = 0; node < sim->world.needs.lock_nodes; node++)
         start(sim, &sim->nodes[node]);
-        if (sim->world.needs.failovers)
-            model_keep_journal(sim->nodes[node].model);
-    }
 }
 
 static void reset(Server *server)
@@ -41,8 +38,10 @@ void servers_reset(Simulator *sim)
 {
     model_lua_reset(sim->lua);
     reset(&sim->stock);
-    for (int node = 0; node < sim->world.needs.lock_nodes; node++)
+    for (int node = 0; node < sim->world.needs.lock_nodes; node++) {
         reset(&sim->nodes[node]);
+        model_keep_journal(sim->nodes[node].model, sim->world.needs.failovers);
+    }
 }
 
 void servers_stop(Simulator *sim)

@@ -4,6 +4,7 @@
  *   virtual.c                     the driver: time and tasks
  *   client.c, retry.c, faults.c   what a fiber does: call a server, wait to poll, inject a fault
  *   scheduler.c                   picks the next event, and switches between fibers
+ *   steering.c                    lists the events for a chooser, and hashes the state
  *   messages.c, arrivals.c        the events: a command lands, a buyer comes
  *   polling.c                     knows when a poll would be futile
  *   servers.c                     the models of Redis, with their clocks
@@ -75,6 +76,7 @@ struct Fiber {
     int blocked_role;
     Fiber *next; /* among the ready fibers, or the unused */
     Timer timer;
+    Micros since; /* when it last began to wait */
     AttemptRecord attempt;
     Parked parked;
     TaskMain *main; /* NULL for a buyer */
@@ -132,6 +134,7 @@ typedef struct {
     Timers timers;
     Messages messages;
     Arrivals arrivals;
+    GArray *moves; /* those events, as a chooser was last shown them */
 
     Coroutine host;         /* the thread's own stack */
     Connection *needs_host; /* a message that must land there */

@@ -8,6 +8,7 @@
 #include "world/virtual/retry.h"
 #include "world/virtual/scheduler.h"
 #include "world/virtual/servers.h"
+#include "world/virtual/steering.h"
 
 static void run(World *world, int64_t seed, TaskMain *supervisor, void *context)
 {
@@ -105,6 +106,7 @@ static void free_simulator(World *world)
     g_free(sim->arrivals.at_barrier);
     g_ptr_array_unref(sim->polling.parking.others);
     g_hash_table_unref(sim->keys);
+    g_array_unref(sim->moves);
     g_free(sim->timers.heap);
     g_free(sim);
 }
@@ -133,6 +135,8 @@ static const Driver driver = {
     .await_message = client_await_message,
     .inject = faults_inject_into_node,
     .mark_grant = faults_mark_grant,
+    .moves = steering_moves,
+    .digest = steering_digest,
 };
 
 World *virtual_world_new(const WorldNeeds *needs, Polls polls)
@@ -142,8 +146,15 @@ World *virtual_world_new(const WorldNeeds *needs, Polls polls)
     fibers_init(&sim->fibers);
     messages_init(&sim->messages, needs);
     sim->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sim->moves = g_array_new(FALSE, FALSE, sizeof(Move));
     sim->polling.mode = polls;
     sim->polling.parking.others = g_ptr_array_new();
     servers_start(sim);
     return &sim->world;
+}
+
+void virtual_world_refit(World *world, const WorldNeeds *needs)
+{
+    g_assert(needs->lock_nodes == world->needs.lock_nodes && needs->rtt == world->needs.rtt);
+    world->needs = *needs;
 }

@@ -6,5 +6,8 @@
 /* Parking skips the polls that could only be refused. Tests hold it against literal polling. */
 typedef enum { POLLS_PARKED, POLLS_LITERAL } Polls;
 
-/* It belongs to the thread that runs its sales. */
+/* For one thread at a time. */
 World *virtual_world_new(const WorldNeeds *needs, Polls polls);
+
+/* Between sales, makes it fit a plan with other buyers and faults, on the same servers. */
+void virtual_world_refit(World *world, const WorldNeeds *needs);

@@ -1,6 +1,7 @@
 #include "world/virtual/redis/model.h"
 
 #include "world/virtual/lua/script.h"
+#include "world/virtual/redis/digest.h"
 #include "world/virtual/redis/journal.h"
 #include "world/virtual/redis/session.h"
 
@@ -116,9 +117,22 @@ const ModelActivity *model_activity(const Model *model)
     return &model->db.activity;
 }
 
-void model_keep_journal(Model *model)
+void model_digest(const Model *model, int server, Micros now, Digest *digest)
 {
-    model->db.journal = g_array_new(FALSE, FALSE, sizeof(Change));
+    db_digest(&model->db, server, now, digest);
+}
+
+void model_digest_changes(const Model *model, uint64_t version, Micros now, Digest *digest)
+{
+    db_digest_changes(&model->db, version, now, digest);
+}
+
+void model_keep_journal(Model *model, bool keeps)
+{
+    if (!keeps)
+        g_clear_pointer(&model->db.journal, g_array_unref);
+    else if (!model->db.journal)
+        model->db.journal = g_array_new(FALSE, FALSE, sizeof(Change));
 }
 
 void model_roll_back(Model *model, uint64_t version)

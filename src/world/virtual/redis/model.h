@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/digest.h"
 #include "world/redis.h"
 
 typedef struct Model Model;
@@ -61,10 +62,16 @@ Micros model_next_expiry(Model *model, Micros now);
 /* The address stays the same for the model's life. */
 const ModelActivity *model_activity(const Model *model);
 
+/* Adds an item for each key that lives at `now`. `server` tells this model's from another's. */
+void model_digest(const Model *model, int server, Micros now, Digest *digest);
+
+/* Adds to the present item what the client waits for, and has yet to take. */
+void model_digest_client(const ModelClient *client, Digest *digest);
+
 /* ---- Going back, as a failover does. A version is a value that activity's `changes` had. ---- */
 
-/* From now on the model writes down its changes, which the three calls below need. */
-void model_keep_journal(Model *model);
+/* For an empty model: whether it writes down its changes, which the calls below need. */
+void model_keep_journal(Model *model, bool keeps);
 
 /* Undoes every command that began at that version or later. A flush cannot be undone. */
 void model_roll_back(Model *model, uint64_t version);
@@ -74,3 +81,6 @@ void model_forget_before(Model *model, uint64_t version);
 
 /* The version before the last command that set this string; the present one if none did. */
 uint64_t model_version_before_write(const Model *model, const char *key);
+
+/* Adds to the present item what going back to that version would restore. */
+void model_digest_changes(const Model *model, uint64_t version, Micros now, Digest *digest);

@@ -1,5 +1,7 @@
 #include "world/virtual/redis/session.h"
 
+#include "world/redis_digest.h"
+
 #include "world/reply.h"
 
 struct ModelSession {
@@ -121,6 +123,15 @@ const Reply *session_take(Sessions *sessions, ModelClient *client)
     sessions->taken = link->data;
     pool_give(&sessions->pool, link, sizeof *link);
     return &sessions->taken->reply;
+}
+
+void model_digest_client(const ModelClient *client, Digest *digest)
+{
+    const ModelSession *session = client->session;
+    digest_add(digest, session ? session->key_places.length : 0);
+    digest_add(digest, session ? session->channel_places.length : 0);
+    for (const GList *link = session ? session->inbox.head : NULL; link; link = link->next)
+        digest_add_reply(digest, &((const Parcel *)link->data)->reply);
 }
 
 /* ---- Blocking ---- */

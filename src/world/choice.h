@@ -1,0 +1,64 @@
+/*
+ * Steering a virtual sale. Whenever every task waits, a chooser is shown all that could happen
+ * next, and says which of it does, and when. Once it lets go, the sale runs to its end as any other
+ * does, with the seed making the choices.
+ */
+#pragma once
+
+#include "base/digest.h"
+#include "world/world.h"
+
+typedef enum {
+    MOVE_ARRIVE,   /* the next buyer comes */
+    MOVE_LAND,     /* a command reaches its server, and is answered */
+    MOVE_WAKE,     /* a sleep or a time-out ends */
+    MOVE_RETRY,    /* a refused buyer tries again */
+    MOVE_END_WORK, /* a holder's work is done */
+    MOVE_EXPIRE,   /* a key on one of the lock's servers expires */
+} MoveKind;
+
+/* Something that could happen next. */
+typedef struct {
+    MoveKind kind;
+    int buyer;      /* that it is done for, or 0 */
+    bool is_helper; /* it is done by another task, such as the buyer's renewal */
+    int task;       /* a number for that task, which no other has meanwhile; 0 if there is none */
+    int role;       /* the server, for a landing or an expiry */
+    Micros since;   /* when the command was sent, or the wait began */
+    Micros due;     /* when it would happen if nobody steered */
+} Move;
+
+enum { CHOICE_LET_GO = -1 };
+
+typedef struct {
+    int move;  /* its index, or CHOICE_LET_GO */
+    Micros at; /* not before now; a move may be made early or late */
+} Choice;
+
+typedef struct Chooser {
+    /* The order of the moves does not depend on when they are due. */
+    Choice (*choose)(struct Chooser *self, const Move *moves, int count, Micros now);
+    /*
+     * The next fault that strikes a hold at this failpoint, or NULL for no more. The scenario must
+     * list a fault of its kind. Without this function, the scenario's own faults strike.
+     */
+    const Fault *(*inject)(struct Chooser *self, int buyer, int32_t hold, Failpoint at, Micros now);
+} Chooser;
+
+/*
+ * For the supervisor, just before it admits the buyers. NULL ends the steering, and the real world
+ * takes any chooser for NULL. The supervisor is woken when the chooser lets go.
+ */
+void world_steer(Task *supervisor, Chooser *chooser);
+
+/* NULL unless the sale is being steered. */
+Chooser *world_chooser(const Task *task);
+
+/* The moves that are pending, for a chooser that is asked about a fault. */
+const Move *world_moves(Task *supervisor, int *count);
+
+/*
+ * Adds the servers' data, and what each task waits for, but not until when. Returns whether the
+ * lock's servers hold a reading of their clock, which a script may be using as a deadline.
+ */
+bool world_digest(Task *supervisor, Digest *digest);
