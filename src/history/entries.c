@@ -40,13 +40,15 @@ void entries_empty(Entries *entries)
     g_array_set_size(entries->dropped_lengths, 0);
 }
 
-void entries_reach(Entries *entries, int32_t hold)
+Entry *entries_add(Entries *entries, int32_t hold)
 {
     while (entries->count < hold) {
         if ((guint)entries->count == entries->pages->len * PAGE_ENTRIES)
             g_ptr_array_add(entries->pages, g_new0(EntryPage, 1));
-        *entries_at(entries, ++entries->count) = (Entry){0};
+        if (++entries->count < hold)
+            *entries_at(entries, entries->count) = (Entry){0};
     }
+    return entries_at(entries, hold);
 }
 
 void entries_retire(Entries *entries, int32_t hold)
@@ -54,9 +56,6 @@ void entries_retire(Entries *entries, int32_t hold)
     guint number = (guint)(hold - 1) / PAGE_ENTRIES;
     EntryPage *page = entries->pages->pdata[number];
     if (number < PAGES_ALWAYS_KEPT || ++page->uneventful < PAGE_ENTRIES)
-        return;
-    /* A finding about the hold before this page might name the one that was let in after it. */
-    if (entries_at(entries, (int32_t)number * PAGE_ENTRIES)->hold.release != RELEASE_OK)
         return;
     for (const Entry *entry = page->entries; entry < page->entries + PAGE_ENTRIES; entry++) {
         Micros wait = entry->hold.acquired - entry->hold.requested;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "result/story.h"
+#include "history/event.h"
 #include "world/world.h"
 
 typedef enum {
@@ -93,8 +93,8 @@ typedef struct Lock {
     Label owner;
     int64_t token;
     unsigned nodes_held; /* a bit for each server that granted */
-    bool release_freed;  /* a release that reported success is known to have freed the lock */
-    void *state;         /* the type's own */
+    Effect effect; /* of its last call, if it saw more than the reply says; the sale resets it */
+    void *state;   /* the type's own */
     /* Marks a place where faults strike. False if the buyer cannot go on. */
     bool (*failpoint)(struct Lock *lock, Failpoint at);
 } Lock;

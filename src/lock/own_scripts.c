@@ -36,7 +36,8 @@ static Release release(Lock *lock)
     const Reply *reply = lock_call(lock, TRANSACTION(exists, OWN_EVAL(lock, OWN_RELEASE), exists));
     if (reply->type != REPLY_ARRAY)
         return RELEASE_ERROR;
-    lock->release_freed = reply_says_yes(&reply->items[0]) && !reply_says_yes(&reply->items[2]);
+    if (reply_says_yes(&reply->items[0]) && !reply_says_yes(&reply->items[2]))
+        lock->effect = EFFECT_FREED;
     return release_from(&reply->items[1]);
 }
 

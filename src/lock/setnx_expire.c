@@ -14,7 +14,8 @@ static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
         return first;
     if (!lock->failpoint(lock, AT_MID_ACQUIRE))
         return ATTEMPT_FAILED;
-    lock_call(lock, COMMAND("PEXPIRE", shared->key, shared->ttl_ms.text));
+    if (!reply_says_yes(lock_call(lock, COMMAND("PEXPIRE", shared->key, shared->ttl_ms.text))))
+        lock->effect = EFFECT_NONE;
     return ATTEMPT_GRANTED;
 }
 

@@ -87,9 +87,13 @@ static Owned owned(Lock *lock)
 static Release release(Lock *lock)
 {
     const SharedLock *shared = lock->shared;
-    return release_from(
+    enum { STILL_ENTERED = 2 };
+    const Reply *reply =
         lock_call(lock, EVAL(&lock_watchdog_release_lua, 1, shared->key, lock->owner.text,
-                             shared->ttl_ms.text, channel(lock))));
+                             shared->ttl_ms.text, channel(lock)));
+    if (reply_number(reply) == STILL_ENTERED)
+        lock->effect = EFFECT_UNNESTED;
+    return release_from(reply);
 }
 
 const LockType lock_watchdog = {

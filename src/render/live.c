@@ -103,7 +103,10 @@ static void updated(void *context, const Hold *hold)
         return;
     g_autoptr(GString) what = g_string_new(NULL);
     g_string_printf(what, "buyer %d ", hold->buyer);
-    if (hold->item != NO_FIGURE)
+    if (hold->item != NO_FIGURE && hold->item < 1)
+        g_string_append_printf(what, "ordered one more %s than there was, after %s of work",
+                               live->product, duration_words(MAX(hold->work, 0)).text);
+    else if (hold->item != NO_FIGURE)
         g_string_append_printf(what, "ordered %s #%d after %s of work", live->product, hold->item,
                                duration_words(MAX(hold->work, 0)).text);
     else
@@ -121,7 +124,7 @@ static void released(void *context, const Hold *hold)
         [RELEASE_OK] = "released the lock",
         [RELEASE_LOST] = "RELEASE FAILED: the lock was no longer its own",
         [RELEASE_FOREIGN] = "RELEASE FAILED: it deleted another buyer's lock",
-        [RELEASE_ERROR] = "RELEASE FAILED: it never reached the server",
+        [RELEASE_ERROR] = "RELEASE FAILED: the server did not answer",
     };
     bool is_ok = hold->release == RELEASE_OK;
     if (outcomes[hold->release] && !(is_ok && found_no_stock(hold)))

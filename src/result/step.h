@@ -21,6 +21,7 @@ typedef enum {
     STEP_WRITE,
     STEP_FINISH,
     STEP_RELEASE,
+    STEP_LEAVE, /* the hold ends with no release */
     STEP_CANCEL,
     STEP_ROLLBACK,
     STEP_GAP, /* holds are left out here */

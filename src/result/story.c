@@ -32,14 +32,24 @@ const char *const span_kind_names[SPAN_KIND_COUNT + 1] = {
 const char *const tone_names[] = {"neutral", "good", "warning", "stuck", "bad", NULL};
 
 const char *const step_kind_names[STEP_KIND_COUNT + 1] = {
-    "start",   "grant",  "admit",    "refused", "gave-up", "read",  "check",
-    "fault",   "wake",   "renewal",  "expiry",  "loss",    "write", "finish",
-    "release", "cancel", "rollback", "gap",     "end",
+    "start",   "grant", "admit",   "refused",  "gave-up", "read",  "check",
+    "fault",   "wake",  "renewal", "expiry",   "loss",    "write", "finish",
+    "release", "leave", "cancel",  "rollback", "gap",     "end",
 };
 
 const char *const state_part_names[STATE_PART_COUNT + 1] = {
     "holders", "believers", "working", "frozen", "stock",
 };
+
+static void clear_hold(void *hold)
+{
+    list_free(((Hold *)hold)->spans);
+}
+
+static void clear_step(void *step)
+{
+    g_free(((Step *)step)->text);
+}
 
 static void clear_finding(void *finding)
 {
@@ -49,7 +59,8 @@ static void clear_finding(void *finding)
 Story *story_new(void)
 {
     Story *story = g_new0(Story, 1);
-    story->holds = list_new(sizeof(Hold), NULL);
+    story->holds = list_new(sizeof(Hold), clear_hold);
+    story->steps = list_new(sizeof(Step), clear_step);
     story->findings = list_new(sizeof(Finding), clear_finding);
     story->stock_changes = list_new(sizeof(StockChange), NULL);
     story->renewals = list_new(sizeof(Renewal), NULL);
@@ -63,6 +74,7 @@ void story_free(Story *story)
         return;
     g_free(story->cause);
     list_free(story->holds);
+    list_free(story->steps);
     list_free(story->findings);
     list_free(story->stock_changes);
     list_free(story->renewals);

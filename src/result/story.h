@@ -13,6 +13,11 @@ enum { HOLDS_KEPT = 10000, FINDINGS_KEPT_OF_A_KIND = 100 };
 
 typedef enum { RELEASE_NONE, RELEASE_OK, RELEASE_LOST, RELEASE_FOREIGN, RELEASE_ERROR } Release;
 
+static inline bool release_lost_lock(Release release)
+{
+    return release == RELEASE_LOST || release == RELEASE_FOREIGN;
+}
+
 /* How a hold's update ended. */
 typedef enum {
     ENDING_UNFINISHED, /* the sale was cut short */
@@ -52,6 +57,11 @@ typedef struct {
     Release release : 8;
     Ending ending : 8;
     bool overran : 1, oversold : 1, overlapped : 1;
+    bool is_uncertain : 1; /* its source cannot settle it, so it counts towards no total */
+    int32_t token_rank;    /* the tokens of its key, counted from 1; 0 with no token */
+    int64_t token;
+    const char *key; /* interned; NULL where there is one lock */
+    GArray *spans;   /* of Span, in a story; in the order in which to draw them */
     Micros requested, acquired;
     Micros read;      /* or NEVER, as are the rest */
     Micros work;      /* how long it was to work */
@@ -82,6 +92,7 @@ typedef struct {
     FindingKind kind;
     Micros at;
     int32_t holds[2]; /* 0 for none */
+    int32_t step;     /* the index of the step that it is about */
     char *text;       /* a sentence with no capital or full stop */
 } Finding;
 
@@ -115,6 +126,7 @@ typedef struct {
     bool lease_is_assumed; /* the user's own lock was asked for it, and may not keep to it */
     char *cause;           /* of the verdict, in a sentence or two of plain words */
     GArray *holds, *findings, *stock_changes, *renewals, *injections; /* by number, or by time */
+    GArray *steps; /* empty only in a report of the first release, until it is migrated */
     int64_t holds_omitted, findings_omitted;
 } Story;
 
@@ -123,7 +135,7 @@ extern const char *const release_names[], *const ending_names[];
 extern const char *const span_kind_names[SPAN_KIND_COUNT + 1];
 extern const char *const finding_kind_names[FINDING_KIND_COUNT + 1];
 
-/* With empty arrays. The story frees its cause and its findings' text. */
+/* With empty arrays. The story frees all that its holds, findings and steps point to. */
 Story *story_new(void);
 void story_free(Story *story);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Story, story_free)

@@ -52,7 +52,7 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
     bool takes_lock =
         hit && __builtin_popcount(lock->nodes_held & ~hit) < lock_quorum(lock->shared);
     RECORD(buyer, EVENT_INJECTED, .fault = fault->kind, .place = fault->at, .length = fault->length,
-           .takes_lock = takes_lock);
+           .nodes = lock->shared->nodes > 1 ? fault->nodes : 0, .takes_lock = takes_lock);
     state->struck = true;
 
     Micros until = world_now(buyer->task) + fault->length;

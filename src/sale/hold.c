@@ -1,7 +1,7 @@
 /* A hold, from its grant to its end, and the renewal of its lease in between. */
-#include "sale/state.h"
+#include "sale/record.h"
 
-static void hold_begin(Buyer *buyer)
+static void hold_begin(Buyer *buyer, Failpoint at)
 {
     Sale *sale = buyer->sale;
     buyer->hold = ++sale->holds;
@@ -9,15 +9,17 @@ static void hold_begin(Buyer *buyer)
     world_mark_grant(buyer->task, sale->lock.key);
     buyer->release_blocked = buyer->reply_lost = false;
     buyer->release = RELEASE_NONE;
-    RECORD(buyer, EVENT_GRANTED, .buyer = buyer->lock.buyer, .requested = buyer->requested);
+    record_grant(buyer, at);
     buyer->next_renewal = sale->lock.renew ? world_now(buyer->task) + sale->lock.renew : FOREVER;
 }
 
 bool hold_failpoint(Lock *lock, Failpoint at)
 {
     Buyer *buyer = (Buyer *)lock;
-    if (!buyer->hold) /* the first place that it reaches, be that mid-acquire or the grant */
-        hold_begin(buyer);
+    if (!buyer->hold) /* A hold begins at its first failpoint: mid-acquire, or the grant. */
+        hold_begin(buyer, at);
+    else if (at == AT_GRANT && lock_is(lock->shared->type, LOCK_TWO_STEP_ACQUIRE))
+        record_expiry_set(buyer);
     if (buyer->sale->scenario->fault_count)
         faults_inject(buyer, at);
     if (buyer->is_dead || world_stopped(buyer->task))
@@ -34,7 +36,7 @@ static void renew(Buyer *buyer)
     const SharedLock *shared = buyer->lock.shared;
     Owned owned = shared->type->renew(&buyer->lock);
     if (!world_stopped(buyer->task))
-        RECORD(buyer, EVENT_RENEWAL, .renewed = owned == OWNED_YES);
+        record_renewal(buyer->sale, &buyer->lock, buyer->hold, owned);
     buyer->next_renewal = owned == OWNED_NO ? FOREVER : world_now(buyer->task) + shared->renew;
 }
 
@@ -97,7 +99,7 @@ bool hold_release(Buyer *buyer)
     if (buyer->is_dead || (release == RELEASE_ERROR && world_stopped(buyer->task)))
         return false;
     buyer->release = release;
-    RECORD(buyer, EVENT_RELEASED, .release = release, .freed = buyer->lock.release_freed);
+    record_release(buyer, release);
     world_act_for(buyer->task, buyer->lock.buyer, 0);
     if (release == RELEASE_ERROR)
         drop_connection(buyer);

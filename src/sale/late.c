@@ -7,7 +7,8 @@ static void record_unheard_grant(Sale *sale, Task *task, const LateCommand *late
 {
     int32_t hold = ++sale->holds;
     RECORD_BY(sale, task, .kind = EVENT_GRANTED, .hold = hold, .buyer = late->buyer,
-              .requested = late->sent);
+              .requested = late->sent,
+              .lease = lock_is(sale->plan->lock, LOCK_TWO_STEP_ACQUIRE) ? 0 : sale->lock.lease);
     RECORD_BY(sale, task, .kind = EVENT_ABANDONED, .hold = hold, .ending = ENDING_UNHEARD);
     sale->is_suspect = true;
 }
@@ -18,5 +19,7 @@ void late_command_landed(Task *task, void *context, const LateCommand *late)
     /* On one of several servers, a key is only a vote. */
     if (late->effect == LATE_CREATED_KEY && !late->hold && sale->lock.nodes == 1)
         record_unheard_grant(sale, task, late);
+    if (late->effect == LATE_REMOVED_KEY && late->hold && sale->lock.nodes == 1)
+        RECORD_BY(sale, task, .kind = EVENT_REMOVAL, .hold = late->hold, .effect = EFFECT_FREED);
     world_wake(sale->supervisor);
 }

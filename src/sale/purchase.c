@@ -1,4 +1,5 @@
 /* A buyer: get the lock, read the stock, update it, release; and again, for each purchase. */
+#include "sale/record.h"
 #include "sale/stuck/livelock.h"
 
 #include "world/network.h"
@@ -44,7 +45,7 @@ static void withdraw(Buyer *buyer)
 
 static bool turn_away(Buyer *buyer, bool gave_up)
 {
-    RECORD(buyer, EVENT_TURNED_AWAY, .gave_up = gave_up);
+    RECORD(buyer, EVENT_TURNED_AWAY, .buyer = buyer->lock.buyer, .gave_up = gave_up);
     return false;
 }
 
@@ -79,6 +80,8 @@ static bool poll_for_lock(Buyer *buyer, Micros deadline)
             return true;
         if (!can_go_on(buyer))
             return false;
+        if (poll.attempts == 1 && answer == ATTEMPT_REFUSED)
+            record_refusal(buyer);
         if (poll.opaque && answer == ATTEMPT_REFUSED)
             buyer->sale->refusals++;
         if (sees_no_stock(buyer))
@@ -130,6 +133,8 @@ static bool acquire(Buyer *buyer)
                                                            : poll_for_lock(buyer, deadline));
     if (sale->can_jam)
         sale->contenders--;
+    if (!granted && sale->is_stuck)
+        record_refusal(buyer);
     return granted;
 }
 
@@ -169,7 +174,7 @@ static void name_owner(Buyer *buyer, int64_t purchase)
     const Sale *sale = buyer->sale;
     bool is_shared =
         sale->scenario->owner == OWNER_SHARED && lock_is(sale->plan->lock, LOCK_CHECKS_OWNER);
-    buyer->lock.release_freed = is_shared;
+    buyer->shares_owner = is_shared;
     if (is_shared) {
         buyer->lock.owner = (Label){"locked"};
         return;

@@ -7,14 +7,14 @@ Sale *sale_new(void)
     sale->newcomer =
         (Buyer){.sale = sale,
                 .lock = {.shared = &sale->lock, .nodes_held = 1, .failpoint = hold_failpoint}};
-    sale->ledger = ledger_new();
+    sale->checker = checker_new();
     return sale;
 }
 
 void sale_free(Sale *sale)
 {
     history_free(sale->history);
-    ledger_free(sale->ledger);
+    checker_free(sale->checker);
     g_free(sale);
 }
 
@@ -33,7 +33,9 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
         sale->faults[i].struck = false;
         sale->faults[i].slow_until = 0;
     }
-    ledger_open(sale->ledger, &plan->checker);
+    sale->is_stuck = false;
+    checker_open(sale->checker, &plan->checker);
+    checker_add_key(sale->checker, NULL);
     sale->closing = (Closing){.seed = seed, .cut_short = true, .stock_unknown = true};
     sale->began = sale->has_open_work = false;
     sale->arrivals = random_stream((uint64_t)seed, RANDOM_ARRIVAL, 0);
@@ -45,7 +47,7 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
 {
     reset(sale, plan, seed, observer);
     world_run(world, seed, supervisor_main, sale, error);
-    Outcome outcome = audit(sale->ledger, &sale->closing);
+    Outcome outcome = checker_outcome(sale->checker, &sale->closing);
     for (size_t i = 0; i < plan->scenario.fault_count; i++)
         if (sale->faults[i].struck)
             fault_set_add(&outcome.injected, i);
@@ -57,7 +59,7 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
 
 Story *sale_story(const Sale *sale, const Outcome *outcome)
 {
-    return audit_story(sale->ledger, &sale->closing, outcome);
+    return checker_story(sale->checker, &sale->closing, outcome);
 }
 
 bool sale_began(const Sale *sale)

@@ -1,4 +1,4 @@
-/* Runs sales: buyers, a lock, a store and faults, in a world, audited. */
+/* Runs sales: buyers, a lock, a store and faults, in a world, with a checker. */
 #pragma once
 
 #include "sale/plan.h"
@@ -29,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sale, sale_free)
 Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const Observer *observer,
                  GError **error);
 
-/* Of the last sale, whose plan must still live and have terms.wants_story. */
+/* Of the last sale, whose plan must still live and have checker.wants_story. */
 Story *sale_story(const Sale *sale, const Outcome *outcome);
 
 /* Whether the last sale got as far as opening its doors. */

@@ -1,7 +1,7 @@
 /* The state that the tasks of one sale share, and the state of each buyer. */
 #pragma once
 
-#include "history/audit.h"
+#include "history/checker.h"
 #include "history/history.h"
 #include "lock/host_mutex.h"
 #include "sale/sale.h"
@@ -21,6 +21,7 @@ typedef struct {
     bool is_dead, saw_no_stock;
 
     /* This purchase. */
+    bool shares_owner;
     Micros requested;
     int32_t hold; /* 0 until granted */
     Micros next_renewal;
@@ -55,10 +56,11 @@ struct Sale {
     atomic_uint failed_attempts;
     atomic_bool is_suspect;    /* a lock may have been left behind */
     atomic_bool has_open_work; /* some came from the open bucket of measured times */
+    atomic_bool is_stuck;
     FaultState faults[MOST_FAULTS];
 
     /* The supervisor's alone. */
-    Ledger *ledger;
+    Checker *checker;
     Closing closing;
     bool began;
     Random arrivals;

@@ -1,4 +1,4 @@
-/* The task that opens a sale, keeps its ledger while it runs, and decides when it is over. */
+/* The task that opens a sale, feeds its checker while it runs, and decides when it is over. */
 #include "sale/late.h"
 #include "sale/stuck/livelock.h"
 #include "sale/stuck/stuck.h"
@@ -17,30 +17,28 @@ static void tell_observer(const Sale *sale, const Event *event)
     const Observer *observer = sale->observer;
     trace_read(sale->supervisor, event->at);
     if (event->kind == EVENT_FINISHED && observer->updated) {
-        observer->updated(observer->context, &ledger_entry(sale->ledger, event->hold)->hold);
+        observer->updated(observer->context, checker_hold(sale->checker, event->hold));
     } else if (event->kind == EVENT_RELEASED && observer->released) {
-        Hold hold = ledger_entry(sale->ledger, event->hold)->hold;
-        hold.overran = audit_overran(sale->ledger, &hold);
-        observer->released(observer->context, &hold);
+        observer->released(observer->context, checker_hold(sale->checker, event->hold));
     } else if (event->kind == EVENT_INJECTED && observer->struck) {
         observer->struck(observer->context, &(Injection){event->at, event->hold, event->fault,
                                                          event->place, event->length});
     }
 }
 
-static void keep_ledger(Sale *sale)
+static void feed_checker(Sale *sale)
 {
     const Observer *observer = sale->observer;
     Micros began = observer ? world_now(sale->supervisor) : 0;
     for (Event event; history_next(sale->history, &event);) {
-        ledger_add(sale->ledger, &event);
+        checker_add(sale->checker, &event);
         if (observer)
             tell_observer(sale, &event);
     }
     if (observer)
         trace_read(sale->supervisor, began);
     if (observer && observer->progressed)
-        observer->progressed(observer->context, sale->ledger->standing_orders,
+        observer->progressed(observer->context, checker_standing_orders(sale->checker),
                              MIN(sale->plan->checker.stock, sale->plan->checker.purchases));
 }
 
@@ -54,12 +52,12 @@ static void watch_over(Sale *sale, StuckWatch *watch)
         bool buyers_are_gone = sale->buyers_to_come == 0;
         if (world_stopped(task))
             return;
-        keep_ledger(sale);
+        feed_checker(sale);
         Stuckness stuckness = stuck_watch_look(watch, sale, buyers_are_gone);
         if (world_stopped(task))
             return;
         Micros now = world_now(task);
-        sale->closing.stuck = stuckness == STUCK;
+        sale->is_stuck = sale->closing.stuck = stuckness == STUCK;
         if (stuckness == STUCK || (buyers_are_gone && stuckness == NOT_STUCK)) {
             sale->closing.cut_short = false;
             return;
@@ -69,6 +67,19 @@ static void watch_over(Sale *sale, StuckWatch *watch)
         Micros deadline = MIN(now + every, sale->scenario->limit);
         world_wait(task, stuckness == MAYBE_STUCK ? MIN(watch->next_look, deadline) : deadline);
     }
+}
+
+/* The lock's set-up may have learned its real lease from the server. */
+static void open_checker(Sale *sale)
+{
+    CheckerConfig config = sale->plan->checker;
+    config.lease = sale->lock.lease;
+    config.renew = sale->lock.renew;
+    config.losers_free_it = sale->lock.losers_free_it;
+    config.is_reentered =
+        lock_is(sale->plan->lock, LOCK_REENTRANT) && sale->scenario->owner == OWNER_SHARED;
+    checker_open(sale->checker, &config);
+    checker_add_key(sale->checker, NULL);
 }
 
 static void open_doors(Sale *sale)
@@ -91,11 +102,7 @@ static void open_doors(Sale *sale)
     plan->store->set_up(&sale->store, task, sale->scenario->stock);
     if (plan->lock->set_up)
         plan->lock->set_up(&sale->lock, task);
-    sale->ledger->checker.lease = sale->lock.lease;
-    sale->ledger->checker.renew = sale->lock.renew;
-    sale->ledger->checker.losers_free_it = sale->lock.losers_free_it;
-    sale->ledger->checker.is_reentered =
-        lock_is(plan->lock, LOCK_REENTRANT) && sale->scenario->owner == OWNER_SHARED;
+    open_checker(sale);
     network_open(task, sale->lock.key, late_command_landed, sale);
     if (plan->checker.compensates)
         compensation_start(sale);
@@ -104,10 +111,10 @@ static void open_doors(Sale *sale)
     sale->began = !world_stopped(task);
 }
 
-/* Where the store keeps the orders too, a verdict is given only if it agrees with the ledger. */
+/* Where the store keeps the orders too, a verdict is given only if it agrees with the checker. */
 static bool orders_agree(Sale *sale)
 {
-    int64_t kept = 0, recorded = sale->ledger->standing_orders;
+    int64_t kept = 0, recorded = checker_standing_orders(sale->checker);
     if (!sale->store.type->count_orders || sale->closing.cut_short || sale->closing.stuck)
         return true;
     if (sale->store.type->count_orders(sale->supervisor, &kept) != STORE_DONE)
@@ -131,18 +138,21 @@ static void close_doors(Sale *sale)
     else if (sale->plan->checker.compensates)
         compensation_finish(sale);
     network_close(task);
-    keep_ledger(sale);
-    ledger_close(sale->ledger);
+    feed_checker(sale);
+    checker_close(sale->checker);
 
     if (buyers_finished)
         closing->duration = sale->last_buyer_left;
     closing->lock_round_trips = world_lock_round_trips(task);
     /* It may yet have been stopped while the worker drained the stream. */
     closing->cut_short |= buyers_finished && world_stopped(task);
+    int64_t final_stock = 0;
     closing->stock_unknown =
-        sale->store.type->count(&sale->store, task, &closing->final_stock) != STORE_DONE ||
+        sale->store.type->count(&sale->store, task, &final_stock) != STORE_DONE ||
         !orders_agree(sale);
     closing->cut_short |= closing->stock_unknown;
+    if (!closing->stock_unknown)
+        checker_set_final_stock(sale->checker, 0, final_stock);
 
     g_free(sale->local_locks);
     if (sale->plan->lock->tear_down)

@@ -1,5 +1,5 @@
 /* The ways to turn a reading of the stock into an order. Each is one line of somebody's shop. */
-#include "sale/state.h"
+#include "sale/record.h"
 
 enum { COMMIT_DELAY = 5 * MILLISECOND };
 
@@ -16,7 +16,8 @@ static Result wrote(Buyer *buyer, StoreAnswer answer, int64_t left, Ending if_re
     if (answer != STORE_DONE)
         return (Result){answer == STORE_REFUSED ? if_refused : ENDING_UNFINISHED, 0};
     if (buyer->sale->plan->checker.wants_story)
-        RECORD(buyer, EVENT_WROTE, .stock = (int32_t)left);
+        RECORD(buyer, EVENT_WROTE, .stock = (int32_t)left,
+               .is_blind = if_refused == ENDING_REJECTED);
     if (left <= 0)
         world_wake_all_pollers(buyer->task);
     return (Result){ENDING_ORDERED, left + 1};
@@ -50,8 +51,13 @@ static Result decrement_if_any(Buyer *buyer)
 static bool should_withhold(Buyer *buyer)
 {
     const Plan *plan = buyer->sale->plan;
-    return plan->scenario.on_lost_lock == ON_LOST_ABORT && plan->lock->owned &&
-           plan->lock->owned(&buyer->lock) != OWNED_YES && !world_stopped(buyer->task);
+    if (plan->scenario.on_lost_lock != ON_LOST_ABORT || !plan->lock->owned)
+        return false;
+    Owned owned = plan->lock->owned(&buyer->lock);
+    if (world_stopped(buyer->task))
+        return false;
+    record_check(buyer, owned);
+    return owned != OWNED_YES;
 }
 
 static Result check_then(Buyer *buyer, Result (*write)(Buyer *))

@@ -96,10 +96,13 @@ def test_it_does_not_blame_the_lock_for_the_update(keys):
 
 
 def test_the_story_says_only_what_the_fault_did_to_this_lock():
-    assert hunt(lock="redlock", hazards="restart")["steps"][1].endswith(", on 3 of the 5 nodes.")
-    assert hunt(lock="set-lua", hazards="restart")["steps"][1].endswith("comes back empty.")
-    assert hunt(lock="set-lua", hazards="pause")["steps"][1].endswith("the buyer freezes.")
-    assert hunt(lock="watchdog", hazards="pause")["steps"][1].endswith("so does its renewal.")
+    def told(**keys):
+        return " ".join(hunt(**keys)["steps"])
+
+    assert " of the lock's servers, a restart" in told(lock="redlock", hazards="restart")
+    assert "on the lock's server, a restart" in told(lock="set-lua", hazards="restart")
+    assert "renewal" not in told(lock="set-lua", hazards="pause")
+    assert "its renewal froze with it" in told(lock="watchdog", hazards="pause")
 
 
 def test_a_hunt_that_a_script_cut_short_does_not_claim_that_nothing_was_found():

@@ -2,11 +2,14 @@
 
 #include "support.h"
 
+#include "history/state.h"
+
 #include <stdlib.h>
 
 typedef struct {
-    Ledger *ledger;
+    Checker *checker;
     Micros now;
+    int32_t key, line;
 } Teller;
 
 static int index_of(const char *const *names, const char *name)
@@ -22,6 +25,9 @@ static Micros millis(const char *text)
     return text ? strtol(text, NULL, 10) * MILLISECOND : 0;
 }
 
+static const char *const effect_names[] = {"ok",      "lost",  "revives", "takes-over", "own",
+                                           "foreign", "freed", "missed",  "unnested",   NULL};
+
 /* `words` is the verb, and then what follows it. */
 static Event event_of(char **words)
 {
@@ -31,9 +37,17 @@ static Event event_of(char **words)
         const char *verb;
         Event event;
     } verbs[] = {
-        {"granted", {.kind = EVENT_GRANTED, .requested = millis(first)}},
+        {"granted", {.kind = EVENT_GRANTED, .requested = millis(first), .token = millis(second)}},
+        {"admitted", {.kind = EVENT_ADMITTED}},
+        {"extended", {.kind = EVENT_EXTENDED}},
+        {"regains", {.kind = EVENT_REGAINED, .effect = index_of(effect_names, first)}},
+        {"expires", {.kind = EVENT_EXPIRED}},
+        {"removal", {.kind = EVENT_REMOVAL, .effect = index_of(effect_names, first)}},
+        {"uncertain", {.kind = EVENT_UNCERTAIN}},
+        {"refused", {.kind = EVENT_REFUSED, .buyer = number}},
+        {"checks", {.kind = EVENT_CHECKED, .answer = first ? ANSWER_NO : ANSWER_YES}},
         {"reads", {.kind = EVENT_READ, .stock = number, .work = millis(second)}},
-        {"writes", {.kind = EVENT_WROTE, .stock = number}},
+        {"writes", {.kind = EVENT_WROTE, .stock = number, .is_blind = true}},
         {"orders",
          {.kind = EVENT_FINISHED,
           .ending = ENDING_ORDERED,
@@ -41,10 +55,9 @@ static Event event_of(char **words)
           .work = millis(second)}},
         {"rejected", {.kind = EVENT_FINISHED, .ending = ENDING_REJECTED}},
         {"withheld", {.kind = EVENT_FINISHED, .ending = ENDING_WITHHELD}},
-        {"renews", {.kind = EVENT_RENEWAL, .renewed = !first}},
+        {"renewal", {.kind = EVENT_RENEWAL, .answer = first ? ANSWER_NONE : ANSWER_YES}},
         {"releasing", {.kind = EVENT_RELEASING}},
-        {"released",
-         {.kind = EVENT_RELEASED, .release = index_of(release_names, first), .freed = second}},
+        {"answered", {.kind = EVENT_RELEASED, .answer = first ? ANSWER_NONE : ANSWER_YES}},
         {"loses-to",
          {.kind = EVENT_INJECTED,
           .fault = index_of(fault_kind_names, first),
@@ -65,13 +78,24 @@ static Event event_of(char **words)
 
 static void tell(Teller *teller, const char *steps);
 
-/* "enters", "frees" and "buys" each stand for several steps. */
+/* Some verbs stand for several events. */
 static void tell_one(Teller *teller, char **words)
 {
     const char *hold = words[0], *verb = words[1], *rest = words[2];
     g_autofree char *steps = NULL;
     if (g_str_equal(hold, "at")) {
         teller->now = millis(verb);
+    } else if (g_str_equal(hold, "key")) {
+        teller->key = (int32_t)strtol(verb, NULL, 10);
+    } else if (g_str_equal(hold, "line")) {
+        teller->line = (int32_t)strtol(verb, NULL, 10);
+    } else if (g_str_equal(verb, "renews")) {
+        steps = rest ? g_strdup_printf("%s renewal not", hold)
+                     : g_strdup_printf("%s extended; %s renewal", hold, hold);
+    } else if (g_str_equal(verb, "released")) {
+        steps = g_str_equal(rest, "error")
+                    ? g_strdup_printf("%s answered not", hold)
+                    : g_strdup_printf("%s removal %s; %s answered", hold, rest, hold);
     } else if (g_str_equal(verb, "enters")) {
         steps = g_strdup_printf("%s granted; %s reads %s", hold, hold, rest);
     } else if (g_str_equal(verb, "frees")) {
@@ -82,8 +106,11 @@ static void tell_one(Teller *teller, char **words)
     } else {
         Event event = event_of(words + 1);
         event.at = teller->now;
+        event.key = teller->key;
+        event.line = teller->line;
+        event.lease = teller->checker->config.lease;
         event.hold = (int32_t)strtol(hold, NULL, 10);
-        ledger_add(teller->ledger, &event);
+        checker_add(teller->checker, &event);
     }
     if (steps)
         tell(teller, steps);
@@ -99,7 +126,7 @@ static void tell(Teller *teller, const char *steps)
     }
 }
 
-void ledger_tell(Ledger *ledger, const char *steps)
+void checker_tell(Checker *checker, const char *steps)
 {
-    tell(&(Teller){.ledger = ledger}, steps);
+    tell(&(Teller){.checker = checker}, steps);
 }

@@ -1,39 +1,44 @@
-/* Every rule of the audit, on histories written by hand. scripts/mutate checks that none is missed.
+/* Every rule of the checker, on histories written by hand. scripts/mutate checks that none is
+ * missed.
  */
 #include "histories.h"
 #include "support.h"
 
-static Ledger *ledger;
-static CheckerConfig checker;
+#include "history/state.h"
+
+static Checker *checker;
+static CheckerConfig config;
 static Closing closing;
 static Outcome outcome;
 static Story *story;
 
-static int open_ledger(G_GNUC_UNUSED void **state)
+static int open_checker(G_GNUC_UNUSED void **state)
 {
-    ledger = ledger_new();
-    checker = (CheckerConfig){
+    checker = checker_new();
+    config = (CheckerConfig){
         .stock = 2, .purchases = 9, .lease = SECOND, .is_exclusive = true, .wants_story = true};
     closing = (Closing){0};
     return 0;
 }
 
-static int free_ledger(G_GNUC_UNUSED void **state)
+static int free_checker(G_GNUC_UNUSED void **state)
 {
     g_clear_pointer(&story, story_free);
-    ledger_free(ledger);
+    checker_free(checker);
     return 0;
 }
 
 static void sell(const char *steps, int64_t final_stock)
 {
-    ledger_open(ledger, &checker);
-    ledger_tell(ledger, steps);
-    ledger_close(ledger);
-    closing.final_stock = final_stock;
-    outcome = audit(ledger, &closing);
+    checker_open(checker, &config);
+    checker_add_key(checker, NULL);
+    checker_tell(checker, steps);
+    checker_close(checker);
+    if (!closing.stock_unknown)
+        checker_set_final_stock(checker, 0, final_stock);
+    outcome = checker_outcome(checker, &closing);
     g_clear_pointer(&story, story_free);
-    story = audit_story(ledger, &closing, &outcome);
+    story = checker_story(checker, &closing, &outcome);
 }
 
 /* `expected` is the verdict, and then each count that is not 0. */
@@ -50,7 +55,7 @@ static void check(const char *steps, int64_t final_stock, const char *expected)
 
 static const Hold *hold(int32_t number)
 {
-    return &ledger_entry(ledger, number)->hold;
+    return &entry_of(checker, number)->hold;
 }
 
 /* The first of that kind. */
@@ -72,7 +77,7 @@ TEST(a_clean_sale_is_safe)
     assert_int_equal(hold(3)->ending, ENDING_SOLD_OUT);
     assert_int_equal(outcome.values[TIMING_HOLD_COUNT], 3);
     check("1 enters 2; 1 rejected; 1 frees ok", 2, "safe rejected_writes=1");
-    assert_true(hold(1)->item == NO_FIGURE && ledger->standing_orders == 0);
+    assert_true(hold(1)->item == NO_FIGURE && checker->standing_orders == 0);
     check("1 buys 2; 0 gives-up; 0 leaves; 0 gives-up", 1, "safe orders=1 gave_up=2");
     assert_int_equal(outcome.values[TOTAL_FINAL_STOCK], 1);
 }
@@ -81,7 +86,7 @@ TEST(unsold_is_what_could_have_been_sold)
 {
     sell("1 buys 2", 1);
     assert_int_equal(outcome.values[TOTAL_UNSOLD], 1);
-    checker.purchases = 1;
+    config.purchases = 1;
     sell("1 buys 2", 1);
     assert_int_equal(outcome.values[TOTAL_UNSOLD], 0);
     sell("1 buys 2; 2 buys 1", 0);
@@ -97,7 +102,7 @@ TEST(each_fault_in_the_books_is_corrupt_alone)
     assert_true(hold(1)->duplicate_of == 0 && hold(2)->duplicate_of == 1);
     check("1 buys 2", 2, "corrupt orders=1 stock_drift=1");
     check("1 enters 2; 1 writes 1; 1 crashes", 1, "corrupt stock_drift=-1");
-    checker.update_is_guarded = true;
+    config.update_is_guarded = true;
     check("1 buys 2", 0, "corrupt orders=1 stock_drift=-1");
 }
 
@@ -119,23 +124,23 @@ TEST(a_release_is_judged_by_its_answer_and_the_grants_before_it)
     check("1 enters 0; 1 releasing; 2 enters 0; 1 released ok; 2 frees ok", 2, "safe");
     const char *late = "1 enters 0; 2 enters 0; 1 frees ok; 2 frees ok";
     check(late, 2, "at-risk overruns=1 failed_releases=1");
-    check("1 enters 0; 2 enters 0; 1 releasing; 1 released ok freed", 2,
+    check("1 enters 0; 2 enters 0; 1 releasing; 1 released freed", 2,
           "at-risk overruns=1 failed_releases=1 foreign_releases=1");
     check("1 enters 0; 2 enters 0; 1 frees error", 2, "safe failed_releases=1");
-    checker.lease = 0;
+    config.lease = 0;
     check(late, 2, "at-risk failed_releases=1");
-    checker.is_exclusive = false;
+    config.is_exclusive = false;
     check(late, 2, "safe");
 }
 
 TEST(an_overlap_is_a_read_during_anothers_update)
 {
-    checker.is_exclusive = false;
-    checker.stock = 9;
+    config.is_exclusive = false;
+    config.stock = 9;
     check("1 enters 9; 2 enters 9; 2 rejected; 3 enters 9; 3 rejected; 1 rejected; 4 buys 9", 8,
           "at-risk orders=1 overlaps=2 rejected_writes=3");
     assert_true(!hold(1)->overlapped && hold(2)->overlapped && hold(3)->overlapped);
-    assert_int_equal(ledger_entry(ledger, 3)->overlapping, 1);
+    assert_int_equal(entry_of(checker, 3)->overlapping, 1);
     check("1 enters 9; 1 orders 9; 2 buys 8; 1 frees ok", 7, "safe orders=2");
     check("1 granted; 2 buys 9; 1 reads 8; 1 orders 8; 1 frees ok", 7, "safe orders=2");
     check("1 enters 9; 2 enters 0; 2 frees ok; 1 orders 9", 8, "safe orders=1");
@@ -147,7 +152,7 @@ TEST(an_overlap_is_a_read_during_anothers_update)
 
 TEST(a_guarded_update_is_safe_whatever_the_lock_does)
 {
-    checker.update_is_guarded = true;
+    config.update_is_guarded = true;
     check(TWO_INSIDE "1 rejected; 1 frees lost; 2 orders 2; 2 frees ok", 1,
           "safe orders=1 overruns=1 overlaps=1 failed_releases=1 rejected_writes=1");
 }
@@ -163,17 +168,17 @@ TEST(an_order_withheld_or_cancelled_does_not_count)
     check(TWO_INSIDE "1 orders 2; 1 frees lost; 2 orders 1; 2 frees ok; 3 buys 2; 1 cancelled", 0,
           "safe orders=2 overruns=1 overlaps=1 failed_releases=1 cancelled_orders=1");
     assert_false(hold(3)->oversold);
-    assert_int_equal(ledger->standing_orders, 2);
+    assert_int_equal(checker->standing_orders, 2);
 }
 
 TEST(an_item_put_back_may_be_sold_again_once)
 {
-    checker.stock = 3;
+    config.stock = 3;
     const char *twice = "1 buys 3; 2 buys 2; 1 cancelled; 3 buys 2";
     check(twice, 1, "safe orders=2 cancelled_orders=1");
     g_autofree char *thrice = g_strconcat(twice, "; 4 buys 2", NULL);
     check(thrice, 0, "corrupt orders=3 duplicate_items=1 cancelled_orders=1");
-    checker.stock = 2;
+    config.stock = 2;
     check("1 buys 2; 2 buys 1; 3 buys 0; 3 cancelled", 0, "safe orders=2 cancelled_orders=1");
     assert_false(hold(3)->oversold);
 }
@@ -201,26 +206,26 @@ TEST(an_order_that_awaits_its_cancelling_is_not_oversold_yet)
 {
     const char *queued = "1 enters 2; 1 orders 2; 1 frees error; 1 compensating; 2 buys 2";
     const char *unreleased = "1 buys 2; 2 enters 2; 2 orders 2";
-    closing.cut_short = checker.compensates = true;
+    closing.cut_short = config.compensates = true;
     check(queued, 1, "inconclusive orders=2 duplicate_items=1 failed_releases=1");
     check(queued, 2, "corrupt orders=2 duplicate_items=1 stock_drift=1 failed_releases=1");
     check(unreleased, 1, "inconclusive orders=2 duplicate_items=1");
     check(unreleased, 0, "inconclusive orders=2 duplicate_items=1");
     check("1 buys 2; 2 buys 2", 0, "corrupt orders=2 duplicate_items=1");
     check("1 buys 2; 2 buys 2; 3 enters 1", 0, "corrupt orders=2 duplicate_items=1");
-    checker.compensates = false;
+    config.compensates = false;
     check(unreleased, 0, "corrupt orders=2 duplicate_items=1");
 }
 
 TEST(an_order_in_a_transaction_stands_once_committed)
 {
-    checker.release_commits = true;
+    config.release_commits = true;
     check("1 buys 2; 2 enters 1; 2 crashes", 1, "safe orders=1");
     check("1 enters 2; 1 orders 2; 1 frees error; 2 buys 2", 1, "safe orders=1 failed_releases=1");
     check("1 enters 2; 1 writes 1; 1 orders 2; 1 crashes; 2 buys 2", 1, "safe orders=1");
     assert_true(hold(1)->ending == ENDING_ROLLED_BACK && hold(1)->item == NO_FIGURE);
     assert_int_equal(g_array_index(story->stock_changes, StockChange, 1).stock, 2);
-    assert_int_equal(ledger->standing_orders, 1);
+    assert_int_equal(checker->standing_orders, 1);
     closing.cut_short = true;
     for (int64_t stock = 1; stock <= 2; stock++) /* the commit may or may not have landed */
         check("1 enters 2; 1 orders 2; 1 releasing", stock, "inconclusive");
@@ -282,10 +287,10 @@ TEST(grants_may_be_recorded_out_of_order)
     check("2 granted; 1 granted; 2 reads 2; 2 orders 2; 2 frees ok; 1 reads 1; 1 orders 1; "
           "1 frees lost",
           0, "at-risk orders=2 overruns=1 failed_releases=1");
-    checker.is_exclusive = false;
+    config.is_exclusive = false;
     check("3 buys 2; 1 enters 1; 1 orders 1; 2 enters 0; 2 frees ok; 1 frees ok", 0,
           "safe orders=2");
-    assert_int_equal(ledger->live_holds, 0);
+    assert_int_equal(checker_lock_status(checker, 0)->live_holds, 0);
 }
 
 TEST(times_are_ranked_and_a_stall_is_measured)
@@ -336,7 +341,7 @@ TEST(a_stall_of_the_machine_is_told_from_slow_work)
     const char *heard_late = "at 3000; 1 enters 2; at 3050; 1 orders 2 50; 1 frees lost";
     assert_contains(overrun_of(stalled), "with its round trips");
     assert_contains(overrun_of(heard_late), "found its lock gone");
-    checker.machine_can_stall = true;
+    config.machine_can_stall = true;
     assert_contains(overrun_of(stalled), "this machine stalled hold 1 past its 1,000 ms lease");
     assert_contains(overrun_of(heard_late), "this machine stalled it before it heard");
     assert_contains(overrun_of("1 enters 2; at 3000; 1 orders 2 1500; 1 frees lost"),
@@ -345,35 +350,35 @@ TEST(a_stall_of_the_machine_is_told_from_slow_work)
                     "with its round trips");
     assert_contains(overrun_of("1 enters 2; at 50; 1 orders 2 50; 1 frees lost"),
                     "found its lock gone");
-    checker.renew = 300 * MILLISECOND;
+    config.renew = 300 * MILLISECOND;
     assert_contains(overrun_of("1 enters 2; at 1500; 1 renews not; at 2000; 1 orders 2 2000; "
                                "1 frees lost"),
                     "with no renewal in time");
 }
 
-#define AUDIT_TEST(name) cmocka_unit_test_setup_teardown(name, open_ledger, free_ledger)
+#define CHECKER_TEST(name) cmocka_unit_test_setup_teardown(name, open_checker, free_checker)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        AUDIT_TEST(a_clean_sale_is_safe),
-        AUDIT_TEST(unsold_is_what_could_have_been_sold),
-        AUDIT_TEST(each_fault_in_the_books_is_corrupt_alone),
-        AUDIT_TEST(the_worst_verdict_wins),
-        AUDIT_TEST(a_release_is_judged_by_its_answer_and_the_grants_before_it),
-        AUDIT_TEST(an_overlap_is_a_read_during_anothers_update),
-        AUDIT_TEST(a_guarded_update_is_safe_whatever_the_lock_does),
-        AUDIT_TEST(an_order_withheld_or_cancelled_does_not_count),
-        AUDIT_TEST(an_item_put_back_may_be_sold_again_once),
-        AUDIT_TEST(purchases_in_flight_are_not_drift),
-        AUDIT_TEST(an_order_that_awaits_its_cancelling_is_not_oversold_yet),
-        AUDIT_TEST(an_order_in_a_transaction_stands_once_committed),
-        AUDIT_TEST(a_lock_that_a_fault_took_is_no_overrun),
-        AUDIT_TEST(a_lock_that_a_release_took_is_no_overrun_in_any_order_of_records),
-        AUDIT_TEST(grants_may_be_recorded_out_of_order),
-        AUDIT_TEST(times_are_ranked_and_a_stall_is_measured),
-        AUDIT_TEST(holds_that_find_nothing_count_though_their_entries_are_dropped),
-        AUDIT_TEST(a_stall_of_the_machine_is_told_from_slow_work),
+        CHECKER_TEST(a_clean_sale_is_safe),
+        CHECKER_TEST(unsold_is_what_could_have_been_sold),
+        CHECKER_TEST(each_fault_in_the_books_is_corrupt_alone),
+        CHECKER_TEST(the_worst_verdict_wins),
+        CHECKER_TEST(a_release_is_judged_by_its_answer_and_the_grants_before_it),
+        CHECKER_TEST(an_overlap_is_a_read_during_anothers_update),
+        CHECKER_TEST(a_guarded_update_is_safe_whatever_the_lock_does),
+        CHECKER_TEST(an_order_withheld_or_cancelled_does_not_count),
+        CHECKER_TEST(an_item_put_back_may_be_sold_again_once),
+        CHECKER_TEST(purchases_in_flight_are_not_drift),
+        CHECKER_TEST(an_order_that_awaits_its_cancelling_is_not_oversold_yet),
+        CHECKER_TEST(an_order_in_a_transaction_stands_once_committed),
+        CHECKER_TEST(a_lock_that_a_fault_took_is_no_overrun),
+        CHECKER_TEST(a_lock_that_a_release_took_is_no_overrun_in_any_order_of_records),
+        CHECKER_TEST(grants_may_be_recorded_out_of_order),
+        CHECKER_TEST(times_are_ranked_and_a_stall_is_measured),
+        CHECKER_TEST(holds_that_find_nothing_count_though_their_entries_are_dropped),
+        CHECKER_TEST(a_stall_of_the_machine_is_told_from_slow_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

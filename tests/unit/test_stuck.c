@@ -1,4 +1,5 @@
-/* When the supervisor calls a sale stuck, given a ledger, a clock and what it finds of the lock. */
+/* When the supervisor calls a sale stuck, given a history, a clock and what it finds of the lock.
+ */
 #include "histories.h"
 #include "support.h"
 
@@ -25,8 +26,8 @@ static Inspection inspect(G_GNUC_UNUSED Lock *lock)
 
 static void tell(const char *steps)
 {
-    ledger_tell(sale->ledger, steps);
-    sale->holds = ledger_holds(sale->ledger);
+    checker_tell(sale->checker, steps);
+    sale->holds = checker_hold_count(sale->checker);
 }
 
 /* A lock with a lease of 1 s, and one buyer who is trying for it. */
@@ -41,7 +42,9 @@ static void begin(LockFlags flags, const char *steps, Inspection lock)
     sale->lock.type = &type;
     sale->supervisor = &supervisor;
     sale->contenders = 1;
-    ledger_open(sale->ledger, &(CheckerConfig){.lease = SECOND});
+    sale->lock.lease = SECOND;
+    checker_open(sale->checker, &(CheckerConfig){.lease = SECOND});
+    checker_add_key(sale->checker, NULL);
     tell(steps);
     watch = stuck_watch_start(sale);
     now = inspections = 0;
@@ -90,7 +93,7 @@ TEST(a_lock_that_expires_gets_three_ttls_from_the_last_end)
     begin(0, "1 granted; at 2000; 1 crashes", FOUND_TAKEN);
     assert_int_equal(stuck_at(), 5500);
     begin(0, CRASH, FOUND_TAKEN);
-    sale->ledger->checker.lease = 0;
+    sale->lock.lease = 0;
     assert_int_equal(stuck_at(), NEVER);
     begin(0, CRASH, FOUND_FREE);
     assert_int_equal(look(), NOT_STUCK);
@@ -115,7 +118,8 @@ TEST(somebody_must_have_been_refused)
         assert_int_equal(stuck_at(), cases[i].stuck_at);
     }
     begin(0, "", FOUND_JAMMED); /* a grant on one host does not free another */
-    sale->ledger->checker.is_per_host = true;
+    checker_open(sale->checker, &(CheckerConfig){.is_per_host = true});
+    checker_add_key(sale->checker, NULL);
     tell(CRASH "; 0 gives-up; 2 granted; 2 crashes");
     sale->contenders = 0;
     assert_int_equal(stuck_at(), 500);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/outputs.h"
+#include "history/migrate.h"
 
 static bool check_forms(const Request *request, const Report *report, GError **error)
 {
@@ -20,6 +21,7 @@ static bool show_again(Request *request, GError **error)
     g_autoptr(Report) report = report_load(path, error);
     if (!report || !check_forms(request, report, error))
         return false;
+    report_migrate(report);
     g_autoptr(Outputs) outputs = outputs_plan(request, false, error);
     return outputs && outputs_write(outputs, report, error);
 }

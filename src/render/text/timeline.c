@@ -14,19 +14,7 @@
  */
 enum { WHOLE_SALE = 20, WINDOW = 12, LEAD_IN = 2, NARROWEST_BAR = 16, WIDEST_BAR = 120 };
 
-static const struct {
-    char mark;
-    Tint tint;
-    const char *meaning;
-} marks[] = {
-    {'=', TINT_PLAIN, "holding"},
-    {'.', TINT_FAINT, "lease to spare"},
-    {'!', TINT_WARNING, "past its lease"},
-    {'x', TINT_WARNING, "lock taken"},
-    {'#', TINT_BAD, "overlap"},
-    {'-', TINT_WARNING, "left locked"},
-    {'*', TINT_BAD, "fault"},
-};
+#define FAULT_MARK '*'
 
 typedef struct {
     const Story *story;
@@ -35,7 +23,7 @@ typedef struct {
     int64_t folded; /* holds that found no stock, and to which nothing happened */
     Micros from, to;
     int number_width, item_width, work_width, bar_width;
-    bool has_mark[G_N_ELEMENTS(marks)];
+    bool has_span[SPAN_KIND_COUNT], has_fault;
 } Timeline;
 
 static const Hold *hold_at(const Story *story, guint index)
@@ -43,7 +31,7 @@ static const Hold *hold_at(const Story *story, guint index)
     return &g_array_index(story->holds, Hold, index);
 }
 
-static const Injection *strike_at(const Story *story, guint index)
+static const Injection *fault_at(const Story *story, guint index)
 {
     return &g_array_index(story->injections, Injection, index);
 }
@@ -60,7 +48,7 @@ static void choose_holds(Timeline *timeline)
     const Story *story = timeline->story;
     g_autoptr(GHashTable) struck = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < story->injections->len; i++)
-        g_hash_table_add(struck, GINT_TO_POINTER(strike_at(story, i)->hold));
+        g_hash_table_add(struck, GINT_TO_POINTER(fault_at(story, i)->hold));
 
     g_autoptr(GPtrArray) holds = g_ptr_array_new();
     int first_wrong = -1, first_struck = -1;
@@ -89,47 +77,14 @@ static void choose_holds(Timeline *timeline)
         timeline->holds[i] = holds->pdata[first + i];
 }
 
-/* When its buyer stopped acting as the lock's holder. */
-static Micros end_of(const Story *story, const Hold *hold)
+/* The end of its line. A lease that it did not need may reach past the drawing. */
+static Micros end_of(const Hold *hold)
 {
-    Micros end = MAX(hold->acquired, MAX(hold->finished, hold->released));
-    for (guint i = 0; i < story->injections->len; i++)
-        if (strike_at(story, i)->hold == hold->n)
-            end = MAX(end, strike_at(story, i)->at);
-    return hold->ending == ENDING_UNFINISHED ? MAX(end, story->outcome.values[TOTAL_DURATION])
-                                             : end;
-}
-
-/* Until when a lock that was never released kept the others out; NEVER if it did not. */
-static Micros locked_until(const Story *story, const Hold *hold)
-{
-    if (hold->ending == ENDING_UNFINISHED ||
-        (hold->release != RELEASE_NONE && hold->release != RELEASE_ERROR))
-        return NEVER;
-    Micros until = hold->lost != NEVER ? hold->lost : hold->lease_end;
-    if (hold == hold_at(story, story->holds->len - 1))
-        return story->outcome.verdict == VERDICT_STUCK ? story->outcome.values[TOTAL_DURATION]
-                                                       : until;
-    return MIN(until, hold[1].acquired);
-}
-
-/* When it lost the lock; a release that succeeded proves that it never did. */
-static Micros lapse_of(const Story *story, const Hold *hold)
-{
-    if (hold->lost != NEVER)
-        return hold->lost;
-    if (hold->overran && hold->lease_end == NEVER && hold != hold_at(story, story->holds->len - 1))
-        return hold[1].acquired;
-    return hold->release != RELEASE_OK && hold->lease_end != NEVER ? hold->lease_end : FOREVER;
-}
-
-/* Until when some earlier hold was still at work. */
-static Micros overlapped_until(const Story *story, const Hold *hold)
-{
-    Micros until = hold->acquired;
-    for (const Hold *earlier = hold_at(story, 0); earlier < hold; earlier++)
-        until = MAX(until, earlier->finished);
-    return until;
+    Micros end = hold->acquired;
+    for (guint i = 0; i < list_length(hold->spans); i++)
+        if (g_array_index(hold->spans, Span, i).kind != SPAN_LEASE)
+            end = MAX(end, g_array_index(hold->spans, Span, i).to);
+    return end;
 }
 
 static int column_of(const Timeline *timeline, Micros at)
@@ -147,26 +102,44 @@ static int paint(const Timeline *timeline, char *bar, int first, Micros until, c
     return end;
 }
 
+/* A short stretch must not hide the start of the line, nor the stretch that it follows. */
+static int first_column(const Timeline *timeline, const Hold *hold, const Span *span, int first,
+                        int after)
+{
+    if (span->kind == SPAN_LEFT)
+        return after;
+    if (span->from <= hold->acquired || span->kind == SPAN_OVERLAP)
+        return first;
+    int last = MAX(column_of(timeline, span->to) - 1, first);
+    return MAX(MIN(column_of(timeline, span->from), last), first + 1);
+}
+
 static void paint_hold(const Timeline *timeline, const Hold *hold, char *bar)
 {
     const Story *story = timeline->story;
-    Micros end = end_of(story, hold), lapse = lapse_of(story, hold),
-           locked = locked_until(story, hold);
-    int first = MIN(column_of(timeline, hold->acquired), timeline->bar_width - 2);
-    if (hold->release == RELEASE_OK && hold->lease_end > end)
-        paint(timeline, bar, first, hold->lease_end, '.');
-    int after = paint(timeline, bar, first, end, '=');
-    if (locked > end)
-        paint(timeline, bar, after, locked, '-');
-    if (hold->overlapped)
-        paint(timeline, bar, first, MIN(end, overlapped_until(story, hold)), '#');
-    if (lapse < end || hold->overran) {
-        int column = MIN(column_of(timeline, MIN(lapse, end)), after - 1);
-        paint(timeline, bar, MAX(column, first + 1), end, hold->lost != NEVER ? 'x' : '!');
+    int first = MIN(column_of(timeline, hold->acquired), timeline->bar_width - 2), after = first;
+    /* Lapses are drawn over overlaps, since the lapse is the cause. */
+    static const SpanKind layers[] = {SPAN_LEASE,  SPAN_HELD,  SPAN_UNLOCKED, SPAN_OVERLAP,
+                                      SPAN_LAPSED, SPAN_TAKEN, SPAN_LEFT};
+    for (size_t layer = 0; layer < G_N_ELEMENTS(layers); layer++) {
+        for (guint i = 0; i < list_length(hold->spans); i++) {
+            const Span *span = &g_array_index(hold->spans, Span, i);
+            if (span->kind != layers[layer] ||
+                (span->kind == SPAN_LEASE && hold->release != RELEASE_OK))
+                continue;
+            int end = paint(timeline, bar, first_column(timeline, hold, span, first, after),
+                            span->to, span_words[span->kind].sign[0]);
+            after = span->kind == SPAN_LEASE ? after : MAX(after, end);
+        }
     }
     for (guint i = 0; i < story->injections->len; i++)
-        if (strike_at(story, i)->hold == hold->n)
-            paint(timeline, bar, column_of(timeline, strike_at(story, i)->at), NEVER, '*');
+        if (fault_at(story, i)->hold == hold->n)
+            paint(timeline, bar, column_of(timeline, fault_at(story, i)->at), NEVER, FAULT_MARK);
+}
+
+static Tint span_tint(SpanKind kind)
+{
+    return kind == SPAN_LEASE ? TINT_FAINT : tone_tint(span_words[kind].tone);
 }
 
 static void draw_bar(Timeline *timeline, Writer *out, const Hold *hold)
@@ -175,11 +148,12 @@ static void draw_bar(Timeline *timeline, Writer *out, const Hold *hold)
     paint_hold(timeline, hold, bar);
     for (const char *at = bar; *at;) {
         g_autofree char *stretch = g_strndup(at, strspn(at, (char[]){*at, '\0'}));
-        Tint tint = TINT_PLAIN;
-        for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-            if (marks[i].mark == *at) {
-                tint = marks[i].tint;
-                timeline->has_mark[i] = true;
+        Tint tint = *at == FAULT_MARK ? TINT_BAD : TINT_PLAIN;
+        timeline->has_fault |= *at == FAULT_MARK;
+        for (SpanKind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
+            if (span_words[kind].sign && span_words[kind].sign[0] == *at) {
+                tint = span_tint(kind);
+                timeline->has_span[kind] = true;
             }
         }
         write_put(out, tint, stretch);
@@ -196,8 +170,8 @@ static char *remarks_on(const Story *story, const Hold *hold)
     };
     g_autoptr(GString) remarks = g_string_new(NULL);
     for (guint i = 0; i < story->injections->len; i++)
-        if (strike_at(story, i)->hold == hold->n)
-            g_string_append_printf(remarks, " %s", injection_words(strike_at(story, i)).text);
+        if (fault_at(story, i)->hold == hold->n)
+            g_string_append_printf(remarks, " %s", injection_words(fault_at(story, i)).text);
     if (endings[hold->ending])
         g_string_append_printf(remarks, " %s", endings[hold->ending]);
     g_string_append(remarks, hold->duplicate_of ? " duplicate" : "");
@@ -207,7 +181,7 @@ static char *remarks_on(const Story *story, const Hold *hold)
 
 static Label item_words(const Hold *hold)
 {
-    return hold->item == NO_FIGURE ? label_printf("-") : integer_text(hold->item);
+    return hold->item < 1 ? label_printf("-") : integer_text(hold->item);
 }
 
 static Label work_words(const Hold *hold)
@@ -234,7 +208,7 @@ static void lay_out(Timeline *timeline, int write_width)
         widen(&timeline->item_width, item_words(hold).text);
         widen(&timeline->work_width, work_words(hold).text);
         timeline->from = MIN(timeline->from, hold->acquired);
-        timeline->to = MAX(timeline->to, MAX(end_of(story, hold), locked_until(story, hold)));
+        timeline->to = MAX(timeline->to, end_of(hold));
     }
     if (timeline->from < timeline->to / 20)
         timeline->from = 0;
@@ -286,23 +260,32 @@ static void draw_hold(Timeline *timeline, Writer *out, const Hold *hold)
     write_end_line(out);
 }
 
+static void draw_key(const Timeline *timeline, Writer *out, int *column, Tint tint,
+                     const Words *words)
+{
+    Label title = label_printf(" %s", words->title);
+    if (*column + 3 + (int)strlen(title.text) > out->style.width) {
+        write_end_line(out);
+        *column = 0;
+    }
+    int gap = *column == 0 ? timeline->number_width + timeline->item_width + 2 : 2;
+    write_pad(out, gap);
+    write_put(out, tint, words->sign);
+    write_put(out, TINT_FAINT, title.text);
+    *column += gap + 1 + (int)strlen(title.text);
+}
+
 static void draw_legend(const Timeline *timeline, Writer *out)
 {
-    int indent = timeline->number_width + timeline->item_width + 2, column = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        if (!timeline->has_mark[i])
-            continue;
-        Label meaning = label_printf(" %s", marks[i].meaning);
-        if (column + 3 + (int)strlen(meaning.text) > out->style.width) {
-            write_end_line(out);
-            column = 0;
-        }
-        int gap = column == 0 ? indent : 2;
-        write_pad(out, gap);
-        write_put(out, marks[i].tint, (char[]){marks[i].mark, '\0'});
-        write_put(out, TINT_FAINT, meaning.text);
-        column += gap + 1 + (int)strlen(meaning.text);
-    }
+    static const SpanKind order[] = {SPAN_HELD,  SPAN_LEASE,   SPAN_UNLOCKED, SPAN_LAPSED,
+                                     SPAN_TAKEN, SPAN_OVERLAP, SPAN_LEFT};
+    int column = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        if (timeline->has_span[order[i]])
+            draw_key(timeline, out, &column, span_tint(order[i]), &span_words[order[i]]);
+    if (timeline->has_fault)
+        draw_key(timeline, out, &column, TINT_BAD,
+                 &(Words){.title = "fault", .sign = (char[]){FAULT_MARK, '\0'}});
     write_end_line(out);
 }
 

@@ -105,11 +105,26 @@ bool codec_flag(const Codec *codec, const char *key, bool value)
     return cJSON_IsTrue(member(codec, key));
 }
 
+/* A large report has a million of these, and printf would take most of its time. */
+Label codec_time_text(Micros value)
+{
+    Label text = {"-"};
+    Micros size = ABS(value);
+    char *end = integer_write(text.text + (value < 0), size / MILLISECOND);
+    if (size % MILLISECOND == 0)
+        return text;
+    char *last = integer_write(end, MILLISECOND + size % MILLISECOND) - 1;
+    *end = '.'; /* in place of the leading 1 */
+    while (*last == '0')
+        *last-- = '\0';
+    return text;
+}
+
 Micros codec_time(const Codec *codec, const char *key, Micros value)
 {
     if (codec->is_reading)
         return llround(read_number(codec, key, 0, duration_in_ms(FOREVER)) * MILLISECOND);
-    put(codec, key, cJSON_CreateRaw(label_printf("%.15g", duration_in_ms(value)).text));
+    put(codec, key, cJSON_CreateRaw(codec_time_text(value).text));
     return value;
 }
 
@@ -120,7 +135,8 @@ Micros codec_time_or(const Codec *codec, const char *key, Micros value, Micros n
 
 static Label real_text(double value)
 {
-    return label_printf("%.12g", value);
+    bool is_whole = value >= 1 && value < 1e12 && value == floor(value);
+    return is_whole ? integer_text((int64_t)value) : label_printf("%.12g", value);
 }
 
 double codec_real(const Codec *codec, const char *key, double value, double unit)
@@ -236,9 +252,12 @@ void codec_list(const Codec *codec, const char *key, GArray *list, ItemCoder *co
     if (!codec->is_reading) {
         cJSON *array = cJSON_AddArrayToObject(codec->object, key);
         for (guint i = 0; i < list->len; i++) {
-            cJSON *object = cJSON_CreateObject();
-            cJSON_AddItemToArray(array, object);
+            g_autoptr(cJSON) object = cJSON_CreateObject();
             code_item_at(codec, key, list, i, object, code_item);
+            /* As text, an item takes a tenth of the memory. */
+            char *text = cJSON_PrintUnformatted(object);
+            cJSON_AddItemToArray(array, cJSON_CreateRaw(text));
+            cJSON_free(text);
         }
         return;
     }

@@ -40,6 +40,9 @@ bool codec_flag(const Codec *codec, const char *key, bool value);
 Micros codec_time(const Codec *codec, const char *key, Micros value);
 Micros codec_time_or(const Codec *codec, const char *key, Micros value, Micros none);
 
+/* A time as the report writes it. */
+Label codec_time_text(Micros value);
+
 /* To twelve digits, in multiples of `unit`: MILLISECOND for a time, and otherwise 1. */
 double codec_real(const Codec *codec, const char *key, double value, double unit);
 double codec_share(const Codec *codec, const char *key, double value);

@@ -10,6 +10,7 @@ void code_run(const Codec *codec, Report *report)
         return;
     }
     report->story = code_story(codec, report->story);
+    code_steps(codec, "steps", report->story);
     if (codec->is_reading) {
         report->story->outcome.seed = report->seed;
         report->story->outcome.cut_short = report->cut_short != NULL;

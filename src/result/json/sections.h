@@ -12,6 +12,7 @@ void code_hunt(const Codec *codec, Report *report);
 
 /* These add their keys to the codec's own object. In reading they return a new struct. */
 Story *code_story(const Codec *codec, Story *story);
+void code_steps(const Codec *codec, const char *key, Story *story);
 Summary *code_summary(const Codec *codec, Summary *summary, bool with_bins);
 GArray *code_checks(const Codec *codec, GArray *checks);
 

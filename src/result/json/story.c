@@ -1,18 +1,62 @@
 /* One sale in the JSON report. */
 #include "result/json/sections.h"
+#include "result/json/step.h"
+#include "result/list.h"
+#include "result/words.h"
+
+#include <math.h>
 
 static const char *const scope_names[] = {"none", "host", "all", NULL};
 
-static int32_t code_number(const Codec *codec, const char *key, int32_t value)
+/* Each is [kind, from_ms, to_ms], since there are several to a hold. */
+static void write_spans(const Codec *codec, const GArray *spans)
 {
-    return (int32_t)codec_between(codec, key, value, 0, INT32_MAX);
+    g_autoptr(GString) text = g_string_new("[");
+    for (guint i = 0; i < list_length(spans); i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+        const char *parts[] = {i ? ",[\"" : "[\"",
+                               span_kind_names[span->kind],
+                               "\",",
+                               codec_time_text(span->from).text,
+                               ",",
+                               codec_time_text(span->to).text,
+                               "]"};
+        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
+            g_string_append(text, parts[part]);
+    }
+    cJSON_AddRawToObject(codec->object, "spans", g_string_append_c(text, ']')->str);
 }
 
-static int32_t code_figure(const Codec *codec, const char *key, int32_t value, int32_t none)
+static bool read_span(const cJSON *item, Span *span)
 {
-    if (!codec_unless_null(codec, key, value != none))
-        return none;
-    return (int32_t)codec_between(codec, key, value, -INT32_MAX, INT32_MAX);
+    const char *kind = cJSON_GetStringValue(cJSON_GetArrayItem(item, 0));
+    double from = cJSON_GetNumberValue(cJSON_GetArrayItem(item, 1));
+    double to = cJSON_GetNumberValue(cJSON_GetArrayItem(item, 2));
+    if (!(from >= 0 && from <= to && to <= duration_in_ms(FOREVER)))
+        return false;
+    *span = (Span){0, llround(from * MILLISECOND), llround(to * MILLISECOND)};
+    while (span->kind < SPAN_KIND_COUNT && g_strcmp0(kind, span_kind_names[span->kind]) != 0)
+        span->kind++;
+    return span->kind < SPAN_KIND_COUNT;
+}
+
+static GArray *code_spans(const Codec *codec, GArray *spans)
+{
+    if (!codec->is_reading) {
+        write_spans(codec, spans);
+        return spans;
+    }
+    spans = list_new(sizeof(Span), NULL);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, cJSON_GetObjectItemCaseSensitive(codec->object, "spans"))
+    {
+        Span span;
+        if (read_span(item, &span))
+            g_array_append_val(spans, span);
+        else
+            codec_refuse(codec, "spans", "a list of [kind, from_ms, to_ms]");
+    }
+    return spans;
 }
 
 static void code_hold(const Codec *codec, void *item)
@@ -41,6 +85,17 @@ static void code_hold(const Codec *codec, void *item)
     hold->release = codec_choice(codec, "release", hold->release, release_names);
     hold->oversold = codec_flag(codec, "oversold", hold->oversold);
     hold->duplicate_of = code_figure(codec, "duplicate_of", hold->duplicate_of, 0);
+
+    if (codec_unless_null(codec, "token", hold->token)) {
+        hold->token = codec_count(codec, "token", hold->token);
+        hold->token_rank = code_number(codec, "token_rank", hold->token_rank);
+    }
+    hold->key = code_key(codec, hold->key);
+    if (codec_has(codec, "uncertain", hold->is_uncertain))
+        hold->is_uncertain = codec_flag(codec, "uncertain", hold->is_uncertain);
+    if (!codec->is_reading)
+        codec_text(codec, "outcome", hold_outcome_words(hold).text);
+    hold->spans = code_spans(codec, hold->spans);
 }
 
 static void code_finding(const Codec *codec, void *item)
@@ -58,6 +113,8 @@ static void code_finding(const Codec *codec, void *item)
     for (guint i = 0; codec->is_reading && i < G_N_ELEMENTS(holds); i++)
         finding->holds[i] = (int32_t)holds[i];
     finding->text = codec_text(codec, "text", finding->text);
+    if (codec_has(codec, "step", true))
+        finding->step = code_number(codec, "step", finding->step);
 }
 
 static void code_stock_change(const Codec *codec, void *item)
@@ -111,6 +168,14 @@ static void code_outcome(const Codec *codec, Outcome *outcome)
         Codec group = codec_enter(&timings, path[0]);
         values[timing] = code_measure(&group, path[1], timing, values[timing]);
     }
+}
+
+void code_steps(const Codec *codec, const char *key, Story *story)
+{
+    codec_list(codec, key, story->steps, code_step);
+    for (guint i = 0; story->steps->len && i < story->findings->len; i++)
+        if ((guint)g_array_index(story->findings, Finding, i).step >= story->steps->len)
+            codec_refuse(codec, "findings", "a list in which each step is one of the report's");
 }
 
 Story *code_story(const Codec *codec, Story *story)

@@ -30,7 +30,7 @@ bool livelock_look(LivelockWatch *watch, const Sale *sale)
 
     Micros now = world_now(sale->supervisor);
     int holds = sale->holds;
-    if (sale->ledger->live_holds > 0)
+    if (checker_lock_status(sale->checker, 0)->live_holds > 0)
         watch->since = NEVER;
     else if (watch->since == NEVER || holds != watch->holds)
         watch->since = now;

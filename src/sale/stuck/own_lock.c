@@ -4,10 +4,10 @@
 /* It may be broken from the start, and any release may have freed nothing. */
 void own_lock_suspect(Look *look)
 {
-    const Ledger *ledger = look->sale->ledger;
-    bool was_abandoned = ledger->stalled_since != NEVER;
-    look->suspects = ledger->ended_holds + 1;
-    look->refused = ledger->refused_since_end || (was_abandoned && ledger->gave_up_on_holder);
+    const LockStatus *status = checker_lock_status(look->sale->checker, 0);
+    bool was_abandoned = status->stalled_since != NEVER;
+    look->suspects = status->ended_holds + 1;
+    look->refused = status->refused_since_end || (was_abandoned && status->gave_up_on_holder);
 }
 
 /*
@@ -28,7 +28,7 @@ static Stuckness judge_after_probe(StuckWatch *watch, const Look *look)
 static Stuckness weigh_probe(StuckWatch *watch, const Look *look, Inspection found)
 {
     /* A probe may extend a wrong lock's lease, which must then have the time to run out. */
-    Micros lease_end = look->now + look->sale->ledger->checker.lease;
+    Micros lease_end = look->now + look->sale->lock.lease;
     return stuck_weigh(watch, look, found, lease_end + LOOK_EVERY);
 }
 

@@ -30,7 +30,7 @@ Inspection stuck_inspect(StuckWatch *watch)
 Stuckness stuck_look_again(StuckWatch *watch, const Look *look, Micros at)
 {
     watch->next_look = at;
-    watch->holds_at_look = ledger_holds(look->sale->ledger);
+    watch->holds_at_look = checker_hold_count(look->sale->checker);
     return MAYBE_STUCK;
 }
 
@@ -67,9 +67,9 @@ Stuckness stuck_weigh(StuckWatch *watch, const Look *look, Inspection found, Mic
 /* One of our locks is left behind only by a hold that ends with no release. */
 static void our_lock_suspect(Look *look)
 {
-    const Ledger *ledger = look->sale->ledger;
-    look->suspects = ledger->abandoned_holds;
-    look->refused = ledger->refused_since_abandon || ledger->gave_up_on_holder;
+    const LockStatus *status = checker_lock_status(look->sale->checker, 0);
+    look->suspects = status->abandoned_holds;
+    look->refused = status->refused_since_abandon || status->gave_up_on_holder;
 }
 
 static Stuckness our_lock_judge(StuckWatch *watch, const Look *look)
@@ -80,26 +80,26 @@ static Stuckness our_lock_judge(StuckWatch *watch, const Look *look)
 
 Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
 {
-    const Ledger *ledger = sale->ledger;
+    const LockStatus *status = checker_lock_status(sale->checker, 0);
     const LockType *type = sale->plan->lock;
     bool is_own = lock_is(type, LOCK_OPAQUE);
     Look look = {.sale = sale, .buyers_are_gone = buyers_are_gone};
     (is_own ? own_lock_suspect : our_lock_suspect)(&look);
     look.refused |= sale->contenders > 0;
-    if (!type->inspect || ledger->live_holds > 0 || look.suspects == watch->cleared ||
+    if (!type->inspect || status->live_holds > 0 || look.suspects == watch->cleared ||
         (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
         return NOT_STUCK;
     }
 
-    Micros now = world_now(sale->supervisor), lease = ledger->checker.lease;
-    bool nothing_granted = watch->holds_at_look == ledger_holds(ledger);
+    Micros now = world_now(sale->supervisor), lease = sale->lock.lease;
+    bool nothing_granted = watch->holds_at_look == checker_hold_count(sale->checker);
     if (now < watch->next_look && nothing_granted && buyers_are_gone == watch->was_alone)
         return MAYBE_STUCK;
     look.now = now;
     look.is_still_refused = look.refused && watch->was_refused && nothing_granted;
     look.patience = TTLS_OF_PATIENCE * lease;
-    look.overdue_at = lease ? ledger->last_end + look.patience : FOREVER;
+    look.overdue_at = lease ? status->last_end + look.patience : FOREVER;
     look.later = MIN(now + MAX(LOOK_EVERY, lease / 4), MAX(look.overdue_at, now + LOOK_EVERY));
     watch->was_refused = look.refused;
     watch->was_alone = buyers_are_gone;

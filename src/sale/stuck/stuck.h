@@ -23,5 +23,5 @@ typedef enum { NOT_STUCK, MAYBE_STUCK, STUCK } Stuckness;
 StuckWatch stuck_watch_start(Sale *sale);
 void stuck_watch_end(StuckWatch *watch);
 
-/* With MAYBE_STUCK, ask again by watch->next_look. The ledger must be up to date. */
+/* With MAYBE_STUCK, ask again by watch->next_look. The checker must be up to date. */
 Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone);

@@ -1,0 +1,189 @@
+/* The cause of a verdict: which findings to tell, and in what order. */
+#include "history/account/explain.h"
+
+static void say(GString *text, char *sentence)
+{
+    sentence[0] = g_ascii_toupper(sentence[0]);
+    g_string_append_printf(text, "%s%s.", text->len ? " " : "", sentence);
+    g_free(sentence);
+}
+
+static bool is_duplicate(const Hold *hold)
+{
+    return hold->duplicate_of != 0;
+}
+
+static bool is_oversold(const Hold *hold)
+{
+    return hold->oversold;
+}
+
+static bool is_overlapped(const Hold *hold)
+{
+    return hold->overlapped;
+}
+
+static bool has_lost_lock(const Hold *hold)
+{
+    return release_lost_lock(hold->release);
+}
+
+/* The hold whose own lapse began the chain of wrong releases that took this one's lock. */
+static int32_t first_of_chain(const Checker *checker, int32_t hold)
+{
+    for (;;) {
+        const Entry *entry = entry_of(checker, hold);
+        if (entry->taker < TAKER_RELEASE || entry->taken_by >= hold)
+            return hold;
+        hold = entry->taken_by;
+    }
+}
+
+/* Whether the hold had lost its lock by the time that the next was granted. */
+static bool had_lapsed(const Entry *entry)
+{
+    return entry->was_regained ||
+           (entry->hold.release != RELEASE_OK && !entry->is_freed && !release_left_lock(entry));
+}
+
+/* Says how this hold came to be at work beside another; false if nothing is known. */
+static bool say_how_let_in(GString *text, const Checker *checker, const Hold *hold)
+{
+    int32_t earlier = hold ? entry_of(checker, hold->n)->overlapping : 0;
+    if (!earlier)
+        return false;
+    if (!entry_of(checker, hold->n)->is_granted) {
+        say(text, explain_lapse(checker, hold->n));
+        say(text, explain_overlap(checker, hold->n));
+    } else if (checker->config.is_exclusive && had_lapsed(entry_of(checker, earlier))) {
+        int32_t first = first_of_chain(checker, earlier);
+        if (first != earlier)
+            say(text, explain_lapse(checker, first));
+        say(text, explain_lapse(checker, earlier));
+    } else {
+        g_autofree char *overlap = explain_overlap(checker, hold->n);
+        say(text, checker->config.leak ? g_strdup_printf("%s: %s", overlap, checker->config.leak)
+                                       : g_steal_pointer(&overlap));
+    }
+    return true;
+}
+
+static bool say_first_lapse(GString *text, const Checker *checker)
+{
+    if (say_how_let_in(text, checker, first_hold(checker, is_overlapped)))
+        return true;
+    const Hold *lost = first_hold(checker, has_lost_lock);
+    if (lost)
+        say(text, explain_lapse(checker, lost->n));
+    return lost != NULL;
+}
+
+static void say_corruption(GString *text, const Checker *checker, const Outcome *outcome)
+{
+    const Hold *duplicate = first_hold(checker, is_duplicate);
+    const Hold *oversold = first_hold(checker, is_oversold);
+    const Hold *culprit = duplicate ? duplicate : oversold;
+    if (duplicate && duplicate->duplicate_of > duplicate->n)
+        culprit = &entry_of(checker, duplicate->duplicate_of)->hold;
+    if (!say_how_let_in(text, checker, culprit) &&
+        (culprit || !first_hold(checker, crashed_mid_update)))
+        say_first_lapse(text, checker);
+
+    if (duplicate)
+        say(text, g_strdup_printf("holds %d and %d both sold %s",
+                                  MIN(duplicate->n, duplicate->duplicate_of),
+                                  MAX(duplicate->n, duplicate->duplicate_of),
+                                  item_words(duplicate->item).text));
+    const KeyState *key = oversold ? key_state(checker, entry_of(checker, oversold->n)->key) : NULL;
+    if (key)
+        say(text, g_strdup_printf("in all, %s orders were placed for a stock of %s",
+                                  COUNT(key->standing_orders), COUNT(key->stock)));
+    else if (outcome->values[TOTAL_STOCK_DRIFT])
+        say(text, explain_drift(checker));
+
+    if (outcome->values[TOTAL_FOREIGN_RELEASES] > 1 && !checker->config.is_reentered)
+        say(text,
+            g_strdup_printf("along the way, %s releases freed another buyer's lock, with no error",
+                            COUNT(outcome->values[TOTAL_FOREIGN_RELEASES])));
+    if (outcome->values[TOTAL_CANCELLED_ORDERS])
+        say(text, g_strdup("cancelling after a failed release did not repair the books"));
+}
+
+static char *why_unharmed(const Checker *checker, const Outcome *outcome)
+{
+    int64_t rejected = outcome->values[TOTAL_REJECTED_WRITES];
+    if (!checker->config.update_is_guarded)
+        return g_strdup(checker->config.compensates
+                            ? "the late order was cancelled and its item put back, so the books "
+                              "balance"
+                            : "the late holder saw that its lock was gone and placed no order, so "
+                              "the books balance");
+    if (!rejected)
+        return g_strdup("the update protects the stock by itself, so no harm was done");
+    return g_strdup_printf("the update protects the stock by itself: %s stale %s rejected",
+                           COUNT(rejected), rejected == 1 ? "write was" : "writes were");
+}
+
+/* What went wrong in a sale in which nobody lost a lock; NULL if nothing did. */
+static char *harmless_trouble(const Checker *checker)
+{
+    if (explain_has_stall(checker))
+        return explain_stall(checker);
+    for (int32_t number = 0; number < (int32_t)checker->keys->len; number++) {
+        const KeyState *key = key_state(checker, number);
+        if (key->lock.stalled_since == NEVER || !key->lock.refused_since_end)
+            continue;
+        g_autofree char *how = explain_leaving(checker, key->last_left);
+        return g_strdup_printf("%s, and the lock that it left turned away all who came after", how);
+    }
+    for (guint i = 0; i < checker->faults->len; i++) {
+        const Detail *fault = &g_array_index(checker->faults, Detail, i);
+        const Hold *hold = &entry_of(checker, fault->hold)->hold;
+        if (fault_hits_server(fault->fault) && hold->lost == NEVER && hold->release == RELEASE_OK)
+            return g_strdup_printf("hold %d kept its lock through the %s fault at %s", fault->hold,
+                                   fault_kind_names[fault->fault], MS(fault->at));
+    }
+    return NULL;
+}
+
+static void say_safety(GString *text, const Checker *checker, const Outcome *outcome)
+{
+    if (say_first_lapse(text, checker)) {
+        say(text, why_unharmed(checker, outcome));
+    } else {
+        char *trouble = harmless_trouble(checker);
+        if (trouble)
+            say(text, trouble);
+        say(text, g_strdup("no two buyers were at work together, and the books balance"));
+    }
+    if (outcome->values[TOTAL_GAVE_UP] && outcome->values[TOTAL_UNSOLD])
+        say(text, g_strdup_printf(
+                      "but %s of the purchases gave up, and %s of the stock went unsold",
+                      COUNT(outcome->values[TOTAL_GAVE_UP]), COUNT(outcome->values[TOTAL_UNSOLD])));
+}
+
+char *explain_verdict(const Checker *checker, const Closing *closing, const Outcome *outcome)
+{
+    GString *text = g_string_new(NULL);
+    switch (outcome->verdict) {
+    case VERDICT_CORRUPT:
+        say_corruption(text, checker, outcome);
+        break;
+    case VERDICT_STUCK:
+        say(text, explain_stuck(checker, closing->stuck_key));
+        break;
+    case VERDICT_AT_RISK:
+        say_first_lapse(text, checker);
+        say(text,
+            g_strdup(outcome->cut_short ? "nothing had been oversold when the sale was cut short"
+                                        : "the books balance, but it was not the lock that "
+                                          "kept them right"));
+        break;
+    case VERDICT_INCONCLUSIVE:
+        say(text, g_strdup("the sale was cut short, and nothing had gone wrong by then"));
+        break;
+    default:
+        say_safety(text, checker, outcome);
+    }
+    return g_string_free(text, FALSE);
+}

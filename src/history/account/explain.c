@@ -1,0 +1,119 @@
+/* The sentence for each finding but a lapse. */
+#include "history/account/explain.h"
+
+const Detail *fault_on(const Checker *checker, int32_t hold, FaultKind kind)
+{
+    const Detail *longest = NULL;
+    for (guint i = 0; i < checker->faults->len; i++) {
+        const Detail *fault = &g_array_index(checker->faults, Detail, i);
+        if (fault->hold == hold && fault->fault == kind &&
+            (!longest || fault->length > longest->length))
+            longest = fault;
+    }
+    return longest;
+}
+
+const Hold *first_hold(const Checker *checker, bool (*test)(const Hold *))
+{
+    for (int32_t n = 1; n <= checker->entries.count; n++) {
+        const Hold *hold = &entry_of(checker, n)->hold;
+        if (!hold->is_uncertain && test(hold))
+            return hold;
+    }
+    return NULL;
+}
+
+bool crashed_mid_update(const Hold *hold)
+{
+    return hold->ending == ENDING_CRASHED && hold->stock_read > 0;
+}
+
+Label item_words(int32_t item)
+{
+    return item < 1 ? (Label){"an item that does not exist"} : label_printf("item %s", COUNT(item));
+}
+
+char *explain_overlap(const Checker *checker, int32_t hold)
+{
+    const Entry *entry = entry_of(checker, hold);
+    return g_strdup_printf("hold %d read the stock at %s, before hold %d had finished its update",
+                           hold, MS(entry->hold.read), entry->overlapping);
+}
+
+char *explain_drift(const Checker *checker)
+{
+    const KeyState *key = key_state(checker, 0);
+    while (!key->drift)
+        key++;
+    int64_t drift = key->drift, orders = key->standing_orders, due = key->stock - orders;
+    const Hold *crashed = first_hold(checker, crashed_mid_update);
+    g_autofree char *why =
+        drift > 0 ? g_strdup_printf("%s %s lost", COUNT(drift),
+                                    drift == 1 ? "update was" : "updates were")
+        : crashed
+            ? g_strdup_printf("%s left the shelf with no order, and hold %d crashed mid-update",
+                              COUNT(-drift), crashed->n)
+            : g_strdup_printf("%s left the shelf with no order", COUNT(-drift));
+    /* What the checker allowed for, since the sale was stopped with those unsettled. */
+    int64_t in_flight = ABS(key->final_stock - due - drift);
+    g_autofree char *allowance =
+        in_flight ? g_strdup_printf("besides %s still in flight, ", COUNT(in_flight)) : NULL;
+    return g_strdup_printf(
+        "the stock%s%s ended at %s, but %s less %s %s is %s: %s%s", key->name ? " of " : "",
+        key->name ? key->name : "", COUNT(key->final_stock), COUNT(key->stock), COUNT(orders),
+        orders == 1 ? "order" : "orders", COUNT(due), allowance ? allowance : "", why);
+}
+
+static const char *how_left(const Checker *checker, const Entry *entry)
+{
+    const Detail *crash = fault_on(checker, entry->hold.n, FAULT_CRASH);
+    if (entry->removal == EFFECT_UNNESTED)
+        return "released only one of its buyer's entries to the lock";
+    if (entry->removal == EFFECT_MISSED)
+        return "ran a release that freed nothing";
+    if (entry->hold.ending == ENDING_UNHEARD)
+        return "never heard of its grant";
+    if (crash)
+        return crash->place == AT_MID_ACQUIRE ? "crashed before it had set an expiry," : "crashed";
+    return entry->hold.released == NEVER ? "ended with no release" : "failed to release";
+}
+
+char *explain_leaving(const Checker *checker, int32_t hold)
+{
+    const Entry *entry = entry_of(checker, hold);
+    return g_strdup_printf("hold %d %s at %s", hold, how_left(checker, entry), MS(entry->ended));
+}
+
+char *explain_stuck(const Checker *checker, int32_t number)
+{
+    const KeyState *key = key_state(checker, number);
+    bool is_opaque = checker->config.lock_is_opaque;
+    if (!key->lock.ended_holds)
+        return g_strdup("the lock has refused everyone from the start, for 3 TTLs");
+    const Entry *left = key->last_left ? entry_of(checker, key->last_left) : NULL;
+    if (!left || (is_opaque && left->ended != key->lock.last_end))
+        return g_strdup_printf("nobody has held the lock since %s, yet it still refuses everyone "
+                               "3 TTLs later",
+                               MS(key->lock.last_end));
+    g_autofree char *how = explain_leaving(checker, key->last_left);
+    if (left->hold.lease_end > left->ended + left->lease)
+        return g_strdup_printf("%s, and its renewal goes on, so nobody can have the lock again",
+                               how);
+    if (is_opaque)
+        return g_strdup_printf("%s, and 3 TTLs later its lock still refuses everyone", how);
+    return g_strdup_printf("%s, and its lock does not expire, so nobody can have it again", how);
+}
+
+bool explain_has_stall(const Checker *checker)
+{
+    const Stall *stall = &checker->longest_stall;
+    return stall->length && entry_of(checker, stall->after)->hold.lost == NEVER;
+}
+
+char *explain_stall(const Checker *checker)
+{
+    const Stall *stall = &checker->longest_stall;
+    g_autofree char *how = explain_leaving(checker, stall->after);
+    return g_strdup_printf("%s, and %s passed before hold %d was granted", how, MS(stall->length),
+                           stall->until);
+}

@@ -1,0 +1,102 @@
+/* What the checker has learned so far. Only the files of history/ see it. */
+#pragma once
+
+#include "history/checker.h"
+#include "history/entries.h"
+
+typedef struct {
+    const char *name;
+    LockStatus lock;
+    int32_t latest_grant; /* the hold that last came to have the lock, or 0 */
+    int32_t last_left;    /* the latest hold that ended and left it locked, or 0 */
+    bool refusal_is_news; /* the steps have shown none since the lock was last left behind */
+
+    int64_t stock, final_stock; /* or NO_FIGURE */
+    int64_t standing_orders;
+    int32_t last_order; /* its hold, or 0 */
+    int64_t drift;      /* set with the outcome */
+} KeyState;
+
+/* A hold's time at work, from its read to the end of its update. Sections are numbered by read. */
+typedef struct {
+    int32_t hold;
+    int32_t until; /* it was still at work when every section up to this one began */
+} CriticalSection;
+
+/* An event that only the account needs, and that a hold's entry has no place for. */
+typedef struct {
+    Micros at;
+    union {
+        Micros length; /* of a fault */
+        int32_t key;   /* of a refusal */
+    };
+    uint32_t order;
+    int32_t hold;
+    union {
+        int32_t stock, buyer, nodes;
+    };
+    uint8_t kind; /* a StepKind */
+    union {
+        uint8_t fault, answer;
+    };
+    union {
+        uint8_t place, effect;
+    };
+    bool is_blind;
+} Detail;
+
+typedef struct {
+    Micros at;
+    int32_t hold;
+    uint32_t order;
+} ForeignRelease;
+
+typedef struct {
+    Micros length;
+    int32_t after, until; /* the hold that left the lock, and the next that was granted */
+} Stall;
+
+struct Checker {
+    CheckerConfig config;
+    GArray *keys; /* of KeyState */
+    GStringChunk *names;
+    Entries entries;
+    GArray *sections;         /* of CriticalSection */
+    GArray *orders;           /* of hold numbers, in the order placed; the cancelled ones too */
+    GArray *foreign_releases; /* of ForeignRelease */
+    GArray *details, *faults; /* of Detail */
+    int32_t renewals_kept;
+
+    uint32_t order; /* of the latest event: its line, or else its number */
+    bool has_lines;
+    int64_t standing_orders, gave_up;
+    Stall longest_stall;
+    Micros longest_open_stall; /* as buyers saw it who were never granted the lock */
+};
+
+static inline Entry *entry_of(const Checker *checker, int32_t hold)
+{
+    return entries_at(&checker->entries, hold);
+}
+
+static inline KeyState *key_state(const Checker *checker, int32_t key)
+{
+    return &g_array_index(checker->keys, KeyState, key);
+}
+
+/* Its release reached the server, and yet the lock stayed its own. */
+static inline bool release_left_lock(const Entry *entry)
+{
+    return entry->removal == EFFECT_MISSED || entry->removal == EFFECT_UNNESTED;
+}
+
+/* Keeps a detail of the latest event, if a story is wanted. */
+static inline void keep_detail(Checker *checker, const Event *event, Detail detail)
+{
+    if (!checker->config.wants_story)
+        return;
+    detail.at = event->at;
+    detail.hold = event->hold;
+    detail.order = checker->order;
+    g_array_append_val(detail.kind == STEP_FAULT ? checker->faults : checker->details, detail);
+}
