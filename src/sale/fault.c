@@ -87,8 +87,29 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
     }
 }
 
+/* Each shares the state of the scenario's first fault of its kind. */
+static void inject_chosen(Buyer *buyer, Chooser *chooser, Failpoint at)
+{
+    Sale *sale = buyer->sale;
+    while (!buyer->is_dead && !world_stopped(buyer->task)) {
+        const Fault *fault =
+            chooser->inject(chooser, buyer->lock.buyer, buyer->hold, at, world_now(buyer->task));
+        if (!fault)
+            return;
+        size_t index = 0;
+        while (sale->scenario->faults[index].kind != fault->kind)
+            index++;
+        inject(buyer, fault, &sale->faults[index]);
+    }
+}
+
 void faults_inject(Buyer *buyer, Failpoint place)
 {
+    Chooser *chooser = world_chooser(buyer->task);
+    if (chooser && chooser->inject) {
+        inject_chosen(buyer, chooser, place);
+        return;
+    }
     const Scenario *scenario = buyer->sale->scenario;
     for (size_t i = 0; i < scenario->fault_count && !buyer->is_dead; i++) {
         const Fault *fault = &scenario->faults[i];

@@ -52,7 +52,11 @@ bool hold_work(Buyer *buyer)
             return false;
         renew(buyer);
     }
-    return world_sleep_until(buyer->task, done) != IO_STOPPED;
+    bool is_steered = world_chooser(buyer->task);
+    Io io = world_work_until(buyer->task, done);
+    if (is_steered)
+        buyer->work = world_now(buyer->task) - now;
+    return io != IO_STOPPED;
 }
 
 /* The supervisor looks for a stuck sale whenever a lock may have been left behind. */

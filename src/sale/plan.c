@@ -147,6 +147,7 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
         {"hosts", lock_is(lock, LOCK_PER_HOST) || lock->redis.subscribes || scenario->local_lock},
         {"local_lock", lock_has_server(lock)},
         {"redlock_style", lock->redis.many_nodes},
+        {"schedule", plan->engine == ENGINE_VIRTUAL},
         {"nodes", lock->redis.many_nodes},
     };
     g_autoptr(GString) unused = g_string_new(NULL);

@@ -1,7 +1,7 @@
 /* A scenario, checked against the lock and the store that it names, and ready to run. */
 #pragma once
 
-#include "history/ledger.h"
+#include "history/checker.h"
 #include "lock/lock.h"
 #include "result/report.h"
 #include "store/store.h"

@@ -180,7 +180,7 @@ static void name_owner(Buyer *buyer, int64_t purchase)
         return;
     }
     /* "buyer-17.1" does what a UUID does, since the key is this sale's alone, and reads better. */
-    char *end = stpcpy(buyer->lock.owner.text, "buyer-");
+    char *end = stpcpy(buyer->lock.owner.text, OWNER_PREFIX);
     end = integer_write(end, buyer->lock.buyer);
     *end++ = '.';
     integer_write(end, purchase);
@@ -223,12 +223,14 @@ void buyer_main(Task *task, void *context, int number)
     buyer.task = buyer.lock.task = task;
     buyer.lock.buyer = number;
     buyer.retries = random_stream((uint64_t)sale->seed, RANDOM_RETRY, (uint64_t)number);
+    steering_note_buyer(&buyer, true);
     connect_all(&buyer);
     world_await_start(task);
     for (int64_t n = 1; n <= sale->scenario->purchases && can_go_on(&buyer) && !buyer.saw_no_stock;
          n++)
         purchase(&buyer, n);
 
+    steering_note_buyer(&buyer, false);
     if (--sale->buyers_to_come == 0) {
         sale->last_buyer_left = world_now(task);
         world_wake(sale->supervisor);

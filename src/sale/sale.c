@@ -40,6 +40,7 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     sale->began = sale->has_open_work = false;
     sale->arrivals = random_stream((uint64_t)seed, RANDOM_ARRIVAL, 0);
     sale->last_arrival = 0;
+    sale->arrivals_listed = 0;
 }
 
 Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const Observer *observer,

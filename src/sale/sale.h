@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sale/plan.h"
+#include "world/choice.h"
 #include "world/trace.h"
 
 /* How a sale tells of itself while it runs. The supervisor calls these; each may be NULL. */
@@ -34,3 +35,12 @@ Story *sale_story(const Sale *sale, const Outcome *outcome);
 
 /* Whether the last sale got as far as opening its doors. */
 bool sale_began(const Sale *sale);
+
+/* ---- Steering, in virtual time ---- */
+
+/* The chooser for the sales that follow, in place of a scenario's `schedule`; or NULL. */
+void sale_steer(Sale *sale, Chooser *chooser);
+
+/* For that chooser, while it is asked. Each does what its namesake in world/choice.h says. */
+const Move *sale_moves(Sale *sale, int *count);
+bool sale_digest(Sale *sale, Digest *digest);

@@ -5,6 +5,7 @@
 #include "history/history.h"
 #include "lock/host_mutex.h"
 #include "sale/sale.h"
+#include "sale/schedule.h"
 
 #include <stdatomic.h>
 
@@ -65,6 +66,13 @@ struct Sale {
     bool began;
     Random arrivals;
     double last_arrival;
+    size_t arrivals_listed; /* how many times of the scenario's list are used */
+
+    /* For a steered sale, which is virtual. */
+    Chooser *chooser;
+    ScheduleReader schedule;
+    Buyer *first_buyers[DIGEST_BUYERS]; /* while they are present */
+    unsigned hosts_of_dead;
 };
 
 /* A macro, so that the event is built where it will lie. The rest are its fields. */
@@ -101,6 +109,10 @@ Micros faults_slow_down(const Sale *sale, Micros now, Micros work);
 void compensation_start(Sale *sale);
 void compensation_request(Buyer *buyer);
 void compensation_finish(Sale *sale);
+
+/* steering.c */
+void steering_begin(Sale *sale);
+void steering_note_buyer(Buyer *buyer, bool is_present);
 
 /* supervisor.c */
 void supervisor_main(Task *task, void *context);

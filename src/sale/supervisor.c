@@ -6,6 +6,9 @@
 static Micros next_arrival(void *context)
 {
     Sale *sale = context;
+    const Distribution *list = &sale->scenario->arrivals;
+    if (sale->arrivals_listed < list->count)
+        sale->last_arrival = (double)list->times[sale->arrivals_listed++];
     double rate = sale->scenario->arrivals_per_second;
     if (rate > 0)
         sale->last_arrival += random_exponential(&sale->arrivals) / rate * SECOND;
@@ -53,6 +56,12 @@ static void watch_over(Sale *sale, StuckWatch *watch)
         if (world_stopped(task))
             return;
         feed_checker(sale);
+        /* A chooser may hold a waiter back for any time, so a jam shows only once it lets go. */
+        if (world_chooser(task) && !buyers_are_gone) {
+            world_wait(task, FOREVER);
+            continue;
+        }
+        world_steer(task, NULL);
         Stuckness stuckness = stuck_watch_look(watch, sale, buyers_are_gone);
         if (world_stopped(task))
             return;
@@ -106,6 +115,7 @@ static void open_doors(Sale *sale)
     network_open(task, sale->lock.key, late_command_landed, sale);
     if (plan->checker.compensates)
         compensation_start(sale);
+    steering_begin(sale);
     if (!world_stopped(task))
         world_admit(task, &(Crowd){(int)sale->scenario->buyers, sale, next_arrival, buyer_main});
     sale->began = !world_stopped(task);
@@ -131,6 +141,7 @@ static void close_doors(Sale *sale)
 {
     Task *task = sale->supervisor;
     Closing *closing = &sale->closing;
+    world_steer(task, NULL);
     closing->duration = sale->began ? world_now(task) : 0;
     bool buyers_finished = !closing->cut_short && sale->buyers_to_come == 0;
     if (!buyers_finished)
