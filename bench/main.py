@@ -5,11 +5,12 @@ import tempfile
 
 import measure
 from commands import outputs, readers, stores, studies
+from proxies import proxy
 from real_sales import queue, real
 from virtual_sales import locks, scale, virtual
 
 SECTIONS = {section.__name__: section for section in (
-    real, virtual, queue, locks, scale, studies, stores, readers, outputs)}
+    real, proxy, virtual, queue, locks, scale, studies, stores, readers, outputs)}
 
 
 def main() -> int:

@@ -74,6 +74,7 @@ def test_a_restarted_server_dies_with_a_killed_flashlock():
         wait_until(lambda: not running.servers())
 
 
+@pytest.mark.tight
 def test_ctrl_c_at_the_terminal_spares_the_server_until_the_stock_is_read():
     with RunningSale(**ENDLESS) as running:
         await_selling(running.private_client())

@@ -7,7 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define REJECTION "-ERR flashlock has cut this connection\r\n"
+/* Not ERR, which phpredis takes for a plain false. */
+#define REJECTION "-IOERR flashlock has cut this connection\r\n"
 
 /* Past MOST_QUEUED bytes we stop reading, and the sender waits as it would for TCP's window. */
 enum { CHUNK = 16 * 1024, MOST_QUEUED = 1024 * 1024 };
