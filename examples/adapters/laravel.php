@@ -18,9 +18,14 @@ $lock = (new RedisStore($redis))->lock(getenv('FLASHLOCK_KEY'), $seconds);
 $redis->connection()->ping();
 echo "ready\n";
 while ($line = fgets(STDIN)) {
-    if (trim($line) === 'acquire') {
-        echo $lock->get() ? "ok\n" : "no\n";
-    } else {
-        echo $lock->release() ? "ok\n" : "lost\n";
+    try {
+        if (trim($line) === 'acquire') {
+            echo $lock->get() ? "ok\n" : "no\n";
+        } else {
+            echo $lock->release() ? "ok\n" : "lost\n";
+        }
+    } catch (RedisException $error) {
+        fwrite(STDERR, $error->getMessage() . "\n");
+        echo "error\n";
     }
 }

@@ -19,9 +19,9 @@ for await (const line of createInterface({ input: process.stdin })) {
   } catch (error) {
     if (!(error instanceof ExecutionError)) throw error;
     // A server's error is a vote against too, but it says nothing about the lock.
-    for (const cause of (await error.attempts[0]).votesAgainst.values()) {
-      if (!(cause instanceof ResourceLockedError)) throw cause;
-    }
-    console.log(line === 'acquire' ? 'no' : 'lost');
+    const causes = [...(await error.attempts[0]).votesAgainst.values()];
+    const failure = causes.find((cause) => !(cause instanceof ResourceLockedError));
+    if (failure) console.error(failure.message);
+    console.log(failure ? 'error' : line === 'acquire' ? 'no' : 'lost');
   }
 }

@@ -8,18 +8,20 @@ client = redis.Redis.from_url(os.environ["FLASHLOCK_REDIS"])
 lock = client.lock(os.environ["FLASHLOCK_KEY"], timeout=int(os.environ["FLASHLOCK_TTL_MS"]) / 1000)
 
 
-def release() -> str:
+def answer(question: str) -> str:
     try:
+        if question == "acquire":
+            return "ok" if lock.acquire(blocking=False) else "no"
         lock.release()
+        return "ok"
     except redis.exceptions.LockNotOwnedError:
         return "lost"
-    return "ok"
+    except redis.RedisError as error:
+        print(repr(error), file=sys.stderr)
+        return "error"
 
 
 client.ping()
 print("ready", flush=True)
 for line in sys.stdin:
-    if line.strip() == "acquire":
-        print("ok" if lock.acquire(blocking=False) else "no", flush=True)
-    else:
-        print(release(), flush=True)
+    print(answer(line.strip()), flush=True)

@@ -11,15 +11,23 @@ const mutex = new Mutex(client, FLASHLOCK_KEY, {
   retryInterval: 0,
   onLockLost: () => {}, // the default throws from a timer, which ends the process
 });
+process.on('unhandledRejection', (error) => console.error(String(error))); // a renewal that fails
+
+/** @param {string} question */
+async function answer(question) {
+  if (question === 'acquire') return (await mutex.tryAcquire()) ? 'ok' : 'no';
+  const wasHeld = mutex.isAcquired; // release() itself tells nothing
+  await mutex.release();
+  return wasHeld ? 'ok' : 'lost';
+}
 
 await client.ping();
 console.log('ready');
 for await (const line of createInterface({ input: process.stdin })) {
-  if (line === 'acquire') {
-    console.log((await mutex.tryAcquire()) ? 'ok' : 'no');
-  } else {
-    const answer = mutex.isAcquired ? 'ok' : 'lost'; // release() itself tells nothing
-    await mutex.release();
-    console.log(answer);
+  try {
+    console.log(await answer(line));
+  } catch (error) {
+    console.error(String(error));
+    console.log('error');
   }
 }

@@ -121,6 +121,11 @@ struct LockType {
     void (*open)(Lock *lock);
     void (*close)(Lock *lock);
     void (*freeze)(Lock *lock, bool is_frozen); /* a pause begins, or ends */
+    /*
+     * For a lock whose traffic is not ours: does each fault that strikes the traffic. If the
+     * grant's reply can be struck, attempt() reaches AT_GRANT itself.
+     */
+    void (*inject)(Lock *lock, const Fault *fault);
 
     Attempt (*attempt)(Lock *lock, Micros deadline);
     void (*stop_polling)(Lock *lock);    /* a buyer's last attempt has failed */

@@ -2,40 +2,100 @@
 #include "lock/own.h"
 #include "world/adapter.h"
 
+typedef struct {
+    Adapter *adapter; /* NULL if it could not be started */
+    bool reply_is_lost, release_fails;
+} State;
+
 static void open_adapter(Lock *lock)
 {
     const SharedLock *shared = lock->shared;
-    Adapter *adapter = lock->state = adapter_start(lock->task, shared->scenario->own_lock->command,
-                                                   shared->key, shared->ttl_ms.text);
-    const char *greeting = adapter ? adapter_ask(adapter, NULL) : NULL;
+    State *state = lock->state = g_new0(State, 1);
+    state->adapter = adapter_start(lock->task, shared->scenario->own_lock->command, shared->key,
+                                   shared->ttl_ms.text);
+    const char *greeting = state->adapter ? adapter_receive(state->adapter) : NULL;
     if (greeting && !g_str_equal(greeting, "ready"))
-        adapter_fail(adapter, "printed \"%s\" and not \"ready\"; send all else to standard error",
-                     greeting);
+        adapter_fail(state->adapter,
+                     "printed \"%s\" and not \"ready\"; send all else to standard error", greeting);
 }
 
 /* A buyer who crashes leaves at once, so this is its SIGKILL too. */
 static void close_adapter(Lock *lock)
 {
-    g_clear_pointer(&lock->state, adapter_free);
+    g_autofree State *state = g_steal_pointer(&lock->state);
+    g_clear_pointer(&state->adapter, adapter_free);
 }
 
 static void freeze(Lock *lock, bool is_frozen)
 {
-    adapter_freeze(lock->state, is_frozen);
+    const State *state = lock->state;
+    adapter_freeze(state->adapter, is_frozen);
+}
+
+static void inject(Lock *lock, const Fault *fault)
+{
+    State *state = lock->state;
+    Micros until = world_now(lock->task) + fault->length;
+    if (fault->kind == FAULT_PARTITION)
+        adapter_partition(state->adapter, until);
+    else if (fault->kind == FAULT_DISCONNECT)
+        adapter_disconnect(state->adapter, until);
+    else if (fault->kind == FAULT_RENEW_ERROR) /* until the release, all that it sends is renewal */
+        adapter_reject(state->adapter, true);
+    else if (fault->kind == FAULT_LATE_REPLY)
+        world_sleep_until(lock->task, until);
+    state->reply_is_lost |= fault->kind == FAULT_LOST_REPLY;
+    state->release_fails |= fault->kind == FAULT_RELEASE_ERROR;
+}
+
+/* NULL if the sale has stopped, or a fault made the library fail. */
+static const char *answer_of(Adapter *adapter)
+{
+    const char *answer = adapter_receive(adapter);
+    if (g_strcmp0(answer, "error") != 0)
+        return answer;
+    if (!adapter_may_fail(adapter))
+        adapter_fail(adapter, "answered \"error\", though no fault had struck it");
+    return NULL;
+}
+
+/* A fault on the grant's reply strikes while the proxy holds that back, so the library meets it. */
+static const char *ask_to_acquire(Lock *lock, State *state)
+{
+    const Scenario *scenario = lock->shared->scenario;
+    if (!lock->buyer || (!scenario_has_fault(scenario, FAULT_LATE_REPLY) &&
+                         !scenario_has_fault(scenario, FAULT_LOST_REPLY))) {
+        adapter_send(state->adapter, "acquire");
+        return answer_of(state->adapter);
+    }
+    bool is_granted = adapter_send_until_grant(state->adapter, "acquire");
+    if (is_granted) {
+        state->reply_is_lost = false;
+        if (!lock->failpoint(lock, AT_GRANT))
+            return NULL;
+        adapter_pass_grant(state->adapter, state->reply_is_lost);
+    }
+    const char *answer = answer_of(state->adapter);
+    if (is_granted || !answer || !g_str_has_prefix(answer, "ok"))
+        return answer;
+    adapter_fail(state->adapter, "answered \"ok\", but created no key whose name ends in "
+                                 "FLASHLOCK_KEY, so no reply can be made late or lost");
+    return NULL;
 }
 
 static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 {
-    const char *answer = lock->state ? adapter_ask(lock->state, "acquire") : NULL;
+    State *state = lock->state;
+    const char *answer = state->adapter ? ask_to_acquire(lock, state) : NULL;
     if (!answer)
         return ATTEMPT_FAILED;
     if (g_str_equal(answer, "no"))
         return ATTEMPT_REFUSED;
     if (!g_str_equal(answer, "ok") && !g_str_has_prefix(answer, "ok "))
-        adapter_fail(lock->state, "answered \"acquire\" with \"%s\", and not \"ok\" or \"no\"",
+        adapter_fail(state->adapter, "answered \"acquire\" with \"%s\", and not \"ok\" or \"no\"",
                      answer);
     else if (!own_take_token(lock, answer[2] ? answer + 3 : ""))
-        adapter_fail(lock->state,
+        adapter_fail(state->adapter,
                      "answered \"%s\", but update fenced needs \"ok TOKEN\", with a number from 1 "
                      "to 2^53 that rises with each grant",
                      answer);
@@ -46,27 +106,26 @@ static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 
 static Release release(Lock *lock)
 {
-    const char *answer = adapter_ask(lock->state, "release");
+    State *state = lock->state;
+    adapter_reject(state->adapter, state->release_fails);
+    adapter_send(state->adapter, "release");
+    const char *answer = answer_of(state->adapter);
+    adapter_reject(state->adapter, false);
+    state->release_fails = false;
+    if (adapter_removed_lock(state->adapter))
+        lock->effect = EFFECT_FREED;
     if (answer && g_str_equal(answer, "ok"))
         return RELEASE_OK;
     if (answer && g_str_equal(answer, "lost"))
         return RELEASE_LOST;
     if (answer)
-        adapter_fail(lock->state, "answered \"release\" with \"%s\", and not \"ok\" or \"lost\"",
+        adapter_fail(state->adapter, "answered \"release\" with \"%s\", and not \"ok\" or \"lost\"",
                      answer);
     return RELEASE_ERROR;
 }
 
 static bool check(const Scenario *scenario, GError **error)
 {
-    static const FaultKind on_its_connection[] = {FAULT_RELEASE_ERROR, FAULT_RENEW_ERROR,
-                                                  FAULT_LOST_REPLY, FAULT_PARTITION};
-    for (size_t i = 0; i < G_N_ELEMENTS(on_its_connection); i++)
-        if (scenario_has_fault(scenario, on_its_connection[i]))
-            return bad_input(error,
-                             "fault %s: flashlock cannot come between an adapter and its server; "
-                             "use a pause or a crash, or --lock-script",
-                             fault_kind_names[on_its_connection[i]]);
     if (scenario->on_lost_lock == ON_LOST_ABORT)
         return bad_input(error, "on_lost_lock abort: an adapter cannot be asked whether it still "
                                 "has the lock; use compensate, or --lock-script with a renew.lua");
@@ -74,8 +133,7 @@ static bool check(const Scenario *scenario, GError **error)
 }
 
 const LockType lock_own_adapter = {
-    OWN_LOCK(LOCK_IN_ADAPTER), .check = check,
-    .open = open_adapter,      .close = close_adapter,
-    .freeze = freeze,          .attempt = attempt,
-    .release = release,        .inspect = inspect_by_taking,
+    OWN_LOCK(LOCK_IN_ADAPTER), .check = check,     .open = open_adapter,
+    .close = close_adapter,    .freeze = freeze,   .inject = inject,
+    .attempt = attempt,        .release = release, .inspect = inspect_by_taking,
 };

@@ -55,6 +55,10 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
            .nodes = lock->shared->nodes > 1 ? fault->nodes : 0, .takes_lock = takes_lock);
     state->struck = true;
 
+    if (lock->shared->type->inject && fault_hits_traffic(fault->kind)) {
+        lock->shared->type->inject(lock, fault);
+        return;
+    }
     Micros until = world_now(buyer->task) + fault->length;
     switch (fault->kind) {
     case FAULT_PAUSE:

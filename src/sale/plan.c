@@ -57,8 +57,10 @@ static WorldNeeds needs_of(const Plan *plan)
     if (plan->store->on_postgres || plan->lock->backend == BACKEND_POSTGRES)
         needs.postgres_pool =
             (int)MIN(scenario->pool ? scenario->pool : UNLIMITED, scenario->buyers);
-    for (size_t i = 0; i < scenario->fault_count; i++)
+    for (size_t i = 0; i < scenario->fault_count; i++) {
         needs.server_faults |= fault_hits_server(scenario->faults[i].kind);
+        needs.adapter_faults |= plan->lock->inject && fault_hits_traffic(scenario->faults[i].kind);
+    }
     return needs;
 }
 

@@ -66,7 +66,7 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
     if (fault->kind == FAULT_CLOCK_JUMP && !lock_is(lock, LOCK_EXPIRES))
         return suggest_locks_with((Abilities){.redis = true, .flags = LOCK_EXPIRES}, plan,
                                   what.text, "has no expiry", error);
-    if (fault->kind == FAULT_RENEW_ERROR && !plan->renew) {
+    if (fault->kind == FAULT_RENEW_ERROR && !plan->renew && !lock_is(lock, LOCK_IN_ADAPTER)) {
         if (scenario->no_ttl && lock_type_named(lock->name)->renew)
             return bad_input(error, "%s: with no TTL, nothing is renewed; add --ttl and --renew",
                              what.text);

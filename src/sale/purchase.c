@@ -24,6 +24,11 @@ static bool can_go_on(const Buyer *buyer)
 static Attempt attempt(Buyer *buyer, Micros deadline)
 {
     Attempt answer = buyer->sale->plan->lock->attempt(&buyer->lock, deadline);
+    if (buyer->hold && buyer->sale->plan->lock->inject) { /* It has passed AT_GRANT already. */
+        if (answer != ATTEMPT_GRANTED && can_go_on(buyer))
+            hold_abandon(buyer, ENDING_UNHEARD);
+        return answer;
+    }
     if (answer != ATTEMPT_GRANTED) {
         livelock_count_failed_attempt(buyer->sale);
         return answer;

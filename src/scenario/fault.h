@@ -52,6 +52,12 @@ static inline bool fault_hits_network(FaultKind kind)
     return kind >= FAULT_LOST_REPLY && kind <= FAULT_DISCONNECT;
 }
 
+/* Those that keep a buyer's commands or replies from getting through as usual. */
+static inline bool fault_hits_traffic(FaultKind kind)
+{
+    return fault_hits_network(kind) || kind == FAULT_RELEASE_ERROR || kind == FAULT_RENEW_ERROR;
+}
+
 static inline bool fault_hits_server(FaultKind kind)
 {
     return kind >= FAULT_EVICT;

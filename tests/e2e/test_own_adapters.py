@@ -1,55 +1,17 @@
-"""--lock-command: real libraries beside our presets, and adapters that misbehave."""
+"""--lock-command: what an adapter is given, and adapters that misbehave."""
 import os
 import pathlib
-import shlex
 import signal
 import subprocess
 
 import pytest
 
-from harness import ROOT, UserRedis, arguments, flashlock, on_a_calm_machine, sale, wait_until
+from harness import UserRedis, arguments, flashlock, sale, wait_until
+from libraries import LIBRARIES
 
 pytestmark = pytest.mark.asleep
-
-
-def adapter(program, name):
-    return f"{program} {shlex.quote(str(ROOT / 'examples/adapters' / name))}"
-
-
-LIBRARIES = {
-    "redis-py": adapter("/usr/bin/python3", "redis_py.py"),
-    "laravel": adapter("php", "laravel.php"),
-    "node-redlock": adapter("node", "node_redlock.mjs"),
-    "redis-semaphore": adapter("node", "redis_semaphore.mjs"),
-}
-HAZARDS = {
-    "slow": {"work": "1500ms,20ms"},
-    "pause": {"work": "20ms", "fault": "kind=pause,hold=1,at=before-write,for=1500ms"},
-    "crash": {"work": "20ms", "fault": "kind=crash,hold=1"},
-}
 TINY = {"stock": 1, "buyers": 2, "ttl": "1s"}
 GRANTS = "echo ready; while read line; do echo ok; done"
-
-
-@pytest.mark.parametrize("hazard", HAZARDS)
-@pytest.mark.parametrize("library", LIBRARIES)
-@on_a_calm_machine
-def test_a_real_library_fares_as_its_preset(library, hazard):
-    keys = {"like": library, **TINY, **HAZARDS[hazard]}
-    real, ours = sale(lock_command=LIBRARIES[library], **keys), sale(engine="virtual", **keys)
-    survives = hazard == "crash" or (hazard, library) == ("slow", "redis-semaphore")
-    assert real["verdict"] == ours["verdict"] == ("safe" if survives else "corrupt")
-    for total in "orders", "overlaps", "overruns", "failed_releases":
-        assert real["totals"][total] == ours["totals"][total], total
-    assert "stalled" not in real["cause"]
-    assert all(hold["lease_end_ms"] is None for hold in real["holds"])
-
-
-@pytest.mark.parametrize("library", ["redis-py", "laravel"])
-def test_a_real_library_with_no_ttl_is_stuck_after_a_crash_as_its_preset_is(library):
-    keys = {"like": library, "stock": 1, "buyers": 2, **HAZARDS["crash"]}
-    real = sale(lock_command=f"FLASHLOCK_TTL_MS=0 {LIBRARIES[library]}", ttl="100ms", **keys)
-    assert real["verdict"] == sale(engine="virtual", **keys)["verdict"] == "stuck"
 
 
 @pytest.mark.parametrize("library", ["redis-py", "laravel", "redis-semaphore"])
@@ -82,6 +44,8 @@ def test_an_eviction_reaches_a_key_that_the_library_has_prefixed():
     ("echo ready; read line; echo maybe; cat", {}, 'with "maybe"'),
     ("echo ready; read line; echo ok; read line; echo no; cat", {}, '"release" with "no"'),
     ("echo ready; tr -d '\\n' </dev/urandom | tr -c x x", {}, "xxxx"),
+    ("echo ready; read line; echo error; cat", {}, "no fault had struck"),
+    (GRANTS, {"fault": "kind=late-reply,hold=1,by=1s"}, "created no key"),
     (GRANTS, {"update": "fenced"}, "ok TOKEN"),
 ])
 def test_an_adapter_that_dies_or_talks_nonsense_ends_the_run(command, keys, message):
@@ -116,7 +80,7 @@ def test_an_adapter_that_never_grants_is_stuck():
 
 
 @pytest.mark.parametrize("keys", [{"engine": "virtual"}, {"on_lost_lock": "abort"},
-                                  {"fault": "kind=partition,hold=1,for=1s"}], ids=str)
+                                  {"fault": "kind=partition,hold=1,for=1s", "redis": "/no.sock"}], ids=str)
 def test_what_an_adapter_cannot_do_is_refused(keys):
     assert flashlock("run", lock_command=GRANTS, **keys).returncode == 2
 

@@ -1,4 +1,4 @@
-"""The failover fault starts no replica. Here a real one is promoted, to the same effect."""
+"""Faults on a private server. Failover starts no replica, so here a real one is promoted."""
 import contextlib
 import socket
 import socketserver
@@ -6,11 +6,12 @@ import threading
 
 import pytest
 
-from harness import UserRedis, sale, wait_until
+from harness import ROOT, UserRedis, sale, wait_until
 from running import RunningSale
 
 pytestmark = pytest.mark.asleep
 SALE = dict(stock=1, buyers=2, work="3s,100ms", ttl="60s", store="memory")
+COUNTER_TOKEN = ROOT / "tests/locks/counter-token"
 TOTALS = ("orders", "oversold", "duplicate_items", "final_stock", "overlaps", "failed_releases")
 
 
@@ -45,7 +46,11 @@ def outcome(report):
     return report["verdict"], {name: report["totals"][name] for name in TOTALS}
 
 
-def test_promoting_a_replica_that_missed_the_grant_is_what_the_fault_does():
+@pytest.mark.parametrize("keys", [{}, {"lock_script": COUNTER_TOKEN, "update": "fenced"}],
+                         ids=["set-lua", "counter-token"])
+def test_promoting_a_replica_that_missed_the_grant_is_what_the_fault_does(keys):
+    """The replica gives the same token again, so fencing does not help."""
+    keys = {**SALE, **keys}
     with UserRedis("--repl-diskless-sync-delay", 0) as primary, proxy_to(primary) as proxy, \
             UserRedis("--replicaof", "127.0.0.1", primary.port, "--dbfilename", "r.rdb") as replica:
         primary.client.set("older", "data")
@@ -53,7 +58,7 @@ def test_promoting_a_replica_that_missed_the_grant_is_what_the_fault_does():
         wait_until(lambda: replica.client.info("keyspace"))
         cut_off_replicas(primary)
 
-        with RunningSale(redis=f"redis://127.0.0.1:{proxy.server_address[1]}", **SALE) as running:
+        with RunningSale(redis=f"redis://127.0.0.1:{proxy.server_address[1]}", **keys) as running:
             wait_until(lambda: primary.client.keys("flashlock:*:lock"))
             with proxy.switching:
                 primary.process.kill()
@@ -64,4 +69,12 @@ def test_promoting_a_replica_that_missed_the_grant_is_what_the_fault_does():
             promoted = running.report()
 
     assert promoted["verdict"] == "corrupt"
-    assert outcome(promoted) == outcome(sale(fault="kind=failover,hold=1", **SALE))
+    for engine in "real", "virtual":
+        assert outcome(promoted) == outcome(sale(fault="kind=failover,hold=1", engine=engine,
+                                                 **keys))
+
+
+def test_a_clock_jump_moves_what_scripts_see_of_time():
+    keys = dict(lock_script=ROOT / "tests/locks/clock-lease", stock=2, buyers=2, work="1s,0ms",
+                ttl="1m", fault="kind=clock-jump,hold=1,by=5m")
+    assert sale(**keys)["verdict"] == sale(engine="virtual", **keys)["verdict"] == "corrupt"

@@ -7,8 +7,12 @@
 static const Script count_up = {"count.lua", "return redis.call('INCRBY', KEYS[1], ARGV[1])"};
 static const Script broken = {"broken.lua", "local a = 1\nreturn a.b.c"};
 static const WorldNeeds one_server = {.buyers = 8, .lock_nodes = 1, .stock_redis = true};
-static const WorldNeeds struck_server = {
-    .buyers = 8, .lock_nodes = 1, .subscribes = true, .stock_redis = true, .server_faults = true};
+static const WorldNeeds struck_server = {.buyers = 8,
+                                         .lock_nodes = 1,
+                                         .subscribes = true,
+                                         .stock_redis = true,
+                                         .server_faults = true,
+                                         .failovers = true};
 
 static int64_t number(Task *task, int role, const Command *command)
 {
@@ -90,6 +94,7 @@ static void listen_in(Task *task, G_GNUC_UNUSED void *context)
     assert_true(world_now(task) >= 5 * MILLISECOND);
     assert_int_equal(number(task, ROLE_LOCK, COMMAND("PUBLISH", "news", "free")), 1);
     assert_string_equal(redis_await_message(task, FOREVER)->items[2].text, "free");
+    world_mark_grant(task, "lock");
     world_inject(task, 0, &(Fault){.kind = FAULT_FAILOVER}, "lock");
     assert_int_equal(redis_await_message(task, FOREVER)->type, REPLY_FAILED);
     assert_true(reply_arrived(redis_call(task, ROLE_SUBSCRIBER, COMMAND("SUBSCRIBE", "news"))));
@@ -119,8 +124,9 @@ static void strike_and_look(Task *task, void *context)
     Injection *strike = context;
     const char *lock = world_key(task, "lock");
     const char *other = world_key(task, "other");
-    redis_call(task, ROLE_LOCK, COMMAND("SET", lock, "me", "PX", "600000"));
     redis_call(task, ROLE_LOCK, COMMAND("SET", other, "1"));
+    redis_call(task, ROLE_LOCK, COMMAND("SET", lock, "me", "PX", "600000"));
+    world_mark_grant(task, lock);
     redis_call(task, ROLE_STOCK, COMMAND("SET", lock, "20"));
     admit_at_once(task, 1, block_on_a_list, strike);
     while (!g_strrstr(redis_call(task, ROLE_LOCK, COMMAND("INFO"))->text, "blocked_clients:1"))
@@ -151,11 +157,45 @@ TEST(each_strike_takes_what_it_should_and_leaves_the_stock)
         run_soundly(world, strike_and_look, &injections[i]);
 }
 
+static const Script fill = {"fill.lua",
+                            "redis.call('SET', KEYS[1], '\\0\\255\\200', 'PX', 600000)\n"
+                            "return redis.call('RPUSH', KEYS[2], 'a', 'b')"};
+
+static void fail_over_and_look(Task *task, G_GNUC_UNUSED void *context)
+{
+    const char *lock = world_key(task, "lock"), *bytes = world_key(task, "bytes");
+    const char *line = world_key(task, "line"), *later = world_key(task, "later");
+    redis_call(task, ROLE_LOCK, EVAL(&fill, 2, bytes, line));
+    redis_call(task, ROLE_LOCK, COMMAND("SET", lock, "earlier holder"));
+    redis_call(task, ROLE_LOCK, TRANSACTION(COMMAND("SET", lock, "me"), COMMAND("LPOP", line)));
+    redis_call(task, ROLE_LOCK, COMMAND("PEXPIRE", lock, "600000"));
+    world_mark_grant(task, lock);
+    redis_call(task, ROLE_LOCK, COMMAND("SET", lock, "next holder"));
+    redis_call(task, ROLE_LOCK, COMMAND("SET", later, "1"));
+    redis_call(task, ROLE_LOCK, COMMAND("DEL", bytes));
+    g_usleep(20 * MILLISECOND);
+
+    world_inject(task, 0, &(Fault){.kind = FAULT_FAILOVER}, lock);
+    assert_string_equal(redis_call(task, ROLE_LOCK, COMMAND("GET", lock))->text, "earlier holder");
+    assert_int_equal(number(task, ROLE_LOCK, COMMAND("PTTL", lock)), -1);
+    assert_int_equal(number(task, ROLE_LOCK, COMMAND("LLEN", line)), 2);
+    assert_int_equal(number(task, ROLE_LOCK, COMMAND("EXISTS", later)), 0);
+    assert_memory_equal(redis_call(task, ROLE_LOCK, COMMAND("GET", bytes))->text, "\0\377\310", 4);
+    assert_in_range(number(task, ROLE_LOCK, COMMAND("PTTL", bytes)), 500000, 599985);
+}
+
+TEST(a_failover_puts_every_key_back_as_it_was_before_the_grant)
+{
+    g_autoptr(World) world = private_world(struck_server);
+    run_soundly(world, fail_over_and_look, NULL);
+}
+
 static void strike_at_random(Task *task, void *context, int buyer)
 {
     Random random = random_stream(7, RANDOM_FAULT, buyer);
     world_await_start(task);
     for (int i = 0; i < 100; i++) {
+        world_mark_grant(task, "lock");
         if (random_below(&random, 25) == 0)
             world_inject(task, 0, &(Fault){.kind = FAULT_EVICT + random_below(&random, 4)}, "lock");
         ReplyType type = redis_call(task, ROLE_LOCK, EVAL(&count_up, 1, "n", "1"))->type;
@@ -211,6 +251,7 @@ int main(void)
         cmocka_unit_test(nodes_are_separate_servers_that_share_one_round_trip),
         cmocka_unit_test(a_subscriber_hears_messages_and_learns_that_it_was_dropped),
         cmocka_unit_test(each_strike_takes_what_it_should_and_leaves_the_stock),
+        cmocka_unit_test(a_failover_puts_every_key_back_as_it_was_before_the_grant),
         cmocka_unit_test(strikes_from_many_threads_are_never_taken_for_a_lost_server),
         cmocka_unit_test(a_command_sent_before_a_stop_still_gets_its_reply),
     };

@@ -1,19 +1,21 @@
 #include "world/adapter.h"
 
 #include "world/real/process/process.h"
-#include "world/real/state.h"
+#include "world/real/redis/proxied.h"
+#include "world/real/sleep.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define ANSWER_TIMEOUT (30 * SECOND)
 
-enum { LONGEST_LINE = 256, ERRORS_KEPT = 1500, FILES_EACH = 8, LOOK_EVERY_MS = 100 };
+enum { LONGEST_LINE = 256, ERRORS_KEPT = 1500, FILES_EACH = 16, LOOK_EVERY_MS = 100 };
 
 struct Adapter {
     Task *task;
@@ -22,6 +24,12 @@ struct Adapter {
     int errors; /* a file in memory, so that a talkative adapter never waits for us to read */
     char heard[LONGEST_LINE + 1];
     size_t heard_length, line_length;
+    Label awaited; /* for messages: what it has been asked to do */
+    bool is_deaf;  /* the question could not be sent */
+
+    Tap *tap; /* NULL if it reaches its server with no proxy */
+    Micros partitioned_until, disconnected_until;
+    bool is_rejected, was_struck;
 };
 
 static const RedisUrl *server_of(Task *task)
@@ -29,9 +37,11 @@ static const RedisUrl *server_of(Task *task)
     return &real_world(task->world)->nodes.all[ROLE_LOCK].peer.url;
 }
 
-static char **environment_for(Task *task, const char *key, const char *ttl_ms)
+static char **environment_for(const Adapter *adapter, const char *key, const char *ttl_ms)
 {
-    g_autofree char *url = redis_url_text(server_of(task));
+    Task *task = adapter->task;
+    g_autofree char *url = redis_url_text(
+        adapter->tap ? &(RedisUrl){.socket_path = adapter->tap->socket_path} : server_of(task));
     char **environment = g_environ_setenv(g_get_environ(), "FLASHLOCK_REDIS", url, TRUE);
     const char *ca_file = real_world(task->world)->nodes.ca_file;
     if (ca_file) { /* a URL cannot name it, but OpenSSL and Node.js read these */
@@ -68,11 +78,15 @@ static bool launch(Adapter *adapter, const char *command, char **environment, GE
 Adapter *adapter_start(Task *task, const char *command, const char *key, const char *ttl_ms)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) environment = environment_for(task, key, ttl_ms);
+    Node *node = &real_world(task->world)->nodes.all[ROLE_LOCK];
     Adapter *adapter = g_new(Adapter, 1);
-    *adapter = (Adapter){.task = task, .questions = -1, .answers = -1, .errors = -1};
-    if (open_files_reserve((task->world->needs.buyers + 1) * (FILES_EACH + 2), &error) &&
-        launch(adapter, command, environment, &error))
+    *adapter = (Adapter){
+        .task = task, .questions = -1, .answers = -1, .errors = -1, .awaited = {"print \"ready\""}};
+    if (open_files_reserve((task->world->needs.buyers + 1) * FILES_EACH, &error) &&
+        node->private_server)
+        adapter->tap = proxied_add_tap(task, node, key, &error);
+    g_auto(GStrv) environment = environment_for(adapter, key, ttl_ms);
+    if (!error && launch(adapter, command, environment, &error))
         return adapter;
     world_fail(task, "an adapter could not be started: %s", error->message);
     adapter_free(adapter);
@@ -132,7 +146,8 @@ void adapter_fail(Adapter *adapter, const char *format, ...)
 static bool listen_briefly(Adapter *adapter)
 {
     struct pollfd watched[] = {{adapter->answers, POLLIN, 0},
-                               {real_world(adapter->task->world)->stop.descriptor, POLLIN, 0}};
+                               {real_world(adapter->task->world)->stop.descriptor, POLLIN, 0},
+                               {adapter->tap ? adapter->tap->has_parked : -1, POLLIN, 0}};
     bool had_ended = process_has_ended(adapter->process);
     if (poll(watched, G_N_ELEMENTS(watched), LOOK_EVERY_MS) <= 0 || !watched[0].revents)
         return !had_ended;
@@ -143,48 +158,130 @@ static bool listen_briefly(Adapter *adapter)
 }
 
 /* An endless line is cut, and so is nonsense to whoever asked. */
+static bool has_line(const Adapter *adapter)
+{
+    return adapter->heard_length == LONGEST_LINE ||
+           memchr(adapter->heard, '\n', adapter->heard_length);
+}
+
 static const char *take_line(Adapter *adapter)
 {
     char *end = memchr(adapter->heard, '\n', adapter->heard_length);
-    if (!end && adapter->heard_length < LONGEST_LINE)
-        return NULL;
     adapter->line_length = end ? (size_t)(end - adapter->heard) + 1 : LONGEST_LINE;
     *(end ? end : adapter->heard + LONGEST_LINE) = '\0';
     return g_strstrip(adapter->heard);
 }
 
-static bool send_line(Adapter *adapter, const char *question)
-{
-    Label line = label_printf("%s\n", question);
-    adapter->task->lock_round_trips++;
-    return write(adapter->questions, line.text, strlen(line.text)) > 0;
-}
-
-const char *adapter_ask(Adapter *adapter, const char *question)
+void adapter_send(Adapter *adapter, const char *question)
 {
     adapter->heard_length -= adapter->line_length;
     memmove(adapter->heard, adapter->heard + adapter->line_length, adapter->heard_length);
     adapter->line_length = 0;
+    if (world_stopped(adapter->task))
+        return;
+    if (adapter->tap)
+        adapter->tap->has_removed_lock = false;
+    Label line = label_printf("%s\n", question);
+    adapter->awaited = label_printf("answer \"%s\"", question);
+    adapter->task->lock_round_trips++;
+    adapter->is_deaf = write(adapter->questions, line.text, strlen(line.text)) <= 0;
+}
 
-    Label awaited = question ? label_printf("answer \"%s\"", question) : (Label){"print \"ready\""};
-    Micros deadline = g_get_monotonic_time() + ANSWER_TIMEOUT;
-    bool is_alive = world_stopped(adapter->task) || !question || send_line(adapter, question);
-    while (!world_stopped(adapter->task)) {
-        const char *line = take_line(adapter);
+static bool has_parked(const Adapter *adapter)
+{
+    return adapter->tap && eventfd_read(adapter->tap->has_parked, &(eventfd_t){0}) == 0;
+}
+
+/* Waits for a line or a stop. True if a reply to the adapter was parked first. */
+static bool await_line(Adapter *adapter)
+{
+    Micros outage_end = MAX(adapter->partitioned_until, adapter->disconnected_until);
+    Micros deadline = MAX(g_get_monotonic_time(), outage_end) + ANSWER_TIMEOUT;
+    for (bool is_alive = !adapter->is_deaf; !world_stopped(adapter->task);) {
         trim_errors(adapter);
-        if (line)
-            return line;
+        if (has_parked(adapter))
+            return true;
+        if (has_line(adapter))
+            break;
         if (!is_alive)
-            adapter_fail(adapter, "ended, and did not %s", awaited.text);
+            adapter_fail(adapter, "ended, and did not %s%s", adapter->awaited.text,
+                         adapter->was_struck
+                             ? ". It must answer \"error\" when a fault makes a command fail"
+                             : "");
         else if (g_get_monotonic_time() > deadline)
             adapter_fail(adapter,
                          "hung: it did not %s within %s. It must flush each line, and must not "
                          "wait for the lock",
-                         awaited.text, duration_text(ANSWER_TIMEOUT).text);
+                         adapter->awaited.text, duration_text(ANSWER_TIMEOUT).text);
         else
             is_alive = listen_briefly(adapter);
     }
-    return NULL;
+    return false;
+}
+
+/* A reply that is parked now came too late to be awaited, so it goes on. */
+const char *adapter_receive(Adapter *adapter)
+{
+    while (await_line(adapter))
+        proxy_deliver_parked(adapter->tap->client);
+    return world_stopped(adapter->task) ? NULL : take_line(adapter);
+}
+
+bool adapter_removed_lock(const Adapter *adapter)
+{
+    return adapter->tap && adapter->tap->has_removed_lock;
+}
+
+/* ---- Faults ---- */
+
+bool adapter_send_until_grant(Adapter *adapter, const char *question)
+{
+    adapter->tap->parks_grant = true;
+    adapter_send(adapter, question);
+    bool is_granted = await_line(adapter);
+    adapter->tap->parks_grant = false;
+    return is_granted;
+}
+
+void adapter_pass_grant(Adapter *adapter, bool is_lost)
+{
+    adapter->was_struck |= is_lost;
+    (is_lost ? proxy_drop_parked : proxy_deliver_parked)(adapter->tap->client);
+}
+
+void adapter_partition(Adapter *adapter, Micros until)
+{
+    adapter->was_struck = true;
+    adapter->partitioned_until =
+        MAX(adapter->partitioned_until, real_monotonic(adapter->task, until));
+    proxy_hold(adapter->tap->client, adapter->partitioned_until);
+}
+
+static void set_rejection(Adapter *adapter)
+{
+    adapter->was_struck = true;
+    proxy_reject(adapter->tap->client,
+                 adapter->is_rejected ? FOREVER : adapter->disconnected_until);
+}
+
+void adapter_disconnect(Adapter *adapter, Micros until)
+{
+    adapter->disconnected_until =
+        MAX(adapter->disconnected_until, real_monotonic(adapter->task, until));
+    set_rejection(adapter);
+}
+
+void adapter_reject(Adapter *adapter, bool is_rejected)
+{
+    if (adapter->is_rejected == is_rejected)
+        return;
+    adapter->is_rejected = is_rejected;
+    set_rejection(adapter);
+}
+
+bool adapter_may_fail(const Adapter *adapter)
+{
+    return adapter->was_struck || real_world(adapter->task->world)->nodes.all[ROLE_LOCK].epoch > 0;
 }
 
 void adapter_freeze(Adapter *adapter, bool is_frozen)

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "world/real/redis/driver.h"
 #include "world/real/redis/inject.h"
+#include "world/real/redis/proxied.h"
 #include "world/real/sleep.h"
 #include "world/real/tasks.h"
 #include "world/real/thread.h"
@@ -59,7 +60,7 @@ static bool remove_keys_by(RealWorld *world, RedisSlot *slot)
     /* The server may have dropped the connection, or its cluster may have moved the keys. */
     bool deleted =
         keys_delete(keys, connection) ||
-        (!slot->node->peer.liveness.given_up &&
+        (!connection->link.peer->liveness.given_up &&
          node_claim(slot->node, connection, keys->prefix, NULL) && keys_delete(keys, connection));
     return deleted && (!world->world.needs.derives_keys || keys_sweep(keys, connection));
 }
@@ -87,6 +88,7 @@ static void real_run(World *any_world, G_GNUC_UNUSED int64_t seed, TaskMain *sup
     bool watched = thread_start(&watcher, watch, supervisor, &error);
     if (!watched)
         world_fail(&supervisor->task, "%s", error->message);
+    proxied_open_sale(&supervisor->task);
     claim_servers(world, supervisor);
     postgres_open_sale(&supervisor->task);
     zookeeper_open_sale(&supervisor->task);
@@ -99,6 +101,7 @@ static void real_run(World *any_world, G_GNUC_UNUSED int64_t seed, TaskMain *sup
     if (watched)
         pthread_join(watcher, NULL);
     remove_keys(world, supervisor);
+    proxied_close_sale(world);
     postgres_close_sale(&supervisor->task);
     zookeeper_close_sale(&supervisor->task);
     tasks_end(world);
@@ -147,6 +150,7 @@ static const Driver real_driver = {
     .send = real_send,
     .receive = real_receive,
     .await_message = real_await_message,
+    .mark_grant = real_mark_grant,
     .inject = real_inject,
     .explain = real_explain,
     .sql = &real_sql_driver,

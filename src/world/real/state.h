@@ -3,6 +3,7 @@
 
 #include "world/driver.h"
 #include "world/real/postgres/driver.h"
+#include "world/real/proxy/proxy.h"
 #include "world/real/redis/keys.h"
 #include "world/real/redis/nodes.h"
 #include "world/real/zookeeper/driver.h"
@@ -14,6 +15,7 @@ typedef struct {
     unsigned epoch;         /* the node's, when it was opened */
     Micros last_used;       /* on the monotonic clock */
     const Command *pending; /* sent, and its reply not yet read */
+    char *before_grant;     /* the node's checkpoint from just before this task's latest grant */
     LinkStatus status;      /* of sending that */
 } RedisSlot;
 
@@ -49,6 +51,8 @@ typedef struct {
     guint joined;          /* how many of `tasks` need no more waiting for */
     pthread_mutex_t mutex; /* guards the rest */
     GPtrArray *tasks;      /* the supervisor, and then those with threads of their own */
+    Proxy *proxy;          /* or NULL */
+    GPtrArray *taps;       /* into the proxy */
     int at_barrier;
     pthread_cond_t barrier_reached, barrier_opened;
 } RealWorld;

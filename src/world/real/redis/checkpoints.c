@@ -6,14 +6,15 @@ typedef struct {
     char *digest;
     int64_t expiry_ms;  /* 0 for never */
     GRefString *before; /* the last copy without this value */
-    bool is_new;
+    bool is_new;        /* the key was not in the copy before the latest, or had expired */
 } KeyState;
 
 struct Checkpoints {
     Connection *connection;
     char *glob;
     GRefString *latest;
-    GHashTable *keys; /* a KeyState for each name in the latest copy */
+    int64_t taken_ms;
+    GHashTable *keys, *earlier_keys; /* a KeyState for each name in the last two copies */
 };
 
 static void key_state_free(void *context)
@@ -32,29 +33,37 @@ static GHashTable *key_table_new(void)
 Checkpoints *checkpoints_new(Connection *connection, const char *glob)
 {
     Checkpoints *checkpoints = g_new(Checkpoints, 1);
-    *checkpoints =
-        (Checkpoints){connection, g_strdup(glob), g_ref_string_new("[]"), key_table_new()};
+    *checkpoints = (Checkpoints){connection, g_strdup(glob),  g_ref_string_new("[]"),
+                                 0,          key_table_new(), key_table_new()};
     return checkpoints;
 }
 
 void checkpoints_free(Checkpoints *checkpoints)
 {
     g_hash_table_unref(checkpoints->keys);
+    g_hash_table_unref(checkpoints->earlier_keys);
     g_ref_string_release(checkpoints->latest);
     g_free(checkpoints->glob);
     g_free(checkpoints);
 }
 
-/* A key that has expired and been set again is new, even if its value is the same. */
+static bool has_expired(const KeyState *state, int64_t now_ms)
+{
+    return state->expiry_ms && state->expiry_ms <= now_ms;
+}
+
+/* A key that has expired and been set again has a later expiry, even if its value is the same. */
 static KeyState *key_state_new(const Checkpoints *checkpoints, const Reply *fields, int64_t now_ms)
 {
     const KeyState *old = g_hash_table_lookup(checkpoints->keys, fields[0].text);
-    bool is_new =
-        !old || !g_str_equal(old->digest, fields[1].text) ||
-        (old->expiry_ms && old->expiry_ms < now_ms && old->expiry_ms + 1 < fields[2].integer);
+    const char *digest = fields[1].text;
+    int64_t expiry_ms = fields[2].integer;
+    bool is_new = !old || (has_expired(old, now_ms) && old->expiry_ms + 1 < expiry_ms);
+    bool has_changed = is_new || !g_str_equal(old->digest, digest);
     KeyState *state = g_new(KeyState, 1);
-    *state = (KeyState){g_strdup(fields[1].text), fields[2].integer,
-                        g_ref_string_acquire(is_new ? checkpoints->latest : old->before), is_new};
+    *state =
+        (KeyState){g_strdup(digest), expiry_ms,
+                   g_ref_string_acquire(has_changed ? checkpoints->latest : old->before), is_new};
     return state;
 }
 
@@ -76,8 +85,10 @@ LinkStatus checkpoints_take(Checkpoints *checkpoints)
         g_hash_table_insert(keys, g_strdup(fields[0].text),
                             key_state_new(checkpoints, fields, now->integer));
     }
-    g_hash_table_unref(checkpoints->keys);
+    g_hash_table_unref(checkpoints->earlier_keys);
+    checkpoints->earlier_keys = checkpoints->keys;
     checkpoints->keys = keys;
+    checkpoints->taken_ms = now->integer;
     g_ref_string_release(checkpoints->latest);
     checkpoints->latest = g_ref_string_new(copy->text);
     return LINK_OK;
@@ -88,10 +99,13 @@ static gboolean has_name(void *key, G_GNUC_UNUSED void *state, void *name)
     return g_str_has_suffix(key, name);
 }
 
-bool checkpoints_show_new_value(const Checkpoints *checkpoints, const char *name)
+KeyChange checkpoints_last_change(const Checkpoints *checkpoints, const char *name)
 {
-    const KeyState *state = g_hash_table_find(checkpoints->keys, has_name, (void *)name);
-    return state && state->is_new;
+    const KeyState *now = g_hash_table_find(checkpoints->keys, has_name, (void *)name);
+    if (now)
+        return now->is_new ? KEY_CREATED : KEY_SAME;
+    const KeyState *old = g_hash_table_find(checkpoints->earlier_keys, has_name, (void *)name);
+    return old && !has_expired(old, checkpoints->taken_ms + 1) ? KEY_REMOVED : KEY_SAME;
 }
 
 char *checkpoints_before_value(const Checkpoints *checkpoints, const char *name)

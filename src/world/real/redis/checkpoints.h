@@ -17,8 +17,9 @@ LinkStatus checkpoints_take(Checkpoints *checkpoints);
 
 /* Below, `name` is the end of a key's name, since a library may put a prefix before it. */
 
-/* Whether the latest copy is the first in which the key has its value. A new expiry is not news. */
-bool checkpoints_show_new_value(const Checkpoints *checkpoints, const char *name);
+/* What a command did to the key between the last two copies. An expiry is no removal. */
+typedef enum { KEY_SAME, KEY_CREATED, KEY_REMOVED } KeyChange;
+KeyChange checkpoints_last_change(const Checkpoints *checkpoints, const char *name);
 
 /* The last copy from before the key got its value, or the latest if it has none. A new string. */
 char *checkpoints_before_value(const Checkpoints *checkpoints, const char *name);

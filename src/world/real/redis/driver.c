@@ -12,13 +12,17 @@ void redis_slots_init(RealTask *task)
         Node *node = &nodes->all[i < nodes->count ? i : 0];
         task->slots[i] =
             (RedisSlot){.connection = node_connection(node), .node = node, .epoch = node->epoch};
+        if (node->proxied.addresses)
+            task->slots[i].connection.link.peer = &node->proxied;
     }
 }
 
 void redis_slots_clear(RealTask *task)
 {
-    for (int i = 0; i <= real_world(task->task.world)->nodes.count; i++)
+    for (int i = 0; i <= real_world(task->task.world)->nodes.count; i++) {
         connection_clear(&task->slots[i].connection);
+        g_clear_pointer(&task->slots[i].before_grant, g_free);
+    }
 }
 
 static RedisSlot *slot_for(Task *task, int role)
@@ -40,9 +44,9 @@ static unsigned settled_epoch(Node *node)
     unsigned epoch = node->epoch;
     if (epoch % 2 == 0)
         return epoch;
-    pthread_mutex_lock(&node->injecting);
+    pthread_mutex_lock(&node->mutex);
     epoch = node->epoch;
-    pthread_mutex_unlock(&node->injecting);
+    pthread_mutex_unlock(&node->mutex);
     return epoch;
 }
 

@@ -1,6 +1,6 @@
 #include "world/real/redis/inject.h"
 
-#include "world/real/state.h"
+#include "world/real/redis/proxied.h"
 
 /* A library may put a prefix of its own before the lock's name. */
 static const Script delete_lock = {
@@ -17,13 +17,22 @@ static void order(Task *task, Node *node, const Command *command)
         node_fail(node, task, &connection);
 }
 
-/* What clients see when a replica that never got the grant takes over. */
-static void fail_over(Task *task, Node *node, const char *lock_key)
+void real_mark_grant(Task *holder, const char *lock_key)
 {
-    order(task, node,
-          TRANSACTION(COMMAND("CLIENT", "KILL", "TYPE", "normal"),
-                      COMMAND("CLIENT", "KILL", "TYPE", "pubsub"), EVAL(&delete_lock, 0, lock_key),
-                      COMMAND("SCRIPT", "FLUSH")));
+    for (int i = 0; i < holder->world->needs.lock_nodes; i++) {
+        RedisSlot *slot = &real_task(holder)->slots[i];
+        pthread_mutex_lock(&slot->node->mutex);
+        g_free(slot->before_grant);
+        slot->before_grant = checkpoints_before_value(slot->node->checkpoints, lock_key);
+        pthread_mutex_unlock(&slot->node->mutex);
+    }
+}
+
+/* What clients see when a replica that never got the grant takes over. */
+static void fail_over(Task *holder, const RedisSlot *slot)
+{
+    if (checkpoints_fail_over(slot->node->checkpoints, slot->before_grant) == LINK_BROKEN)
+        node_fail(slot->node, holder, &slot->node->control);
 }
 
 static void jump_clock(Task *task, Node *node, Micros length)
@@ -46,6 +55,7 @@ static void jump_clock(Task *task, Node *node, Micros length)
 static void restart(Task *task, Node *node)
 {
     g_autoptr(GError) error = NULL;
+    connection_close(&node->control);
     if (!private_redis_restart(node->private_server, &error))
         world_fail(task, "%s", error->message);
 }
@@ -54,7 +64,7 @@ void real_inject(Task *task, int index, const Fault *fault, const char *lock_key
 {
     Node *node = &real_world(task->world)->nodes.all[index];
     g_assert(node->private_server);
-    pthread_mutex_lock(&node->injecting);
+    pthread_mutex_lock(&node->mutex);
     if (world_stopped(task)) {
         /* It waited its turn for too long. */
     } else if (fault->kind == FAULT_EVICT) {
@@ -66,8 +76,9 @@ void real_inject(Task *task, int index, const Fault *fault, const char *lock_key
         if (fault->kind == FAULT_RESTART)
             restart(task, node);
         else
-            fail_over(task, node, lock_key);
+            fail_over(task, &real_task(task)->slots[index]);
         node->epoch++;
     }
-    pthread_mutex_unlock(&node->injecting);
+    proxied_checkpoint(node);
+    pthread_mutex_unlock(&node->mutex);
 }

@@ -4,4 +4,5 @@
 #include "world/world.h"
 
 /* These implement Driver. */
+void real_mark_grant(Task *holder, const char *lock_key);
 void real_inject(Task *task, int index, const Fault *fault, const char *lock_key);

@@ -36,6 +36,9 @@ static bool check_url_count(int given, const WorldNeeds *needs, GError **error)
         return bad_input(error, "--redis: the faults evict, restart, failover and clock-jump are "
                                 "refused on your own server, which they would harm. Leave out "
                                 "--redis and FLASHLOCK_REDIS, and flashlock starts a private one");
+    if (needs->adapter_faults)
+        return bad_input(error, "--redis: a fault on an adapter's traffic needs a private server. "
+                                "Leave out --redis and FLASHLOCK_REDIS, and flashlock starts one");
     if (given != wanted)
         return bad_input(error,
                          "--redis: this sale uses %d Redis server%s, and %d %s named. Give one "
@@ -69,7 +72,7 @@ bool nodes_plan(Nodes *nodes, const WorldNeeds *needs, const Servers *servers, G
     nodes->count = needs->lock_nodes + stock_apart;
     nodes->stock = stock_apart ? needs->lock_nodes : 0;
     for (int i = 0; i < nodes->count; i++)
-        pthread_mutex_init(&nodes->all[i].injecting, NULL);
+        pthread_mutex_init(&nodes->all[i].mutex, NULL);
     if (!nodes->count)
         return true;
 
@@ -222,6 +225,8 @@ bool nodes_start(Nodes *nodes, World *world, StopSignal *stop, GError **error)
     const WorldNeeds *needs = &world->needs;
     int tasks = needs->buyers + OTHER_TASKS;
     int each = nodes->count + needs->subscribes + (needs->zookeeper_session > 0);
+    if (needs->failovers) /* the proxy has two sockets for each connection */
+        each += 2 * (needs->lock_nodes + needs->subscribes);
     if (!open_files_reserve(tasks * each + needs->postgres_pool, error))
         return false;
     for (int i = 0; i < nodes->count; i++) {
@@ -238,7 +243,7 @@ void nodes_clear(Nodes *nodes)
 {
     for (Node *node = nodes->all; node < nodes->all + nodes->count; node++) {
         g_clear_pointer(&node->private_server, private_redis_free);
-        pthread_mutex_destroy(&node->injecting);
+        pthread_mutex_destroy(&node->mutex);
         known_scripts_clear(&node->scripts);
         peer_clear(&node->peer);
         g_free(node->run_id);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "world/real/real.h"
-#include "world/real/redis/connection.h"
+#include "world/real/redis/checkpoints.h"
 #include "world/real/redis/private_server.h"
 
 #include <pthread.h>
@@ -13,9 +13,15 @@ typedef struct {
     KnownScripts scripts;
     char *run_id;                 /* of a user's, as the sale began; NULL if it would not say */
     PrivateRedis *private_server; /* NULL for a user's */
-    pthread_mutex_t injecting;    /* held while a fault is injected */
-    atomic_uint epoch;            /* odd while a fault drops the connections; even otherwise */
-    Micros clock_ahead;           /* by the clock jumps of this sale */
+    pthread_mutex_t mutex; /* held while a fault is injected; it guards the checkpoints too */
+    atomic_uint epoch;     /* odd while a fault drops the connections; even otherwise */
+    Micros clock_ahead;    /* by the clock jumps of this sale */
+
+    /* While it is behind the proxy. */
+    Peer proxied; /* where tasks connect, in a sale with a failover */
+    Checkpoints *checkpoints;
+    Connection control; /* the checkpoints' own, straight to the server */
+    Task *first_user;   /* fails the sale on behalf of the proxy, which has no task */
 } Node;
 
 typedef struct {
@@ -34,7 +40,7 @@ bool nodes_start(Nodes *nodes, World *world, StopSignal *stop, GError **error);
 
 void nodes_clear(Nodes *nodes);
 
-/* A connection to it, not yet open. */
+/* A connection straight to it, not yet open. */
 Connection node_connection(Node *node);
 
 /* Fails the sale, for the trouble that broke `connection`. */
