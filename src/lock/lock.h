@@ -116,6 +116,8 @@ struct LockType {
     const LockType *(*choose)(const Scenario *scenario, GError **error);
     /* Refuses a scenario in which the lock could never work. */
     bool (*check)(const Scenario *scenario, GError **error);
+    /* How soon after an attempt its grant must be heard of, if it can be too late. */
+    Micros (*validity)(const Scenario *scenario);
     void (*set_up)(SharedLock *shared, Task *supervisor);
     void (*tear_down)(SharedLock *shared, Task *supervisor);
     void (*open)(Lock *lock);

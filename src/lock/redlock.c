@@ -81,9 +81,11 @@ static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
     Votes votes = ask_all(
         lock, COMMAND("SET", shared->key, lock->owner.text, "NX", "PX", shared->ttl_ms.text));
     lock->nodes_held = votes.yes_nodes;
-    if (majority(lock, votes) == OWNED_YES)
-        return world_now(lock->task) - began < validity(shared->scenario) ? ATTEMPT_GRANTED
-                                                                          : ATTEMPT_FAILED;
+    if (majority(lock, votes) == OWNED_YES) {
+        bool is_in_time = lock->failpoint(lock, AT_GRANT) &&
+                          world_now(lock->task) - began < validity(shared->scenario);
+        return is_in_time ? ATTEMPT_GRANTED : ATTEMPT_FAILED;
+    }
     if (votes.yes + votes.no == 0)
         return ATTEMPT_FAILED;
 
@@ -152,6 +154,7 @@ const LockType lock_redlock = {
     .flags = LOCK_EXPIRES | LOCK_CHECKS_OWNER,
     .opinion = {.is_fit_for_use = true, .pick = PICK_MAJORITY},
     .check = check,
+    .validity = validity,
     .set_up = set_up,
     .attempt = attempt,
     .stop_polling = stop_polling,

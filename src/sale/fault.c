@@ -34,13 +34,27 @@ static void inject_into_servers(Buyer *buyer, const Fault *fault, unsigned hit)
             world_inject(buyer->task, node, fault, buyer->lock.shared->key);
 }
 
-static void pause_until(Buyer *buyer, Micros until)
+static void freeze(Buyer *buyer, bool is_frozen)
 {
     const LockType *type = buyer->sale->plan->lock;
+    renewal_freeze(buyer->renewer, is_frozen);
     if (type->freeze)
-        type->freeze(&buyer->lock, true);
-    if (world_sleep_until(buyer->task, until) != IO_STOPPED && type->freeze)
-        type->freeze(&buyer->lock, false);
+        type->freeze(&buyer->lock, is_frozen);
+}
+
+static void pause_until(Buyer *buyer, Micros until)
+{
+    freeze(buyer, true);
+    if (world_sleep_until(buyer->task, until) != IO_STOPPED)
+        freeze(buyer, false);
+}
+
+/* The buyer cannot tell a reply that is too late from one that is lost. */
+static void delay_reply(Buyer *buyer, Micros by)
+{
+    Micros timeout = buyer->sale->scenario->command_timeout;
+    world_sleep_until(buyer->task, world_now(buyer->task) + MIN(by, timeout));
+    buyer->reply_lost |= by > timeout;
 }
 
 static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
@@ -66,7 +80,6 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
         break;
     case FAULT_CRASH:
         buyer->is_dead = true;
-        hold_abandon(buyer, ENDING_CRASHED);
         break;
     case FAULT_SLOWDOWN:
         state->slow_until = until;
@@ -75,10 +88,17 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
         buyer->release_blocked = true;
         break;
     case FAULT_RENEW_ERROR:
-        buyer->next_renewal = FOREVER;
+        renewal_stop(g_steal_pointer(&buyer->renewer));
+        buyer->next_heartbeat = FOREVER;
+        break;
+    case FAULT_FORGOTTEN_RELEASE:
+        buyer->forgets_release = true;
         break;
     case FAULT_LOST_REPLY:
         buyer->reply_lost = true;
+        break;
+    case FAULT_LATE_REPLY:
+        delay_reply(buyer, fault->length);
         break;
     case FAULT_PARTITION:
         network_begin_outage(buyer->task, OUTAGE_PARTITION, until);

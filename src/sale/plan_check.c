@@ -47,6 +47,17 @@ static bool check_place(const Plan *plan, const Fault *fault, const char *what, 
     return true;
 }
 
+/* A reply that comes too late is as good as lost. */
+static bool loses_reply(const Plan *plan, const Fault *fault)
+{
+    const Scenario *scenario = &plan->scenario;
+    if (fault->kind != FAULT_LATE_REPLY)
+        return fault->kind == FAULT_LOST_REPLY;
+    return fault->length > scenario->command_timeout ||
+           (plan->lock->validity &&
+            fault->length + scenario->rtt >= plan->lock->validity(scenario));
+}
+
 bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
 {
     const LockType *lock = plan->lock;
@@ -57,6 +68,9 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
     if (needs_server && !lock_has_server(lock))
         return suggest_locks_with((Abilities){.server = true}, plan, what.text, "has no server",
                                   error);
+    if (fault->kind == FAULT_FORGOTTEN_RELEASE && !lock_has_server(lock) && !lock->inspect)
+        return suggest_locks_with((Abilities){.server = true}, plan, what.text,
+                                  "has nothing to release", error);
     if (is_outage && lock_is(lock, LOCK_HELD_BY_CONNECTION))
         return lock_lacks(plan, what.text, "has no lease, so TCP's time-outs alone decide its fate",
                           LOCK_EXPIRES, error);
@@ -81,10 +95,7 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
     bool patient =
         (scenario->tries == UNLIMITED || (scenario->tries > 1 && lock_is(lock, LOCK_BLOCKS))) &&
         scenario->wait == FOREVER && scenario->limit == FOREVER;
-    bool loses_reply =
-        fault->kind == FAULT_LOST_REPLY ||
-        (fault->kind == FAULT_LATE_REPLY && fault->length > scenario->command_timeout);
-    if (loses_reply && !fault->hold && fault->chance >= 1 && patient)
+    if (loses_reply(plan, fault) && !fault->hold && fault->chance >= 1 && patient)
         return bad_input(error,
                          "%s: with every reply lost the sale could never end; lower its chance, "
                          "or set wait or limit",

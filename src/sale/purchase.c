@@ -24,21 +24,15 @@ static bool can_go_on(const Buyer *buyer)
 static Attempt attempt(Buyer *buyer, Micros deadline)
 {
     Attempt answer = buyer->sale->plan->lock->attempt(&buyer->lock, deadline);
-    if (buyer->hold && buyer->sale->plan->lock->inject) { /* It has passed AT_GRANT already. */
-        if (answer != ATTEMPT_GRANTED && can_go_on(buyer))
-            hold_abandon(buyer, ENDING_UNHEARD);
-        return answer;
-    }
-    if (answer != ATTEMPT_GRANTED) {
+    if (answer == ATTEMPT_GRANTED && !hold_failpoint(&buyer->lock, AT_GRANT))
+        answer = ATTEMPT_FAILED;
+    if (answer == ATTEMPT_GRANTED)
+        hold_start_renewing(buyer);
+    else if (!buyer->hold)
         livelock_count_failed_attempt(buyer->sale);
-        return answer;
-    }
-    if (!hold_failpoint(&buyer->lock, AT_GRANT))
-        return ATTEMPT_FAILED;
-    if (!buyer->reply_lost)
-        return ATTEMPT_GRANTED;
-    hold_abandon(buyer, ENDING_UNHEARD);
-    return ATTEMPT_FAILED;
+    else if (can_go_on(buyer))
+        hold_abandon(buyer, ENDING_UNHEARD);
+    return answer;
 }
 
 static void withdraw(Buyer *buyer)
@@ -221,6 +215,11 @@ static void connect_all(Buyer *buyer)
         plan->lock->open(&buyer->lock);
 }
 
+static bool wants_more(const Buyer *buyer)
+{
+    return can_go_on(buyer) && !buyer->saw_no_stock && !buyer->must_stay;
+}
+
 void buyer_main(Task *task, void *context, int number)
 {
     Sale *sale = context;
@@ -231,8 +230,7 @@ void buyer_main(Task *task, void *context, int number)
     steering_note_buyer(&buyer, true);
     connect_all(&buyer);
     world_await_start(task);
-    for (int64_t n = 1; n <= sale->scenario->purchases && can_go_on(&buyer) && !buyer.saw_no_stock;
-         n++)
+    for (int64_t n = 1; n <= sale->scenario->purchases && wants_more(&buyer); n++)
         purchase(&buyer, n);
 
     steering_note_buyer(&buyer, false);
@@ -240,6 +238,8 @@ void buyer_main(Task *task, void *context, int number)
         sale->last_buyer_left = world_now(task);
         world_wake(sale->supervisor);
     }
+    if (buyer.must_stay)
+        hold_stay_until_closing(&buyer);
     if (sale->plan->lock->close)
         sale->plan->lock->close(&buyer.lock);
 }

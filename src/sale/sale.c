@@ -26,6 +26,8 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     sale->observer = observer;
     sale->holds = sale->turns = sale->contenders = 0;
     sale->failed_attempts = 0;
+    sale->is_closing = false;
+    sale->hold_kept_for_ever = 0;
     sale->buyers_to_come = (int)plan->scenario.buyers;
     sale->is_suspect = lock_is(plan->lock, LOCK_OPAQUE);
     sale->can_jam = sale->is_suspect || plan->scenario.fault_count > 0;

@@ -4,6 +4,7 @@
 #include "history/checker.h"
 #include "history/history.h"
 #include "lock/host_mutex.h"
+#include "sale/renewal.h"
 #include "sale/sale.h"
 #include "sale/schedule.h"
 
@@ -20,13 +21,15 @@ typedef struct {
     Task *task;
     Random retries;
     bool is_dead, saw_no_stock;
+    bool must_stay; /* it never released a lock that lives in its connection or its process */
 
     /* This purchase. */
     bool shares_owner;
     Micros requested;
-    int32_t hold; /* 0 until granted */
-    Micros next_renewal;
-    bool release_blocked, reply_lost;
+    int32_t hold;          /* 0 until granted */
+    Renewer *renewer;      /* NULL if no task renews this hold */
+    Micros next_heartbeat; /* FOREVER unless the lock is a session */
+    bool release_blocked, reply_lost, forgets_release;
     bool has_local_lock;
     Micros work;
     Guard guard;
@@ -58,6 +61,9 @@ struct Sale {
     atomic_bool is_suspect;    /* a lock may have been left behind */
     atomic_bool has_open_work; /* some came from the open bucket of measured times */
     atomic_bool is_stuck;
+    atomic_bool is_closing;
+    atomic_int hold_kept_for_ever; /* the last that was never released and cannot lapse, or 0 */
+    RenewerPool renewers;
     FaultState faults[MOST_FAULTS];
 
     /* The supervisor's alone. */
@@ -93,15 +99,17 @@ void buyer_main(Task *task, void *context, int number);
 
 /* hold.c: a hold's beginning, its lease and its end. False means that the buyer cannot go on. */
 bool hold_failpoint(Lock *lock, Failpoint at);
+void hold_start_renewing(Buyer *buyer);
 bool hold_work(Buyer *buyer);
 bool hold_release(Buyer *buyer);
 void hold_drop_local_lock(Buyer *buyer);
 void hold_abandon(Buyer *buyer, Ending ending);
+void hold_stay_until_closing(Buyer *buyer);
 
 /* update.c: step 3 of a purchase, and the release. */
 void update_and_release(Buyer *buyer);
 
-/* fault.c */
+/* fault.c. A crash only marks the buyer dead: its caller ends the hold. */
 void faults_inject(Buyer *buyer, Failpoint at);
 Micros faults_slow_down(const Sale *sale, Micros now, Micros work);
 

@@ -48,7 +48,7 @@ const Move *sale_moves(Sale *sale, int *count)
 static void digest_hold(const Buyer *buyer, Digest *digest)
 {
     digest_add(digest, buyer->hold < buyer->sale->holds);
-    digest_add(digest, buyer->release_blocked);
+    digest_add(digest, buyer->release_blocked | buyer->forgets_release << 1);
     digest_add(digest, buyer->release);
     digest_add(digest, buyer->lock.nodes_held);
     digest_add_number(digest, buyer->lock.token);

@@ -112,6 +112,7 @@ static void open_doors(Sale *sale)
     if (plan->lock->set_up)
         plan->lock->set_up(&sale->lock, task);
     open_checker(sale);
+    renewers_init(&sale->renewers);
     network_open(task, sale->lock.key, late_command_landed, sale);
     if (plan->checker.compensates)
         compensation_start(sale);
@@ -148,7 +149,10 @@ static void close_doors(Sale *sale)
         world_stop(task);
     else if (sale->plan->checker.compensates)
         compensation_finish(sale);
+    sale->is_closing = true;
+    renewers_close(&sale->renewers);
     network_close(task);
+    renewers_clear(&sale->renewers);
     feed_checker(sale);
     checker_close(sale->checker);
 

@@ -64,7 +64,12 @@ static Result check_then(Buyer *buyer, Result (*write)(Buyer *))
 {
     if (should_withhold(buyer))
         return (Result){ENDING_WITHHELD, 0};
-    return hold_failpoint(&buyer->lock, AT_BEFORE_WRITE) ? write(buyer) : unfinished;
+    if (!hold_failpoint(&buyer->lock, AT_BEFORE_WRITE))
+        return unfinished;
+    /* A buyer who polls while the last item's write is on its way will find the stock gone. */
+    if (buyer->stock_read <= 1)
+        world_wake_all_pollers(buyer->task);
+    return write(buyer);
 }
 
 static Result decrement_first(Buyer *buyer)

@@ -65,7 +65,7 @@ void task_finish(Task *task)
     if (task->folding)
         trace_task_ends(task);
     /* Skipped polls can add up to more than a count holds. */
-    if (task->buyer && task->world->lock_round_trips < FOREVER)
+    if (!task->is_supervisor && task->world->lock_round_trips < FOREVER)
         task->world->lock_round_trips += task->lock_round_trips;
 }
 

@@ -74,8 +74,10 @@ static void our_lock_suspect(Look *look)
 
 static Stuckness our_lock_judge(StuckWatch *watch, const Look *look)
 {
-    return stuck_weigh(watch, look, stuck_inspect(watch),
-                       look->buyers_are_gone ? NEVER : look->later);
+    Inspection found = look->sale->plan->lock->inspect ? stuck_inspect(watch) : FOUND_JAMMED;
+    /* With the buyers gone, a lease is left to run out, unless something still renews it. */
+    bool is_over = look->buyers_are_gone && look->sale->hold_kept_for_ever != look->sale->holds;
+    return stuck_weigh(watch, look, found, is_over ? NEVER : look->later);
 }
 
 Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
@@ -86,7 +88,9 @@ Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
     Look look = {.sale = sale, .buyers_are_gone = buyers_are_gone};
     (is_own ? own_lock_suspect : our_lock_suspect)(&look);
     look.refused |= sale->contenders > 0;
-    if (!type->inspect || status->live_holds > 0 || look.suspects == watch->cleared ||
+    /* A lock that cannot be inspected frees itself, unless its last holder keeps it alive. */
+    bool may_be_jammed = type->inspect || (sale->holds && sale->hold_kept_for_ever == sale->holds);
+    if (!may_be_jammed || status->live_holds > 0 || look.suspects == watch->cleared ||
         (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
         return NOT_STUCK;

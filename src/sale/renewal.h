@@ -1,0 +1,31 @@
+/*
+ * Renewal is a task beside the holder, on connections of its own, as a library's timer thread is.
+ * So a renewal can be on its way when the release is sent, and land on either side of it. The tasks
+ * are kept in a pool, since a thread and a connection for each hold would slow a real sale.
+ */
+#pragma once
+
+#include "lock/lock.h"
+
+#include <pthread.h>
+
+typedef struct Sale Sale;
+typedef struct Renewer Renewer;
+
+typedef struct {
+    pthread_mutex_t mutex; /* guards these, and every renewer */
+    Renewer *all, *idle;
+    bool is_closing;
+} RenewerPool;
+
+/* Renews this hold's lease a period from now, and a period after each answer. */
+Renewer *renewal_start(Sale *sale, const Lock *lock, int32_t hold);
+
+/* A renewal that has been sent still lands. Both do nothing if `renewer` is NULL. */
+void renewal_freeze(Renewer *renewer, bool is_frozen);
+void renewal_stop(Renewer *renewer);
+
+/* For the supervisor: before the sale, when the tasks are to end, and once they have. */
+void renewers_init(RenewerPool *pool);
+void renewers_close(RenewerPool *pool);
+void renewers_clear(RenewerPool *pool);
