@@ -24,4 +24,5 @@ void code_hunt(const Codec *codec, Report *report)
     codec_texts(codec, "steps", hunt->steps);
     report->checks = code_checks(codec, report->checks);
     report->story = code_story(codec, report->story);
+    code_steps(codec, "events", report->story);
 }
