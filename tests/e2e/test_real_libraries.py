@@ -55,8 +55,8 @@ def test_a_real_library_with_no_ttl_is_stuck_after_a_crash_as_its_preset_is(libr
 
 def second_grant_ms(**keys):
     report = sale(lock_command=LIBRARIES["redis-py"], stock=2, buyers=2, retry="10ms", **keys)
-    first, second = report["holds"]
-    return second["granted_ms"] - first["granted_ms"]
+    first, second = report["holds"][:2]
+    return second["acquired_ms"] - first["acquired_ms"]
 
 
 def test_a_partition_delivers_the_release_late_and_a_disconnect_never_does():
