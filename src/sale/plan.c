@@ -37,6 +37,19 @@ bool plan_check_names(const Scenario *scenario, GError **error)
     return lock_of(scenario, error) && store_of(scenario, error);
 }
 
+static int64_t last_failover(const Scenario *scenario)
+{
+    int64_t last = 0;
+    for (size_t i = 0; i < scenario->fault_count; i++) {
+        const Fault *fault = &scenario->faults[i];
+        if (fault->kind == FAULT_FAILOVER && !fault->hold)
+            return 0;
+        if (fault->kind == FAULT_FAILOVER)
+            last = MAX(last, fault->hold);
+    }
+    return last;
+}
+
 static WorldNeeds needs_of(const Plan *plan)
 {
     const Scenario *scenario = &plan->scenario;
@@ -53,6 +66,7 @@ static WorldNeeds needs_of(const Plan *plan)
         .outages = scenario_has_fault(scenario, FAULT_PARTITION) ||
                    scenario_has_fault(scenario, FAULT_DISCONNECT),
         .failovers = scenario_has_fault(scenario, FAULT_FAILOVER),
+        .last_failover = last_failover(scenario),
     };
     if (plan->store->on_postgres || plan->lock->backend == BACKEND_POSTGRES)
         needs.postgres_pool =

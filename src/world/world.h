@@ -36,6 +36,7 @@ typedef struct {
     bool outages;           /* buyers may be partitioned or disconnected */
     bool adapter_faults;    /* faults strike an adapter's traffic, so it goes through the proxy */
     bool failovers;         /* the lock's servers must be able to go back to before a grant */
+    int64_t last_failover;  /* the last hold that one can strike; 0 if any can be struck */
 } WorldNeeds;
 
 void world_free(World *world);

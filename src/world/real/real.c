@@ -88,8 +88,8 @@ static void real_run(World *any_world, G_GNUC_UNUSED int64_t seed, TaskMain *sup
     bool watched = thread_start(&watcher, watch, supervisor, &error);
     if (!watched)
         world_fail(&supervisor->task, "%s", error->message);
-    proxied_open_sale(&supervisor->task);
     claim_servers(world, supervisor);
+    proxied_open_sale(&supervisor->task);
     postgres_open_sale(&supervisor->task);
     zookeeper_open_sale(&supervisor->task);
 

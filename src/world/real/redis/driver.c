@@ -12,8 +12,6 @@ void redis_slots_init(RealTask *task)
         Node *node = &nodes->all[i < nodes->count ? i : 0];
         task->slots[i] =
             (RedisSlot){.connection = node_connection(node), .node = node, .epoch = node->epoch};
-        if (node->proxied.addresses)
-            task->slots[i].connection.link.peer = &node->proxied;
     }
 }
 
@@ -89,7 +87,9 @@ static LinkStatus ensure_open(Task *task, RedisSlot *slot)
         return has_timed_out(slot, idle) ? resume(task, slot) : LINK_OK;
     LinkStatus status;
     do {
-        slot->epoch = settled_epoch(slot->node);
+        Node *node = slot->node;
+        slot->epoch = settled_epoch(node);
+        slot->connection.link.peer = node->awaits_failover ? &node->proxied : &node->peer;
         status = connection_open(&slot->connection, !task->is_supervisor);
     } while (status != LINK_STOPPED && was_reset(slot));
     return status;

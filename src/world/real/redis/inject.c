@@ -24,6 +24,8 @@ void real_mark_grant(Task *holder, const char *lock_key)
         pthread_mutex_lock(&slot->node->mutex);
         g_free(slot->before_grant);
         slot->before_grant = checkpoints_before_value(slot->node->checkpoints, lock_key);
+        if (holder->hold && holder->hold == holder->world->needs.last_failover)
+            slot->node->awaits_failover = false;
         pthread_mutex_unlock(&slot->node->mutex);
     }
 }

@@ -18,7 +18,8 @@ typedef struct {
     Micros clock_ahead;    /* by the clock jumps of this sale */
 
     /* While it is behind the proxy. */
-    Peer proxied; /* where tasks connect, in a sale with a failover */
+    atomic_bool awaits_failover; /* a grant to come may need a checkpoint from before it */
+    Peer proxied;                /* where tasks connect until then */
     Checkpoints *checkpoints;
     Connection control; /* the checkpoints' own, straight to the server */
     Task *first_user;   /* fails the sale on behalf of the proxy, which has no task */

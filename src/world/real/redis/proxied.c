@@ -1,7 +1,5 @@
 #include "world/real/redis/proxied.h"
 
-#include "world/real/redis/driver.h"
-
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -17,6 +15,8 @@ static bool on_sent(void *context)
 {
     Tap *tap = context;
     Node *node = tap->node;
+    if (!tap->lock_key && !node->awaits_failover)
+        return false;
     pthread_mutex_lock(&node->mutex);
     proxied_checkpoint(node);
     KeyChange change =
@@ -86,7 +86,8 @@ static bool reroute_tasks(Task *supervisor, Node *node, GError **error)
         return false;
     node->proxied.url.socket_path = g_strdup(tap->socket_path);
     node->proxied.liveness.stop = node->peer.liveness.stop;
-    return peer_resolve(&node->proxied, error);
+    node->awaits_failover = peer_resolve(&node->proxied, error);
+    return node->awaits_failover;
 }
 
 void proxied_open_sale(Task *supervisor)
@@ -95,11 +96,13 @@ void proxied_open_sale(Task *supervisor)
     if (!needs->failovers)
         return;
     g_autoptr(GError) error = NULL;
-    for (int i = 0; i < needs->lock_nodes && !error; i++)
-        reroute_tasks(supervisor, &real_world(supervisor->world)->nodes.all[i], &error);
+    for (int i = 0; i < needs->lock_nodes && !error; i++) {
+        RedisSlot *slot = &real_task(supervisor)->slots[i];
+        reroute_tasks(supervisor, slot->node, &error);
+        connection_close(&slot->connection); /* to be opened again through the proxy */
+    }
     if (error)
         world_fail(supervisor, "%s", error->message);
-    redis_slots_init(real_task(supervisor));
 }
 
 void proxied_close_sale(RealWorld *world)
@@ -110,5 +113,6 @@ void proxied_close_sale(RealWorld *world)
         g_clear_pointer(&node->checkpoints, checkpoints_free);
         connection_clear(&node->control);
         peer_clear(&node->proxied);
+        node->awaits_failover = false;
     }
 }
