@@ -1,49 +1,136 @@
-/* --lock-script: the user's Lua. KEYS[1] is the lock, ARGV[1] the owner, ARGV[2] the TTL in ms. */
+/*
+ * --lock-script: the user's Lua, called as its calls.json says. The buyer believes each script's
+ * reply. The checker is told what the call did to the key, where the key shows that.
+ */
 #include "lock/own.h"
+#include "lock/own_call.h"
 #include "lock/steps.h"
 
-static const Script *script_of(const Lock *lock, OwnScript which)
+#include <stdatomic.h>
+
+static const OwnLock *own_of(const Lock *lock)
 {
-    return &lock->shared->scenario->own_lock->scripts[which];
+    return lock->shared->scenario->own_lock;
 }
 
-#define OWN_EVAL(lock, which)                                                                      \
-    EVAL(script_of(lock, which), 1, (lock)->shared->key, (lock)->owner.text,                       \
-         (lock)->shared->ttl_ms.text)
+static bool shows_owner(const Lock *lock)
+{
+    return own_of(lock)->shows_owner && lock->shared->scenario->owner != OWNER_SHARED;
+}
+
+/* The state is how far the buyers' clock, which counts from 1970, is ahead of the sale's. */
+static void set_up(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
+{
+    const OwnLock *own = shared->scenario->own_lock;
+    if (own_lock_uses(own, PLACEHOLDER_NOW_MS) || own_lock_uses(own, PLACEHOLDER_NOW_S))
+        shared->state = g_new0(_Atomic Micros, 1);
+}
+
+static void tear_down(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
+{
+    g_clear_pointer(&shared->state, g_free);
+}
+
+/* The buyers' clock is set once, by the server's. A later jump of the server's clock leaves it. */
+static Micros buyers_clock(Lock *lock)
+{
+    _Atomic Micros *ahead = lock->shared->state;
+    const Reply *time = ahead && !*ahead ? lock_call(lock, COMMAND("TIME")) : NULL;
+    if (time && time->type == REPLY_ARRAY)
+        *ahead = reply_number(&time->items[0]) * SECOND + reply_number(&time->items[1]) -
+                 world_now(lock->task);
+    return ahead ? *ahead + world_now(lock->task) : 0;
+}
+
+static const Reply *run_on_server(void *lock, const Command *command)
+{
+    return lock_call(lock, command);
+}
+
+static CallResult call(Lock *lock, OwnScript which)
+{
+    const SharedLock *shared = lock->shared;
+    CallValues values = {shared->key, lock->owner.text, shared->ttl_ms.text, shared->scenario->ttl,
+                         buyers_clock(lock)};
+    lock->effect = EFFECT_AS_TOLD;
+    return own_call(own_of(lock), which, &values, run_on_server, lock);
+}
+
+static bool says_yes(const Lock *lock, OwnScript which, const CallResult *result)
+{
+    return call_says_yes(&own_of(lock)->calls[which], result->reply);
+}
 
 static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 {
-    const Reply *reply = lock_call(lock, OWN_EVAL(lock, OWN_ACQUIRE));
-    Attempt answer = attempt_from(reply);
-    if (answer != ATTEMPT_GRANTED || own_take_token(lock, integer_text(reply_number(reply)).text))
-        return answer;
+    CallResult result = call(lock, OWN_ACQUIRE);
+    if (!reply_arrived(result.reply))
+        return ATTEMPT_FAILED;
+    if (!says_yes(lock, OWN_ACQUIRE, &result))
+        return ATTEMPT_REFUSED;
+    if (shows_owner(lock) && !result.after.has_owner)
+        lock->effect = EFFECT_NONE;
+    if (own_take_token(lock, integer_text(reply_number(result.reply)).text))
+        return ATTEMPT_GRANTED;
     world_fail(lock->task,
                "%s granted the lock with no fencing token; for update fenced, return a number "
                "from 1 to 2^53 that rises with each grant",
-               script_of(lock, OWN_ACQUIRE)->path);
+               own_of(lock)->scripts[OWN_ACQUIRE].path);
     return ATTEMPT_FAILED;
+}
+
+static Effect effect_of_renewal(const Lock *lock, Sight before, Sight after)
+{
+    if (own_of(lock)->held_in == HELD_IN_UNKNOWN)
+        return EFFECT_AS_TOLD;
+    if (!before.exists)
+        return after.exists ? EFFECT_REVIVED : EFFECT_NONE;
+    if (!shows_owner(lock) || before.has_owner)
+        return EFFECT_AS_TOLD;
+    return after.has_owner ? EFFECT_TOOK_OVER : EFFECT_NONE;
 }
 
 static Owned renew(Lock *lock)
 {
-    return owned_from(lock_call(lock, OWN_EVAL(lock, OWN_RENEW)));
+    CallResult result = call(lock, OWN_RENEW);
+    if (!reply_arrived(result.reply))
+        return OWNED_UNKNOWN;
+    lock->effect = effect_of_renewal(lock, result.before, result.after);
+    return says_yes(lock, OWN_RENEW, &result) ? OWNED_YES : OWNED_NO;
 }
 
-/* The two looks are for the audit alone, which wants to know whether a lock was freed. */
+static Effect effect_of_release(const Lock *lock, Sight before, Sight after)
+{
+    bool is_removed = before.exists && !after.exists, is_changed = before.hash != after.hash;
+    if (!shows_owner(lock) && is_removed)
+        return EFFECT_FREED;
+    if (!shows_owner(lock))
+        return own_of(lock)->held_in == HELD_IN_UNKNOWN || is_changed ? EFFECT_AS_TOLD
+                                                                      : EFFECT_NONE;
+    if (!before.has_owner)
+        return is_removed ? EFFECT_FREED_ANOTHERS : EFFECT_NONE;
+    if (!after.has_owner)
+        return EFFECT_FREED_OWN;
+    return is_changed ? EFFECT_UNNESTED : EFFECT_MISSED;
+}
+
 static Release release(Lock *lock)
 {
-    const Command *exists = COMMAND("EXISTS", lock->shared->key);
-    const Reply *reply = lock_call(lock, TRANSACTION(exists, OWN_EVAL(lock, OWN_RELEASE), exists));
-    if (reply->type != REPLY_ARRAY)
+    CallResult result = call(lock, OWN_RELEASE);
+    if (!reply_arrived(result.reply))
         return RELEASE_ERROR;
-    if (reply_says_yes(&reply->items[0]) && !reply_says_yes(&reply->items[2]))
-        lock->effect = EFFECT_FREED;
-    return release_from(&reply->items[1]);
+    lock->effect = effect_of_release(lock, result.before, result.after);
+    return says_yes(lock, OWN_RELEASE, &result) ? RELEASE_OK : RELEASE_LOST;
 }
 
 static bool check(const Scenario *scenario, GError **error)
 {
     const OwnLock *own = scenario->own_lock;
+    if (own_lock_uses(own, PLACEHOLDER_TTL_S) && scenario->ttl % SECOND)
+        return bad_input(error,
+                         "ttl: %s has {ttl_s}, and %s is not whole seconds; use a TTL like %s",
+                         own->calls_path, duration_text(scenario->ttl).text,
+                         duration_text((scenario->ttl / SECOND + 1) * SECOND).text);
     if (scenario->update == UPDATE_FENCED && own->lacks_tokens)
         return bad_input(error,
                          "update fenced: %s issues no fencing token; have it return a number that "
@@ -59,7 +146,8 @@ static bool check(const Scenario *scenario, GError **error)
 }
 
 #define SCRIPTED_LOCK(more_flags)                                                                  \
-    OWN_LOCK(LOCK_CHECKS_OWNER | (more_flags)), .check = check, .attempt = attempt,                \
+    OWN_LOCK(LOCK_CHECKS_OWNER | (more_flags)), .check = check, .set_up = set_up,                  \
+                                                .tear_down = tear_down, .attempt = attempt,        \
                                                 .release = release, .inspect = inspect_by_taking
 
 const LockType lock_own_scripts = {SCRIPTED_LOCK(0)};

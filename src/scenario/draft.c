@@ -249,6 +249,8 @@ void draft_list_files(const Draft *draft, GPtrArray *paths)
     for (size_t i = 0; draft->own_lock && i < OWN_SCRIPT_COUNT; i++)
         if (draft->own_lock->scripts[i].text)
             g_ptr_array_add(paths, g_strdup(draft->own_lock->scripts[i].path));
+    if (draft->own_lock && draft->own_lock->calls_path)
+        g_ptr_array_add(paths, g_strdup(draft->own_lock->calls_path));
     for (size_t i = 0; i < key_total; i++) {
         const char *file = setting_file(&keys[i], draft->settings[i].value);
         if (file)

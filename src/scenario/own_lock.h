@@ -2,19 +2,33 @@
 #pragma once
 
 #include "base/embedded.h"
-
-#include <glib.h>
-#include <stdbool.h>
+#include "scenario/calls.h"
 
 #define OWN_LOCK_NAME "own" /* what a scenario calls it */
 
 typedef enum { OWN_ACQUIRE, OWN_RELEASE, OWN_RENEW, OWN_SCRIPT_COUNT } OwnScript;
 
+/* The Redis type of the lock's key. It is unknown if a trial did not find the lock there. */
+typedef enum {
+    HELD_IN_UNKNOWN,
+    HELD_IN_STRING,
+    HELD_IN_HASH,
+    HELD_IN_SET,
+    HELD_IN_LIST,
+    HELD_IN_SORTED_SET
+} HeldIn;
+
 typedef struct {
     char *command;                      /* of --lock-command; NULL for scripts */
     char *folder;                       /* of --lock-script; NULL for a command */
     TextFile scripts[OWN_SCRIPT_COUNT]; /* a missing one has no text */
-    bool lacks_tokens;                  /* its acquire.lua was seen to give no rising numbers */
+    char *calls_path;
+    ScriptCall calls[OWN_SCRIPT_COUNT];
+
+    /* What a trial of the scripts showed. */
+    HeldIn held_in;
+    bool shows_owner;  /* the key holds its owner's name */
+    bool lacks_tokens; /* acquire.lua gives no rising numbers */
 } OwnLock;
 
 static inline bool names_own_lock(const char *name)

@@ -1,8 +1,9 @@
 #include "study/own_lock.h"
 
+#include "lock/own_call.h"
 #include "scenario/document.h"
+#include "study/own_trial.h"
 #include "world/virtual/lua/syntax.h"
-#include "world/virtual/redis/model.h"
 
 #include <string.h>
 
@@ -14,7 +15,9 @@ void own_lock_free(OwnLock *own)
     for (size_t i = 0; i < OWN_SCRIPT_COUNT; i++) {
         g_free((char *)own->scripts[i].path);
         g_free((char *)own->scripts[i].text);
+        call_clear(&own->calls[i]);
     }
+    g_free(own->calls_path);
     g_free(own->command);
     g_free(own->folder);
     g_free(own);
@@ -64,30 +67,21 @@ static bool read_script(const char *folder, OwnScript which, Script *script, GEr
     return script->text && script_check_syntax(script, error);
 }
 
-/* Takes the lock a few times on a model. What the model cannot run is given the benefit. */
-static bool lacks_tokens(const OwnLock *own)
+static bool read_calls(OwnLock *own, GError **error)
 {
-    ModelLua *lua = model_lua_new();
-    Model *model = model_new(lua, NULL, NULL);
-    ModelClient client = {0};
-    bool lacks = false;
-    int64_t last = 0;
-    for (int hold = 1; hold <= 2 && !lacks; hold++) {
-        Label owner = label_printf("buyer-%d.1", hold);
-        Micros now = 500000 * HOUR + hold * HOUR;
-        const Reply *reply = model_run(
-            model, &client, EVAL(&own->scripts[OWN_ACQUIRE], 1, "lock", owner.text, "1000"), now);
-        if (!reply_arrived(reply))
-            break;
-        lacks = reply_number(reply) <= last;
-        last = reply_number(reply);
-        model_run(model, &client, EVAL(&own->scripts[OWN_RELEASE], 1, "lock", owner.text, "1000"),
-                  now);
+    const char *names[OWN_SCRIPT_COUNT + 1] = {0};
+    for (OwnScript which = 0; which < OWN_SCRIPT_COUNT; which++)
+        names[which] = own_call_kinds[which].name;
+    g_autoptr(cJSON) calls = calls_load(own->calls_path, names, error);
+    for (OwnScript which = 0; calls && which < OWN_SCRIPT_COUNT; which++) {
+        const ScriptCall *call = &own->calls[which];
+        if (!call_read(calls, &own_call_kinds[which], &own->calls[which], error))
+            return false;
+        if (!own->scripts[which].text && cJSON_HasObjectItem(calls, call->kind->name))
+            return bad_input(error, "%s: there is no %s; add that script, or take this out",
+                             call->kind->name, own->scripts[which].path);
     }
-    model_disconnect(model, &client);
-    model_free(model);
-    model_lua_free(lua);
-    return lacks;
+    return calls != NULL;
 }
 
 OwnLock *own_lock_from_scripts(const char *folder, GError **error)
@@ -103,6 +97,13 @@ OwnLock *own_lock_from_scripts(const char *folder, GError **error)
     for (OwnScript which = 0; which < OWN_SCRIPT_COUNT; which++)
         if (!read_script(folder, which, &own->scripts[which], error))
             return NULL;
-    own->lacks_tokens = lacks_tokens(own);
-    return g_steal_pointer(&own);
+    own->calls_path = g_build_filename(folder, CALLS_FILE, NULL);
+    if (!g_file_test(own->calls_path, G_FILE_TEST_EXISTS) &&
+        !check_no_near_miss(folder, CALLS_FILE, error))
+        return NULL;
+    if (!read_calls(own, error)) {
+        g_prefix_error(error, "%s: ", own->calls_path);
+        return NULL;
+    }
+    return own_lock_try(own, error) ? g_steal_pointer(&own) : NULL;
 }

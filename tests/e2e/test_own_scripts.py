@@ -57,7 +57,8 @@ def test_a_lock_that_never_grants_is_stuck(engine, patience, lock):
 @on_a_calm_machine
 def test_a_release_that_frees_nothing_is_slow_and_with_no_expiry_stuck(engine, lock):
     slow = sale(engine=engine, lock_script=lock(release="return 1"), **SMALL)
-    assert (slow["verdict"], slow["totals"]["orders"]) == ("safe", 3)
+    assert (slow["verdict"], slow["totals"]["orders"]) == ("at-risk", 3)
+    assert slow["totals"]["overruns"] == 0 and "release freed nothing" in slow["cause"]
     assert slow["totals"]["last_order_ms"] > 600
     jammed = lock(release="return 1", acquire=(WRONG / "no-expiry/acquire.lua").read_text())
     assert sale(engine=engine, lock_script=jammed, **SMALL)["verdict"] == "stuck"

@@ -162,6 +162,16 @@ static void say_safety(GString *text, const Checker *checker, const Outcome *out
                       COUNT(outcome->values[TOTAL_GAVE_UP]), COUNT(outcome->values[TOTAL_UNSOLD])));
 }
 
+static const char *why_at_risk(const Checker *checker, const Outcome *outcome)
+{
+    const Hold *lost = first_hold(checker, has_lost_lock);
+    if (outcome->cut_short)
+        return "nothing had been oversold when the sale was cut short";
+    if (!outcome->values[TOTAL_OVERLAPS] && lost && release_left_lock(entry_of(checker, lost->n)))
+        return "the books balance, but each buyer must wait until the last one's lease runs out";
+    return "the books balance, but it was not the lock that kept them right";
+}
+
 char *explain_verdict(const Checker *checker, const Closing *closing, const Outcome *outcome)
 {
     GString *text = g_string_new(NULL);
@@ -174,10 +184,7 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
         break;
     case VERDICT_AT_RISK:
         say_first_lapse(text, checker);
-        say(text,
-            g_strdup(outcome->cut_short ? "nothing had been oversold when the sale was cut short"
-                                        : "the books balance, but it was not the lock that "
-                                          "kept them right"));
+        say(text, g_strdup(why_at_risk(checker, outcome)));
         break;
     case VERDICT_INCONCLUSIVE:
         say(text, g_strdup("the sale was cut short, and nothing had gone wrong by then"));

@@ -1,0 +1,109 @@
+#include "lock/own_call.h"
+
+#include "lock/steps.h"
+
+#include <string.h>
+
+static const char *const placeholders[PLACEHOLDER_COUNT + 1] = {
+    "{key}", "{owner}", "{ttl_ms}", "{ttl_s}", "{now_ms}", "{now_s}",
+};
+static const char *const default_args[] = {"{owner}", "{ttl_ms}", NULL};
+
+const CallKind own_call_kinds[OWN_SCRIPT_COUNT] = {
+    [OWN_ACQUIRE] = {"acquire", placeholders, default_args},
+    [OWN_RELEASE] = {"release", placeholders, default_args},
+    [OWN_RENEW] = {"renew", placeholders, default_args},
+};
+
+bool own_lock_uses(const OwnLock *own, Placeholder placeholder)
+{
+    unsigned uses = 0;
+    for (OwnScript which = 0; which < OWN_SCRIPT_COUNT; which++)
+        uses |= own->calls[which].uses;
+    return uses >> placeholder & 1;
+}
+
+/* "buyer-1.1" is not in "buyer-1.10". */
+static bool names_owner(const char *text, size_t length, const char *owner)
+{
+    size_t size = strlen(owner);
+    for (const char *at = text; (at = memmem(at, length - (size_t)(at - text), owner, size)); at++)
+        if (!g_ascii_isdigit(at[size]))
+            return true;
+    return false;
+}
+
+static void take_in(Sight *sight, const Reply *part, const char *owner)
+{
+    sight->exists = true;
+    sight->has_owner |= names_owner(part->text, part->length, owner);
+    sight->hash += g_str_hash(part->text); /* A sum, since a set's members come in any order. */
+}
+
+static Sight sight_of(const Reply *content, const char *owner)
+{
+    Sight sight = {.exists = content->type == REPLY_INTEGER && content->integer};
+    if (content->type == REPLY_STRING)
+        take_in(&sight, content, owner);
+    for (size_t i = 0; content->type == REPLY_ARRAY && i < content->length; i++)
+        take_in(&sight, &content->items[i], owner);
+    return sight;
+}
+
+CallResult own_call(const OwnLock *own, OwnScript which, const CallValues *values,
+                    CommandRunner *run, void *context)
+{
+    static const struct {
+        const char *name;
+        int word_count;
+    } readers[] = {
+        [HELD_IN_UNKNOWN] = {"EXISTS", 2}, [HELD_IN_STRING] = {"GET", 2},
+        [HELD_IN_HASH] = {"HGETALL", 2},   [HELD_IN_SET] = {"SMEMBERS", 2},
+        [HELD_IN_LIST] = {"LRANGE", 4},    [HELD_IN_SORTED_SET] = {"ZRANGE", 5},
+    };
+    const ScriptCall *call = &own->calls[which];
+    bool tells_time = call->uses >> PLACEHOLDER_NOW_MS;
+    Label ttl_s = {""}, now_ms = {""}, now_s = {""};
+    if (call->uses >> PLACEHOLDER_TTL_S) {
+        ttl_s = integer_text(values->ttl / SECOND);
+        now_ms = integer_text(values->now / MILLISECOND);
+        now_s = integer_text(values->now / SECOND);
+    }
+    g_auto(CallWords) words = {0};
+    call_fill(call,
+              (const char *const[]){values->key, values->owner, values->ttl_ms, ttl_s.text,
+                                    now_ms.text, now_s.text},
+              &words);
+
+    Command script = {.words = words.words,
+                      .word_count = call->word_count,
+                      .script = &own->scripts[which],
+                      .key_count = call->key_count};
+    const char *reading[] = {readers[own->held_in].name, values->key, "0", "-1", "WITHSCORES"};
+    Command look = {.words = reading, .word_count = readers[own->held_in].word_count};
+    /* TIME tells a virtual world that a later call, with a later time in it, may answer otherwise.
+     */
+    const Command *steps[] = {&look, &script, &look, COMMAND("TIME")};
+    int first = which == OWN_ACQUIRE;
+    const Reply *reply =
+        run(context, &(Command){.steps = steps + first, .step_count = 3 - first + tells_time});
+    if (reply->type != REPLY_ARRAY)
+        return (CallResult){.reply = reply};
+    const Reply *answer = &reply->items[1 - first];
+    return (CallResult){answer, first ? (Sight){0} : sight_of(answer - 1, values->owner),
+                        sight_of(answer + 1, values->owner)};
+}
+
+bool call_says_yes(const ScriptCall *call, const Reply *reply)
+{
+    if (!call->yes)
+        return reply_says_yes(reply);
+    Label number = integer_text(reply->integer);
+    const char *text = reply->type == REPLY_NIL       ? NULL
+                       : reply->type == REPLY_INTEGER ? number.text
+                                                      : reply->text;
+    for (guint i = 0; reply->type != REPLY_ARRAY && i < call->yes->len; i++)
+        if (g_strcmp0(call->yes->pdata[i], text) == 0)
+            return true;
+    return false;
+}
