@@ -1,20 +1,46 @@
 #include "study/commands.h"
 
-static void append_words(GString *command, const char *words)
+#include "scenario/value.h"
+
+/* Whether the option at `words[at]` comes again later, and so has no effect here. */
+static bool is_overridden(const GPtrArray *words, guint at)
 {
-    if (words && *words)
-        g_string_append_printf(command, " %s", words);
+    const char *option = words->pdata[at];
+    if (g_strv_contains((const char *[]){"--fault", "--expect", "--redis", "--vary", NULL}, option))
+        return false;
+    for (guint later = at + 1; later < words->len; later++)
+        if (g_str_equal(words->pdata[later], option))
+            return true;
+    return false;
+}
+
+char *command_join(const char *verb, const char *const *parts)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    for (; *parts; parts++) {
+        g_auto(GStrv) part = NULL;
+        g_shell_parse_argv(*parts, NULL, &part, NULL);
+        for (GStrv word = part; word && *word; word++)
+            g_ptr_array_add(words, g_strdup(*word));
+    }
+    GString *command = g_string_new(g_get_prgname());
+    value_append_word(command, verb);
+    bool is_dropped = false;
+    for (guint i = 0; i < words->len; i++) {
+        if (g_str_has_prefix(words->pdata[i], "--"))
+            is_dropped = is_overridden(words, i);
+        if (!is_dropped)
+            value_append_word(command, words->pdata[i]);
+    }
+    return g_string_free(command, FALSE);
 }
 
 char *command_to_run(const Plan *plan, int64_t seed, const StudyOptions *options, const char *more)
 {
-    GString *command = g_string_new(g_get_prgname());
-    append_words(command, "run");
-    append_words(command, plan->scenario.arguments);
-    append_words(command, options->arguments);
-    if (plan->engine == ENGINE_VIRTUAL)
-        append_words(command, "--engine virtual");
-    g_string_append_printf(command, " --seed %" G_GINT64_FORMAT, seed);
-    append_words(command, more);
-    return g_string_free(command, FALSE);
+    Label seeded =
+        label_printf("%s--seed %s", plan->engine == ENGINE_VIRTUAL ? "--engine virtual " : "",
+                     integer_text(seed).text);
+    return command_join("run", (const char *[]){plan->scenario.arguments,
+                                                options->arguments ? options->arguments : "",
+                                                seeded.text, more, NULL});
 }
