@@ -1,5 +1,5 @@
 # A GitHub Actions workflow that fails the build when the lock's TTL is too short for the measured
-# hold times (exit 1), or when those times cannot vouch for it (exit 3).
+# hold times (exit 1), or when there are too few times to tell (exit 3).
 #
 # Copy this folder to ci/ in your service's repository, and this file to .github/workflows/.
 # It expects flashlock's source at tools/flashlock, as a submodule or a copy.

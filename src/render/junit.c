@@ -1,4 +1,4 @@
-/* JUnit XML: a test case for each check of `run`, and for each combination of `compare`. */
+/* JUnit XML: a test case for each check of `run`, each combination of `compare`, and `tune`. */
 #include "render/text/sections.h"
 
 typedef enum { CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_RESULTS } CaseResult;
@@ -27,6 +27,11 @@ static void add_case(Suite *suite, const char *name, CaseResult result, const ch
     if (result != CASE_PASSED)
         g_string_append_printf(suite->cases, " message=\"%s\"", text);
     g_string_append_printf(suite->cases, ">%s</%s>\n    </testcase>\n", text, elements[result]);
+}
+
+static CaseResult result_of(ExitCode code)
+{
+    return code == EXIT_PASSED ? CASE_PASSED : code == EXIT_FAILED ? CASE_FAILURE : CASE_ERROR;
 }
 
 static void add_checks(Suite *suite, const Report *report)
@@ -74,11 +79,14 @@ static void add_row(Suite *suite, const Row *row)
         g_string_append_printf(message, " No answer: %s.", summary->no_answer);
     if (row->replay)
         g_string_append_printf(message, " To replay the worst: %s", row->replay);
-    ExitCode code = judge_exit_code(row->checks, summary);
-    CaseResult result = code == EXIT_PASSED   ? CASE_PASSED
-                        : code == EXIT_FAILED ? CASE_FAILURE
-                                              : CASE_ERROR;
-    add_case(suite, name, result, message->str);
+    add_case(suite, name, result_of(judge_exit_code(row->checks, summary)), message->str);
+}
+
+static void add_tuning(Suite *suite, const Report *report)
+{
+    const Tuning *tuning = report->tuning;
+    const char *name = tuning->check == CHECK_NOT_ASKED ? "finds a TTL" : "the TTL is long enough";
+    add_case(suite, name, result_of(report->exit_code), tuning->headline);
 }
 
 char *render_junit(const Report *report)
@@ -90,6 +98,8 @@ char *render_junit(const Report *report)
     g_autoptr(GString) cases = g_string_new(NULL);
     Suite suite = {.name = name, .cases = cases};
     add_checks(&suite, report);
+    if (report->tuning)
+        add_tuning(&suite, report);
     for (guint i = 0; i < report->rows->len; i++)
         add_row(&suite, &g_array_index(report->rows, Row, i));
     if (report->cut_short)

@@ -31,3 +31,11 @@ void tuning_free(Tuning *tuning)
     list_free(tuning->sales_at_ttl);
     g_free(tuning);
 }
+
+const CurvePoint *tuning_point_at(const Tuning *tuning, Micros ttl)
+{
+    for (guint i = 0; i < tuning->curve->len; i++)
+        if (g_array_index(tuning->curve, CurvePoint, i).ttl == ttl)
+            return &g_array_index(tuning->curve, CurvePoint, i);
+    return NULL;
+}

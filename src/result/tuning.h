@@ -1,4 +1,4 @@
-/* What `tune` found. A time that does not exist is NEVER, and such a share is NAN: both are null.
+/* What `tune` found. An unknown time is NEVER and an unknown share is NAN; in JSON both are null.
  */
 #pragma once
 
@@ -11,6 +11,7 @@ typedef enum {
     TUNE_NO_TTL_HELPS,
     TUNE_NO_EXPIRY,
     TUNE_NEEDS_PAUSE,
+    TUNE_UNTESTED,
     TUNE_CASE_COUNT,
 } TuneCase;
 
@@ -20,16 +21,23 @@ typedef enum {
     TTL_P99,      /* the rule of thumb: the work's 99th percentile */
     TTL_PRESENT,  /* the scenario's own TTL */
     TTL_CHECKED,  /* --check */
-    TTL_SHORTEST, /* the answer */
+    TTL_SHORTEST, /* the shortest that meets the risk */
     TTL_ROUND,    /* the figure to configure */
     TTL_MARK_COUNT,
 } TtlMark;
 
+/* For one sale. A chance is 0 only if it was computed to be; one that was just not seen is NAN. */
+typedef struct {
+    double overrun;
+    bool is_beyond_data; /* the measured times do not tell: `overrun` is the least that they support
+                          */
+    double corrupt, oversell;
+    double corrupt_range[2]; /* with 95% confidence */
+} Chances;
+
 typedef struct {
     Micros ttl;
-    double risk;
-    bool is_beyond_data; /* too few times are this long: `risk` is the least that they support */
-    double oversell_share;
+    Chances chances;
     int64_t sales; /* that were run at this TTL */
     Micros crash_stall;
 } CurvePoint;
@@ -45,7 +53,9 @@ typedef struct {
     bool has_lock;  /* or else no lock, and the atomic update */
     int64_t sales;
     Micros last_order, wait_p99;
-    double gave_up, unsold, overrun_share, oversell_share;
+    bool sells_out; /* every time, so `last_order` is the time to sell out */
+    double gave_up, unsold;
+    Chances chances;
 } SaleAtTtl;
 
 typedef struct {
@@ -80,3 +90,11 @@ typedef struct {
 /* With empty lists, and no times or shares. */
 Tuning *tuning_new(double risk);
 void tuning_free(Tuning *tuning);
+
+/* NULL if the curve has no point at this TTL. */
+const CurvePoint *tuning_point_at(const Tuning *tuning, Micros ttl);
+
+static inline bool tuning_lacks_times(const Tuning *tuning)
+{
+    return tuning->found == TUNE_TOO_FEW_TIMES || tuning->found == TUNE_OPEN_BUCKET;
+}

@@ -9,6 +9,7 @@ import signal
 import statistics
 import subprocess
 import time
+from xml.etree import ElementTree
 
 import pytest
 
@@ -17,6 +18,8 @@ from harness import ROOT, arguments, flashlock, report_of, sale
 pytestmark = pytest.mark.cpu
 # A smaller sale than the default has the same 20 holds, and is quicker under sanitizers.
 SMALL = {"buyers": 25, "seed": 1}
+
+W = "lognormal(median=120ms, p99=900ms)"
 
 
 def tune(*words, **keys):
@@ -37,6 +40,16 @@ def write_times(count, mean_ms=200):
     times = (-mean_ms * math.log((i + 0.5) / count) for i in range(count))
     pathlib.Path("times.txt").write_text("hold_ms\n" + "".join(f"{t:.3f}\n" for t in times))
     return "@times.txt"
+
+
+def write_histogram(buckets, more=""):
+    text = "".join(f'hold_seconds_bucket{{le="{le}"}} {count}\n' for le, count in buckets.items())
+    pathlib.Path("hold.prom").write_text(text + more)
+    return "@hold.prom"
+
+
+def said(report):
+    return " ".join([report["headline"], *report["explanation"]])
 
 
 def lognormal_at(tail):
@@ -68,18 +81,18 @@ def test_the_curve_prices_the_ttl_and_the_report_opens_again():
     assert list(curve) == sorted(curve) and risks == sorted(risks, reverse=True)
     assert risks[-1] == pytest.approx(3 * 20 / 20000), "no tail is invented"
     assert curve[report["marks"]["p99_ms"]]["risk"] == pytest.approx(1 - 0.99 ** 20, abs=0.01)
-    assert report["curve"][0]["oversell_share"] > 0.5
+    assert report["curve"][0]["corrupt_ci95"][0] > 0.5
     assert all(abs(point["crash_stall_ms"] - ttl) < 15 for ttl, point in curve.items())
     assert sum(part["share"] for part in report["histogram"]) == pytest.approx(1)
 
     locked, unlocked, *_, slowest, _ = report["sales_at_ttl"]
     assert locked["last_order_ms"] == pytest.approx(20 * 200, rel=0.15)
     assert unlocked["last_order_ms"] < 1000 and unlocked["oversell_share"] == 0
-    assert slowest["slower"] == 5 and slowest["overrun_share"] > 0.9
+    assert slowest["slower"] == 5 and slowest["overrun_share"] > 0.8
 
     pathlib.Path("times.txt").unlink()
     again = flashlock("report", "tune.json")
-    assert again.returncode == 0 and "p99 rule" in again.stdout
+    assert again.returncode == 0 and "p99 of the work" in again.stdout
     assert again.stdout.strip() in done.stdout
     del report["curve"][0]["ttl_ms"]
     pathlib.Path("tune.json").write_text(json.dumps(report))
@@ -99,6 +112,23 @@ def test_independent_sales_meet_the_risk_and_little_more(keys):
 def test_the_default_crowd_grows_to_sell_the_stock():
     report = report_of("tune", work="exp(200ms)", stock=150, runs=2)
     assert report["ttl_ms"] == pytest.approx(-200 * math.log(each_hold(0.01, 150)), abs=2)
+
+
+@pytest.mark.parametrize("keys", [{"tries": 1}, {"like": "redsync"}, {"wait": "1s"},
+                                  {"limit": "2s"}, {"tries": 1, "arrival": "50/s"}], ids=str)
+def test_our_own_crowd_never_makes_the_sale_shorter(keys):
+    report = report_of("tune", work=W, stock=500, check="2500ms", runs=2, seed=1, **keys)
+    assert (report["exit"], report["ttl_ms"], report["working_holds"]) == (1, 4206, 500)
+    again = report_of(*shlex.split(report["repeat"])[1:])
+    assert again["ttl_ms"] == 4206
+    tried = report_of(*shlex.split(report["advice"][0]["command"])[1:], engine="virtual", seed=1)
+    assert tried["totals"]["orders"] >= 500
+
+
+def test_the_users_own_crowd_may_make_fewer_holds():
+    report = tune(work=W, stock=500, buyers=30)
+    assert report["ttl_ms"] == pytest.approx(lognormal_at(each_hold(0.01, 30)), abs=2)
+    assert "only 30 holds" in said(report)
 
 
 def test_a_large_crowd_is_thinned_except_for_its_waits():
@@ -142,6 +172,114 @@ def test_too_few_times_can_fail_a_ttl_but_only_a_timeout_can_pass_one():
     assert (report["exit"], report["supported"], report["ttl_ms"]) == (0, True, 5001)
 
 
+@pytest.mark.parametrize("longest, exit_code, ttl_ms", [
+    ("2s", 0, 2001), ("2200ms", 0, 2201), ("2201ms", 3, None), ("10s", 1, None)])
+def test_a_timeout_counts_only_if_the_times_obey_it(longest, exit_code, ttl_ms):
+    pathlib.Path("times.txt").write_text("100ms\n" * 317 + longest)
+    report = tune(work="@times.txt", timeout="2s", check="5s")
+    assert (report["exit"], report["ttl_ms"]) == (exit_code, ttl_ms)
+    assert ("measure again" in said(report)) == (ttl_ms is None)
+
+
+@pytest.mark.parametrize("buckets, more, exit_code", [
+    ({"1": 90, "5": 100, "+Inf": 100}, "", 0),
+    ({"1": 90, "2.5": 90, "5": 100, "+Inf": 100}, "", 3),
+    ({"0.5": 60, "3": 60, "+Inf": 100}, "", 3),
+    ({"0.5": 60, "+Inf": 100}, "hold_seconds_sum 100\n", 0),
+    ({"0.5": 60, "+Inf": 100}, "hold_seconds_sum 400\n", 3),
+], ids=["a bound proves nothing", "a bucket above it", "an open bucket above it", "a low mean",
+        "a high mean"])
+def test_a_histogram_can_show_that_a_timeout_was_not_enforced(buckets, more, exit_code):
+    report = tune(work=write_histogram(buckets, more), timeout="2s", check="6s")
+    assert report["exit"] == exit_code
+
+
+def test_a_table_with_no_count_cannot_pass_a_ttl():
+    pathlib.Path("ab.csv").write_text("Percentage served,Time in ms\n50,80\n99,900\n100,2400\n")
+    report = tune(work="@ab.csv", check="1h")
+    assert (report["exit"], report["work"]["count"], report["work_file"]["count"]) == (3, None, None)
+    assert tune(work="@ab.csv", check="500ms")["exit"] == 1
+
+
+def test_a_ttl_that_only_a_lucky_sample_supports_is_not_passed():
+    work = write_times(6000)
+    report = tune(work=work)
+    assert tune(work=work, check=f"{report['ttl_ms']}ms")["exit"] == 3
+    assert tune(work=work, check=f"{report['marks']['round_ms']}ms")["exit"] == 0
+
+
+def test_example_work_cannot_pass_a_ttl():
+    report = tune(check="1h")
+    assert (report["exit"], report["check"]) == (3, "unknown") and "no --work" in said(report)
+
+
+def test_a_fault_that_never_strikes_gives_no_answer():
+    report = tune(work="100ms", fault="kind=failover,hold=50", check="1s")
+    assert (report["exit"], report["found"]) == (3, "untested")
+
+
+def test_a_lock_that_is_lost_with_any_ttl_is_no_pass_even_if_the_stock_was_lucky():
+    keys = {"work": "100ms", "fault": "kind=evict,hold=2", "stock": 2, "buyers": 3,
+            "update": "decrement-first", "check": "1s"}
+    assert tune(**keys)["found"] == "no-ttl-helps"
+    assert tune(**{**keys, "update": "atomic"})["exit"] == 0
+
+
+def test_a_rare_partition_delays_the_release():
+    assert tune(work="100ms", fault="kind=partition,chance=0.1%,for=1s")["ttl_ms"] == 1101
+
+
+def test_a_script_that_shortens_the_lease_gets_a_longer_ttl():
+    pathlib.Path("lock").mkdir()
+    pathlib.Path("lock/acquire.lua").write_text(
+        "return redis.call('set', KEYS[1], ARGV[1], 'NX', 'PX', math.ceil(ARGV[2] * 0.8))")
+    pathlib.Path("lock/release.lua").write_text((ROOT / "examples/right/release.lua").read_text())
+    report = tune(lock_script="lock", work="exp(200ms)")
+    assert report["ttl_ms"] == 2000 and "They needed 2,000 ms" in said(report)
+
+
+@pytest.mark.parametrize("keys", [{}, {"pause": "500ms"}, {"buyers": 15}], ids=str)
+def test_the_range_for_a_corrupt_sale_holds_the_true_chance(keys):
+    report = tune(work="exp(200ms)", check="900ms", **keys)
+    for point in report["curve"] + [row for row in report["sales_at_ttl"] if row["has_lock"]]:
+        assert point["corrupt_ci95"][1] > 0, "none seen is not 0%"
+        assert point["corrupt_share"] != 0 and point["oversell_share"] != 0
+    [point] = [point for point in report["curve"] if point["ttl_ms"] == 900]
+    pause = {"fault": "kind=pause,hold=1,at=before-write,for=500ms"} if "pause" in keys else {}
+    many = sale(engine="virtual", runs=1000, ttl="900ms", work="exp(200ms)", seed=99,
+                buyers=keys.get("buyers", 25), **pause)
+    low, high = point["corrupt_ci95"]
+    assert 0 < low <= many["verdicts"]["corrupt"] / 1000 <= high + 0.04
+
+
+def test_a_sale_that_leaves_stock_has_no_sell_out():
+    assert tune(work="10ms")["sales_at_ttl"][0]["sells_out"]
+    assert not tune(work="10ms", buyers=5)["sales_at_ttl"][0]["sells_out"]
+
+
+def test_the_output_starts_with_the_ttl_to_set_and_fits_a_screen():
+    done = flashlock("tune", work=W, stock=500, ttl="2s", runs=2, seed=1)
+    assert done.stdout.startswith("Set the TTL to 5s.\n") and done.stdout.count("\n") <= 24
+    for command in re.findall("flashlock .*", done.stdout):
+        options = re.findall(r"--[\w-]+", command)
+        assert len(options) == len(set(options))
+
+
+@pytest.mark.parametrize("check, result", [("1s", "system-out"), ("50ms", "failure")])
+def test_junit_and_markdown_give_the_same_answer(check, result):
+    report = tune(work="100ms", check=check, junit="tune.xml", markdown="tune.md")
+    case = ElementTree.parse("tune.xml").find(f".//testcase/{result}")
+    assert case.text == report["headline"]
+    markdown = pathlib.Path("tune.md").read_text()
+    assert markdown.startswith(report["headline"]) and "| corrupt |" in markdown
+
+
+@pytest.mark.parametrize("like, round_ms", [("redis-py", 200), ("laravel", 1000)])
+def test_a_preset_with_no_ttl_is_given_one_that_it_can_take(like, round_ms):
+    report = tune(like=like, work="exp(20ms)")
+    assert (report["ttl_ms"], report["marks"]["round_ms"]) == (153, round_ms)
+
+
 def test_a_histogram_rounds_up_and_its_open_bucket_gives_no_answer():
     buckets = {"0.1": 990000, "2.5": 999900, "+Inf": 1000000}
     text = "".join(f'hold_seconds_bucket{{le="{le}"}} {count}\n' for le, count in buckets.items())
@@ -180,7 +318,7 @@ def test_a_lock_with_no_expiry_has_nothing_to_tune():
 @pytest.mark.parametrize("bug, found, words", [
     ("no-expiry", "no-expiry", "still refused everyone"),
     ("ttl-too-long", "no-expiry", "still refused everyone"),
-    ("zero-is-true-acquire", "no-ttl-helps", "neither slow work nor a pause"),
+    ("zero-is-true-acquire", "no-ttl-helps", "the cause is in the lock"),
 ])
 def test_no_ttl_is_vouched_for_in_broken_scripts_and_the_advice_shows_why(bug, found, words):
     report = tune(lock_script=ROOT / "examples/wrong" / bug, check="10s", stock=2, buyers=3)
@@ -189,14 +327,13 @@ def test_no_ttl_is_vouched_for_in_broken_scripts_and_the_advice_shows_why(bug, f
     assert report_of(*shlex.split(report["advice"][0]["command"])[1:])["found"] is True
 
 
-def test_sales_that_overrule_the_formula_say_how_that_ended():
+def test_scripts_that_do_not_renew_or_release_are_not_trusted():
     def overruled(bug):
         return tune(lock_script=ROOT / "examples/wrong" / bug, pause="1s", stock=2, buyers=3,
                     work="800ms")
     raised, in_vain = overruled("renew-wrong-key"), overruled("release-wrong-argument")
-    assert raised["ttl_ms"] == 2000 and "until they agreed" in raised["explanation"][0]
-    assert "between renewals" not in " ".join(raised["explanation"])
-    assert in_vain["ttl_ms"] is None and "still overran" in in_vain["explanation"][0]
+    assert raised["ttl_ms"] == 1801 and "renewal did not keep the lock" in said(raised)
+    assert in_vain["ttl_ms"] is None and "even with a very long TTL" in said(in_vain)
 
 
 @pytest.mark.parametrize("keys", [{}, {"pause": 0}], ids=str)
@@ -241,11 +378,14 @@ def test_ctrl_c_ends_it():
         assert process.wait(timeout=20) == 3
 
 
-def test_the_guides_chart_is_what_its_command_prints():
+def test_the_guides_output_is_what_its_command_prints():
     guide = (ROOT / "docs/tune.md").read_text()
-    step = re.search(r"### 3.*?flashlock (.*?)\n.*?```text\n(.*?)```", guide, re.S)
-    command, chart = step.groups()
-    assert chart in flashlock(*shlex.split(command)).stdout
+    command, shown = re.search(r"flashlock (tune .*?)\n.*?```text\n(.*?)```", guide, re.S).groups()
+    printed = flashlock(*shlex.split(command)).stdout
+
+    def computed(text):
+        return text.splitlines()[0], re.findall(r"^ *([\d,]+ ms) +([\d.]+%)", text, re.M)
+    assert computed(shown) == computed(printed) and len(computed(shown)[1]) == 6
 
 
 def test_the_ci_example_fails_the_build_on_an_unsafe_ttl(monkeypatch):

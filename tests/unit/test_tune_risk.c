@@ -122,7 +122,7 @@ TEST(sales_overrule_a_ttl_that_is_too_short)
     assert_true(tune_confirm(&tuner, NULL));
     assert_int_equal(report->tuning->ttl, 1200 * MILLISECOND);
     assert_int_equal(report->tuning->sales_overran, 0);
-    assert_contains(report->tuning->explanation->pdata[0], "The formula gave 1,090 ms");
+    assert_true(tuner.was_raised);
 }
 
 int main(void)

@@ -38,19 +38,19 @@ static bool tune(Request *request, GError **error)
     g_autoptr(Scenario) scenario = request_scenario(request, error);
     g_autoptr(Job) job = scenario ? job_begin(request, ENGINE_VIRTUAL, error) : NULL;
     if (job && job->options.engine != ENGINE_VIRTUAL)
-        return bad_input(error, "--engine: tune has only the virtual engine; it prints the command "
-                                "that confirms its answer on the real one");
+        return bad_input(error, "--engine: tune always uses virtual time; it prints a command "
+                                "that tries its answer on a real Redis");
     return job && job_end(job, study_tune(scenario, &asked, &job->options, error), error);
 }
 
 // clang-format off
 static const Option own_options[] = {
-    {"risk", "SHARE", .help = "the chance to accept that a sale has an overrun (default: 1%)"},
-    {"check", "TTL", .help = "pass or fail this TTL, for CI: exit 1 if it is too short"},
-    {"pause", "TIME", .help = "the longest freeze that a holder must survive; a renewing lock "
-                              "needs this, or pause faults"},
+    {"risk", "SHARE", .help = "the chance of an overrun in a sale that you accept (default: 1%)"},
+    {"check", "TTL", .help = "test this TTL, for CI: exit 1 if it is too short"},
+    {"pause", "TIME", .help = "the longest pause of a holder, such as garbage collection; a "
+                              "lock that is renewed needs it"},
     {"engine", "NAME", .choices = (const char *const[]){"virtual", NULL},
-     .help = "tune has no other than virtual time"},
+     .help = "tune always uses virtual time"},
     {"runs", "N", .help = "how many virtual sales check the answer (default: about a second's worth)"},
     {"jobs", "N", .help = "worker threads for virtual sales (default: all cores)"},
     {0},
@@ -60,18 +60,18 @@ const Subcommand command_tune = {
     .name = "tune",
     .operands = "[SCENARIO]",
     .most_operands = 1,
-    .summary = "find the shortest TTL that meets a risk, and what it costs",
-    .about = "Computes the shortest TTL from the tail of the work, the round trips and the longest "
-             "pause, checks it with virtual sales, and shows what it costs. It exits 3 where there "
-             "is no honest answer: too few measured times, or a sale that no TTL can save.",
+    .summary = "find the TTL to set, or check the one that you have",
+    .about = "Computes the TTL from your hold times, the round trips and the longest pause. It "
+             "checks that TTL with simulated sales, and shows what a crash then costs. It exits "
+             "with 3 if it has no answer: for example, if there are too few measured times.",
     .examples = {
         {"--work 'lognormal(median=120ms, p99=900ms)' --stock 500 --risk 1%",
          "choose a TTL, from two figures on your dashboard"},
         {"--work @times.csv --stock 500 --risk 1%", "the same from measured hold times"},
-        {"--like redisson --pause 5s", "a renewing lock, which must survive a freeze"},
+        {"--like redisson --pause 5s", "a lock that is renewed, and must survive a pause"},
         {"sale.json --check 10s", "fail a build if this TTL is too short"},
     },
-    .sets = OPTIONS_KEYS | OPTIONS_REPORT,
+    .sets = OPTIONS_KEYS | OPTIONS_REPORT | OPTIONS_TABLES,
     .options = own_options,
     .perform = tune,
 };

@@ -1,44 +1,13 @@
 /* The risk and the cost of each TTL, over the histogram of work, on one axis of time. */
 import { label, line, linear, logTicks, logarithmic, roundTicks } from './axis.js';
 import { definitions, drawToFit, fill, html, rem, showDetailsOver, svg } from './dom.js';
-import { moment, percent, tickTime, time } from './words.js';
+import { POINT_HEADINGS, marksAt, pointFigures } from './tune_words.js';
+import { moment, percent, tickTime } from './words.js';
 
 /**
  * @typedef {import('./axis.js').Scale} Scale
  * @typedef {{x: Scale, left: number, right: number, top: number, bottom: number, unit: number}} Plot
  */
-
-/** @type {Record<string, string>} */
-const MARK_NAMES = {
-  shortest_ms: 'shortest',
-  checked_ms: 'checked',
-  round_ms: 'round figure',
-  present_ms: 'present',
-  p99_ms: 'p99 rule',
-};
-
-/** @param {TuneReport} report @param {number} ttl */
-export function marksAt(report, ttl) {
-  return Object.keys(MARK_NAMES)
-    .filter((key) => report.marks[key] === ttl)
-    .map((key) => MARK_NAMES[key])
-    .join(', ');
-}
-
-/** @param {CurvePoint} point */
-export function pointFigures(point) {
-  return [
-    point.beyond_data ? 'not known' : percent(point.risk),
-    point.oversell_share === null || point.beyond_data ? '–' : percent(point.oversell_share),
-    point.crash_stall_ms === null ? '–' : time(point.crash_stall_ms),
-  ];
-}
-
-export const POINT_HEADINGS = [
-  'Sales with an overrun',
-  'Sales that oversell',
-  'Stall after a crash',
-];
 
 /** @param {Plot} plot @param {string} title @param {Scale} y @param {[number, string][]} levels */
 function plotFrame({ left, right, top, bottom, unit }, title, y, levels) {
@@ -66,8 +35,21 @@ function curve(name, { x, unit }, y, points, valueOf) {
     `g.curve.${name}`,
     {},
     svg('polyline', { points: places.map(({ cx, cy }) => `${cx},${cy}`).join(' ') }),
-    name !== 'oversell' && places.map((place) => svg('circle', { ...place, r: unit * 0.22 })),
+    places.map((place) => svg('circle', { ...place, r: unit * 0.22 })),
   );
+}
+
+/**
+ * The band in which the chance of a corrupt sale lies.
+ * @param {Plot} plot
+ * @param {(share: number) => number} y
+ * @param {CurvePoint[]} points
+ */
+function corruptBand({ x }, y, points) {
+  const known = points.filter(({ corrupt_ci95: [low, high] }) => low > 0 || high < 1);
+  const edge = (/** @type {number} */ end) =>
+    known.map((point) => `${x(point.ttl_ms)},${y(point.corrupt_ci95[end])}`);
+  return svg('polygon.corrupt-band', { points: [...edge(1), ...edge(0).reverse()].join(' ') });
 }
 
 /**
@@ -87,7 +69,7 @@ function drawRisk({ curve: all, risk }, plot) {
     `${share < floor * 1.5 ? '≤ ' : ''}${percent(share)}`,
   ]);
   return [
-    ...plotFrame(plot, 'Risk, on a logarithmic scale', y, levels),
+    ...plotFrame(plot, 'Chance for one sale (log scale)', y, levels),
     points.length < all.length &&
       svg('rect.left-out', {
         x: unknownFrom,
@@ -96,9 +78,9 @@ function drawRisk({ curve: all, risk }, plot) {
         height: plot.bottom - plot.top,
       }),
     line('target', plot.left, y(risk), plot.right, y(risk)),
-    label('haloed', plot.left + 6, y(risk) + plot.unit * 0.8, `target ${percent(risk)}`),
+    label('haloed', plot.left + 6, y(risk) + plot.unit * 0.8, `you accept ${percent(risk)}`),
+    corruptBand(plot, y, points),
     curve('risk', plot, y, points, (point) => point.risk),
-    curve('oversell', plot, y, points, (point) => point.oversell_share),
   ];
 }
 
@@ -110,7 +92,7 @@ function drawCost({ curve: points }, plot) {
   return [
     ...plotFrame(
       plot,
-      'Cost: the stall after a crash',
+      'How long a crash blocks the buyers',
       y,
       values.map((ms) => [ms, tickTime(ms, step)]),
     ),
@@ -131,7 +113,7 @@ function drawWork({ histogram }, plot) {
       return svg('rect.bin.neutral', { x: x(from_ms), y: top, width, height: bottom - top });
     });
   return [
-    ...plotFrame(plot, 'Work: holds that take this long', y, [
+    ...plotFrame(plot, 'Share of holds whose work takes this long', y, [
       [0, '0%'],
       [most, percent(most)],
     ]),
@@ -141,6 +123,7 @@ function drawWork({ histogram }, plot) {
 
 /**
  * A line down the chart for each named TTL. A label takes the first tier that has room.
+ * A TTL beyond the axis gets only a label, at the right edge.
  * @param {TuneReport} report
  * @param {Plot} plot
  */
@@ -150,15 +133,16 @@ function drawMarks(report, { x, right, bottom, unit }) {
   const marks = report.curve
     .filter(({ ttl_ms }) => marksAt(report, ttl_ms))
     .map(({ ttl_ms: ttl }) => {
-      const text = `${marksAt(report, ttl)} ${moment(ttl)}`;
+      const isFar = x(ttl) > right + 1;
+      const text = `${marksAt(report, ttl)} ${moment(ttl)}${isFar ? ' →' : ''}`;
       const width = text.length * unit * 0.47;
       const start = Math.max(0, Math.min(x(ttl) - width / 2, right + unit - width));
       const tier = [...tiers, -1].findIndex((end) => end < start);
       tiers[tier] = start + width + unit / 2;
-      const name = ttl === report.ttl_ms ? 'marker.answered' : 'marker';
+      const name = ttl === report.marks.round_ms ? 'marker.answered' : 'marker';
       const y = -unit * (0.6 + tier * 1.1);
       return [
-        line(name, x(ttl), y + unit * 0.6, x(ttl), bottom),
+        !isFar && line(name, x(ttl), y + unit * 0.6, x(ttl), bottom),
         label(`${name}.tick.haloed`, start + width / 2, y, text),
       ];
     });
@@ -169,11 +153,21 @@ function drawMarks(report, { x, right, bottom, unit }) {
   };
 }
 
+/**
+ * One far TTL, such as a library's default of a minute, would squeeze all the rest to the left.
+ * @param {TuneReport} report
+ */
+function axisEnd({ curve: points, histogram }) {
+  const end = histogram.at(-1)?.to_ms ?? points.at(-1)?.ttl_ms ?? 1;
+  return Math.max(end, ...points.map((point) => point.ttl_ms).filter((ttl) => ttl <= 1.5 * end));
+}
+
 /** @param {TuneReport} report @param {number} width */
 function drawChart(report, width) {
   const unit = rem();
-  const [left, right] = [unit * 4.2, width - unit * 1.5];
-  const last = report.curve.at(-1)?.ttl_ms ?? report.histogram.at(-1)?.to_ms ?? 1;
+  const [left, right] = [unit * 5, width - unit * 1.5];
+  const last = axisEnd(report);
+  const near = { ...report, curve: report.curve.filter((point) => point.ttl_ms <= last) };
   const x = linear(0, last, left, right);
   /** @type {[boolean, number, (report: TuneReport, plot: Plot) => import('./dom.js').Child[]][]} */
   const plots = [
@@ -187,7 +181,7 @@ function drawChart(report, width) {
     .flatMap(([, height, draw]) => {
       plot.top = plot.bottom + unit * (plot.bottom ? 3 : 2.2);
       plot.bottom = plot.top + unit * height;
-      return draw(report, plot);
+      return draw(near, plot);
     });
   const { step, values } = roundTicks(0, last, width / (unit * 6));
   const ticks = values.map((tick) =>
@@ -219,7 +213,7 @@ export function tuneChart(report) {
     if (!nearest) return null;
     return [
       html('strong', `TTL ${moment(nearest.ttl_ms)}`),
-      definitions(pointFigures(nearest).map((text, i) => [POINT_HEADINGS[i], text])),
+      definitions(pointFigures(report, nearest).map((text, i) => [POINT_HEADINGS[i], text])),
     ];
   });
   return chart;

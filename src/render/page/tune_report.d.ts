@@ -1,10 +1,14 @@
 /* The JSON report of `tune`, as far as the page reads it. */
 
-interface CurvePoint {
+interface Chances {
+  beyond_data: boolean;
+  corrupt_share: number | null;
+  corrupt_ci95: [number, number];
+}
+
+interface CurvePoint extends Chances {
   ttl_ms: number;
   risk: number;
-  beyond_data: boolean;
-  oversell_share: number | null;
   sales: number;
   crash_stall_ms: number | null;
 }
@@ -26,7 +30,7 @@ interface TuneReport extends AnyReport {
   curve: CurvePoint[];
   histogram: { from_ms: number; to_ms: number; share: number }[];
   sales_ttl_ms: number | null;
-  sales_at_ttl: {
+  sales_at_ttl: (Chances & {
     slower: number;
     has_lock: boolean;
     last_order_ms: number;
@@ -34,6 +38,6 @@ interface TuneReport extends AnyReport {
     gave_up: number;
     unsold: number;
     overrun_share: number;
-    oversell_share: number;
-  }[];
+    sells_out: boolean;
+  })[];
 }

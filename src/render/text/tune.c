@@ -1,35 +1,38 @@
-/* The report of `tune`: the answer, the chart of what a TTL costs, and the sale at that TTL. */
+/* The report of `tune`: the answer, and what each TTL risks and costs. A terminal gets a summary.
+ */
 #include "render/text/sections.h"
 
 #include <math.h>
-
-enum { CURVE_COLUMNS = 5 }; /* before the marks */
 
 static Tint headline_tint(const Tuning *tuning)
 {
     if (tuning->check == CHECK_TOO_SHORT || tuning->found == TUNE_NO_TTL_HELPS)
         return TINT_BAD;
-    return tuning->found == TUNE_ANSWERED ? TINT_GOOD : TINT_WARNING;
+    return tuning->found == TUNE_ANSWERED && tuning->check != CHECK_UNKNOWN ? TINT_GOOD
+                                                                            : TINT_WARNING;
 }
 
-/* Each tenfold fall in risk takes as much off the bar, down to a hundredth of the risk asked for.
- */
-static char *bar_of(double risk, double asked)
+/* Chances far below the risk that was asked for are all shown alike. */
+static double least_shown(const Tuning *tuning)
 {
-    enum { LONGEST_BAR = 14 };
-    double length =
-        risk > 0 ? LONGEST_BAR * (1 - log(risk) / log(CLAMP(asked, 1e-12, 1) / 100)) : 0;
-    GString *bar = g_string_new(NULL);
-    for (int i = 0; i < length; i++)
-        g_string_append(bar, "█");
-    return g_string_free(bar, FALSE);
+    return MIN(1e-6, tuning->risk / 100);
 }
 
-static Label share_words(double share)
+static Label chance_words(const Tuning *tuning, double chance)
 {
-    if (isnan(share))
-        return label_printf("-");
-    return share > 0 && share < 1e-6 ? label_printf("<0.0001%%") : percent_text(share);
+    if (chance > 0 && chance < least_shown(tuning))
+        return label_printf("<%s", percent_text(least_shown(tuning)).text);
+    return percent_text(chance);
+}
+
+static Label range_words(const Tuning *tuning, const double range[2])
+{
+    if (range[1] < least_shown(tuning))
+        return chance_words(tuning, range[1]);
+    if (range[0] < least_shown(tuning))
+        return range[1] == 1 ? label_printf("unknown")
+                             : label_printf("up to %s", percent_text(range[1]).text);
+    return label_printf("%s to %s", percent_text(range[0]).text, percent_text(range[1]).text);
 }
 
 static void time_cell(Table *table, Micros time)
@@ -37,71 +40,76 @@ static void time_cell(Table *table, Micros time)
     table_cell(table, TINT_PLAIN, time == NEVER ? "-" : duration_words(time).text);
 }
 
-static void share_cell(Table *table, double share, Tint tint)
+static void chance_columns(Table *table)
 {
-    table_cell(table, share > 0 ? tint : TINT_FAINT, share_words(share).text);
+    table_column(table, "overrun", ALIGN_RIGHT);
+    table_column(table, "corrupt", ALIGN_RIGHT);
 }
 
-/* "200 sales", or "180 to 200 sales" */
-static Label range_of_sales(int64_t fewest, int64_t most)
+static void chance_cells(Table *table, const Tuning *tuning, const Chances *chances)
 {
-    if (fewest >= most)
-        return counted(most, "virtual sale");
-    return label_printf("%s to %s", count_text(fewest).text, counted(most, "virtual sale").text);
+    if (chances->is_beyond_data)
+        table_cell(table, TINT_FAINT, "unknown");
+    else
+        table_cell(table, chances->overrun > tuning->risk ? TINT_BAD : TINT_GOOD,
+                   chance_words(tuning, chances->overrun).text);
+    table_cell(table, chances->corrupt_range[0] > tuning->risk ? TINT_BAD : TINT_PLAIN,
+               range_words(tuning, chances->corrupt_range).text);
 }
 
-/* A row; and one more, with only its name, for each further mark at the same TTL. */
-static void add_point(Table *table, const Tuning *tuning, const CurvePoint *point)
+/* The names of a TTL; empty if it has none. */
+static char *marks_at(const Tuning *tuning, Micros ttl)
 {
     static const char *const names[TTL_MARK_COUNT] = {
-        [TTL_P99] = "p99 rule",      [TTL_PRESENT] = "present",    [TTL_CHECKED] = "checked",
-        [TTL_SHORTEST] = "shortest", [TTL_ROUND] = "round figure",
+        [TTL_P99] = "p99 of the work", [TTL_PRESENT] = "present", [TTL_CHECKED] = "checked",
+        [TTL_SHORTEST] = "shortest",   [TTL_ROUND] = "advised",
     };
-    bool is_known = !point->is_beyond_data;
-    g_autofree char *bar = bar_of(is_known ? point->risk : 0, tuning->risk);
-    Tint tint = !is_known ? TINT_FAINT : point->risk > tuning->risk ? TINT_BAD : TINT_GOOD;
-    time_cell(table, point->ttl);
-    table_cell(table, tint, is_known ? share_words(point->risk).text : "unknown");
-    table_cell(table, tint, bar);
-    share_cell(table, is_known ? point->oversell_share : NAN, TINT_BAD);
-    time_cell(table, point->crash_stall);
-    for (int mark = 0, marked = 0; mark < TTL_MARK_COUNT; mark++) {
-        if (tuning->marks[mark] != point->ttl)
+    GString *text = g_string_new(NULL);
+    for (int mark = 0; mark < TTL_MARK_COUNT; mark++)
+        if (tuning->marks[mark] == ttl)
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "", names[mark]);
+    return g_string_free(text, FALSE);
+}
+
+static void add_slower_rows(Table *table, const Tuning *tuning)
+{
+    for (guint i = 0; i < tuning->sales_at_ttl->len; i++) {
+        const SaleAtTtl *sale = &g_array_index(tuning->sales_at_ttl, SaleAtTtl, i);
+        if (!sale->has_lock || sale->slower == 1 || sale->chances.is_beyond_data ||
+            sale->chances.overrun == 0)
             continue;
-        for (int column = 0; marked && column < CURVE_COLUMNS; column++)
-            table_cell(table, TINT_PLAIN, "");
-        table_cell(table, TINT_BOLD, names[mark]);
-        marked++;
+        time_cell(table, tuning->sales_ttl);
+        chance_cells(table, tuning, &sale->chances);
+        table_cell(table, TINT_PLAIN, "");
+        table_cell(table, TINT_FAINT,
+                   label_printf("with work %sx slower", count_text(sale->slower).text).text);
     }
-    table_end_row(table);
 }
 
 static void draw_curve(Writer *out, const Tuning *tuning)
 {
-    static const char *const headings[CURVE_COLUMNS] = {"TTL", "overrun", "(log scale)", "oversell",
-                                                        "crash stall"};
     g_autoptr(Table) table = table_new(1);
-    for (int i = 0; i < CURVE_COLUMNS; i++)
-        table_column(table, headings[i], headings[i][0] == '(' ? ALIGN_LEFT : ALIGN_RIGHT);
+    table_column(table, "TTL", ALIGN_RIGHT);
+    chance_columns(table);
+    table_column(table, "crash blocks", ALIGN_RIGHT);
     table_column(table, "", ALIGN_LEFT);
-    int64_t fewest = INT64_MAX, most = 0;
-    bool has_unknown = false;
     for (guint i = 0; i < tuning->curve->len; i++) {
         const CurvePoint *point = &g_array_index(tuning->curve, CurvePoint, i);
-        add_point(table, tuning, point);
-        fewest = point->sales ? MIN(fewest, point->sales) : fewest;
-        most = MAX(most, point->sales);
-        has_unknown |= point->is_beyond_data;
+        g_autofree char *marks = marks_at(tuning, point->ttl);
+        if (!*marks && !out->is_markdown)
+            continue;
+        time_cell(table, point->ttl);
+        chance_cells(table, tuning, &point->chances);
+        time_cell(table, point->crash_stall);
+        table_cell(table, TINT_BOLD, marks);
     }
+    if (!out->is_markdown)
+        add_slower_rows(table, tuning);
     write_gap(out);
-    write_heading(out, TINT_BOLD, "What a TTL costs");
     table_draw(table, out);
-    write_paragraph(out, TINT_FAINT,
-                    "The chances that a sale has an overrun%s and that it oversells (from %s at "
-                    "each TTL), and how long a crashed holder stalls everyone.%s",
-                    tuning->pause ? " (if any hold may be paused)" : "",
-                    range_of_sales(fewest, most).text,
-                    has_unknown ? " Unknown means that too few measured times are that long." : "");
+    write_paragraph(out, TINT_FAINT, "Chances for one sale; a range is a 95%% interval.%s%s",
+                    tuning->pause ? " Overrun assumes that every hold pauses." : "",
+                    out->is_markdown ? "" : " --html shows more.");
 }
 
 static void draw_sales(Writer *out, const Report *report)
@@ -110,45 +118,38 @@ static void draw_sales(Writer *out, const Report *report)
     g_autoptr(Table) table = table_new(2);
     table_column(table, "work", ALIGN_LEFT);
     table_column(table, "lock", ALIGN_LEFT);
-    static const char *const headings[] = {"sell-out", "p99 wait", "gave up",
-                                           "unsold",   "overrun",  "oversell"};
+    static const char *const headings[] = {"sell-out", "p99 wait", "gave up", "unsold"};
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         table_column(table, headings[i], ALIGN_RIGHT);
-    int64_t fewest = INT64_MAX, most = 0;
+    chance_columns(table);
     for (guint i = 0; i < tuning->sales_at_ttl->len; i++) {
         const SaleAtTtl *sale = &g_array_index(tuning->sales_at_ttl, SaleAtTtl, i);
         table_cell(table, TINT_PLAIN, label_printf("%sx", count_text(sale->slower).text).text);
         table_cell(table, TINT_PLAIN,
-                   sale->has_lock ? key_string(report->scenario, "lock") : "none");
-        time_cell(table, sale->last_order);
+                   sale->has_lock ? key_string(report->scenario, "lock") : "none, atomic update");
+        time_cell(table, sale->sells_out ? sale->last_order : NEVER);
         time_cell(table, sale->wait_p99);
         table_cell(table, TINT_PLAIN, measure_mean_words(TOTAL_GAVE_UP, sale->gave_up).text);
         table_cell(table, TINT_PLAIN, measure_mean_words(TOTAL_UNSOLD, sale->unsold).text);
-        share_cell(table, sale->overrun_share, TINT_WARNING);
-        share_cell(table, sale->oversell_share, TINT_BAD);
-        fewest = MIN(fewest, sale->sales);
-        most = MAX(most, sale->sales);
+        chance_cells(table, tuning, &sale->chances);
     }
     write_gap(out);
-    write_heading(out, TINT_BOLD, "The sale at %s, and with work 2 and 5 times slower",
+    write_heading(out, TINT_BOLD, "The average sale with a TTL of %s, and with slower work",
                   duration_words(tuning->sales_ttl).text);
     table_draw(table, out);
-    write_paragraph(out, TINT_FAINT,
-                    "Each row is the mean of %s. With no lock, the update is atomic.",
-                    range_of_sales(fewest, most).text);
 }
 
 void draw_tune(Writer *out, const Report *report)
 {
     const Tuning *tuning = report->tuning;
-    draw_setting(out, report);
-    write_gap(out);
     write_paragraph(out, headline_tint(tuning), "%s", tuning->headline);
     for (guint i = 0; i < tuning->explanation->len; i++)
         write_item(out, "-", TINT_FAINT, "%s", (const char *)tuning->explanation->pdata[i]);
     if (tuning->curve->len > 0)
         draw_curve(out, tuning);
-    if (tuning->sales_at_ttl->len > 0)
+    if (out->is_markdown && tuning->sales_at_ttl->len > 0)
         draw_sales(out, report);
+    write_gap(out);
+    draw_setting(out, report);
     draw_closing(out, report);
 }

@@ -10,6 +10,7 @@ static const char *const case_names[TUNE_CASE_COUNT + 1] = {
     [TUNE_NO_TTL_HELPS] = "no-ttl-helps",
     [TUNE_NO_EXPIRY] = "no-expiry",
     [TUNE_NEEDS_PAUSE] = "needs-pause",
+    [TUNE_UNTESTED] = "untested",
 };
 
 static const char *const check_names[] = {
@@ -35,13 +36,29 @@ static int64_t code_count_or_zero(const Codec *codec, const char *key, int64_t c
     return codec_unless_null(codec, key, count > 0) ? codec_count(codec, key, count) : 0;
 }
 
+static void code_chances(const Codec *codec, const char *overrun_key, Chances *chances)
+{
+    chances->overrun = codec_share(codec, overrun_key, chances->overrun);
+    chances->oversell = code_share_or_nan(codec, "oversell_share", chances->oversell);
+    if (codec_has(codec, "beyond_data", true))
+        chances->is_beyond_data = codec_flag(codec, "beyond_data", chances->is_beyond_data);
+    else /* in a report of the first release, this 0 only means that none was seen */
+        chances->is_beyond_data = chances->overrun == 0;
+    if (codec_has(codec, "corrupt_ci95", true)) {
+        chances->corrupt = code_share_or_nan(codec, "corrupt_share", chances->corrupt);
+        codec_numbers(codec, "corrupt_ci95", chances->corrupt_range, 2, 2, 1);
+    } else { /* that release counted only the sales that oversold, which are all corrupt */
+        chances->corrupt = NAN;
+        chances->corrupt_range[0] = fmax(chances->oversell, 0);
+        chances->corrupt_range[1] = 1;
+    }
+}
+
 static void code_point(const Codec *codec, void *item)
 {
     CurvePoint *point = item;
     point->ttl = codec_time(codec, "ttl_ms", point->ttl);
-    point->risk = codec_share(codec, "risk", point->risk);
-    point->is_beyond_data = codec_flag(codec, "beyond_data", point->is_beyond_data);
-    point->oversell_share = code_share_or_nan(codec, "oversell_share", point->oversell_share);
+    code_chances(codec, "risk", &point->chances);
     point->sales = codec_count(codec, "sales", point->sales);
     point->crash_stall = codec_time_or(codec, "crash_stall_ms", point->crash_stall, NEVER);
 }
@@ -64,8 +81,10 @@ static void code_sale(const Codec *codec, void *item)
     sale->wait_p99 = codec_time_or(codec, "wait_p99_ms", sale->wait_p99, NEVER);
     sale->gave_up = codec_real(codec, "gave_up", sale->gave_up, 1);
     sale->unsold = codec_real(codec, "unsold", sale->unsold, 1);
-    sale->overrun_share = codec_share(codec, "overrun_share", sale->overrun_share);
-    sale->oversell_share = codec_share(codec, "oversell_share", sale->oversell_share);
+    sale->sells_out = codec_has(codec, "sells_out", true)
+                          ? codec_flag(codec, "sells_out", sale->sells_out)
+                          : sale->unsold == 0;
+    code_chances(codec, "overrun_share", &sale->chances);
 }
 
 static void code_evidence(const Codec *codec, Tuning *tuning)

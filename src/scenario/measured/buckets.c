@@ -45,6 +45,8 @@ bool buckets_finish(Reading *reading, GError **error)
         measured->at_most[points - 1] = measured->count;
     }
     measured->point_count = points;
+    if (points > 0 && !reading->has_fixed_bounds)
+        measured->longest_seen = measured->times[points - 1];
     reading_note(reading, "The file is a summary, so each time is rounded up to a known value.");
     if (points > 0 && measured->at_most[points - 1] < measured->count)
         reading_note(

@@ -14,6 +14,7 @@ typedef struct {
     bool rounded_up;       /* a summary: each observation stands at the next known point above it */
     int64_t count;         /* with those above the last point, in a histogram's open bucket */
     bool is_count_unknown; /* the file gives only shares, and `count` just stands for 100% */
+    Micros longest_seen; /* some time was at least this long; a bucket's upper bound is no proof */
     size_t point_count;
     Micros *times; /* of each point, ascending */
     /* For each point, how many observations took no longer. NULL if each point is one of them. */
@@ -28,6 +29,12 @@ Measured *measured_new(const char *name);
 Measured *measured_ref(Measured *measured);
 void measured_unref(Measured *measured);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measured, measured_unref)
+
+/* How many times the file is known to rest on. */
+static inline int64_t measured_sample_size(const Measured *measured)
+{
+    return measured->is_count_unknown ? 0 : measured->count;
+}
 
 /* The least known time that this fraction of observations do not exceed; FOREVER if it is open. */
 Micros measured_quantile(const Measured *measured, double fraction);

@@ -68,23 +68,23 @@ static bool find_wide(const Table *table, Layout *wide)
 /* If the column has shares that rise to 99% or more, and times rise beside it: what 100% is. */
 static double find_long(const Table *table, size_t column)
 {
-    const char *heading = table->header && table->width == 2 ? table->header[column] : "";
+    const char *heading = table->header && table->width >= 2 ? table->header[column] : "";
     double last = -1, time = 0;
     for (guint i = 0; i < table->preview->len; i++) {
         GStrv row = table->preview->pdata[i];
         Number number;
-        if (g_strv_length(row) != 2 || !(share_in(row[column], 100) > last) ||
-            !number_parse(row[!column], &number) ||
+        if (g_strv_length(row) < 2 || (row[2] && number_parse(row[2], &number)) ||
+            !(share_in(row[column], 100) > last) || !number_parse(row[!column], &number) ||
             (!number.unit && number_as_whole(number) < time))
-            return text_matches(heading, "^percent") ? 100 : 0;
+            return text_matches(heading, "^percent(age served|ile)") ? 100 : 0;
         last = share_in(row[column], 100);
         time = number.value;
     }
     if (table->preview->len < 2 || time_unit_within(heading))
         return 0;
-    return last >= 0.0099 && last <= 0.01                      ? 1
-           : last >= 0.99 || text_matches(heading, "^percent") ? 100
-                                                               : 0;
+    return last >= 0.0099 && last <= 0.01                                      ? 1
+           : last >= 0.99 || text_matches(heading, "^percent(age served|ile)") ? 100
+                                                                               : 0;
 }
 
 bool is_percentiles(const Table *table)
@@ -148,8 +148,9 @@ static bool read_long(Table *table, GError **error)
     for (size_t i = 0; table_next(table, error); i++) {
         add_point(&layout, share_in(table_field(table, shares), whole), !shares);
         if (layout.point_count == i)
-            return bad_line(error, table->rows.line, "it is no percentile, or there are over %d",
-                            MOST_POINTS);
+            return bad_line(error, table->rows.line,
+                            "\"%s\" is not a percentile like 99.9, or there are over %d rows",
+                            excerpt(table_field(table, shares)).text, MOST_POINTS);
         if (!read_point(table, &layout.points[i], error))
             return false;
     }

@@ -22,6 +22,7 @@ typedef struct {
     GStringChunk *series;
     GArray *lines; /* of Cumulative */
     GPtrArray *families;
+    double longest; /* some time was at least this long, in the file's unit */
     bool has_summary;
 } Scrape;
 
@@ -91,6 +92,21 @@ static bool parse_float(const char *text, double *value)
     return end != text && (!*end || g_ascii_isspace(*end)) && !isnan(*value);
 }
 
+/* NAME_sum follows its series' buckets. Some time was at least as long as their mean. */
+static void take_sum(Scrape *scrape, const char *text, int64_t line)
+{
+    size_t length = scrape->lines->len ? strlen(scrape->family) : 0;
+    if (!length || strncmp(text, scrape->family, length) != 0 ||
+        !g_str_has_prefix(text + length, "_sum"))
+        return;
+    const Cumulative *all = &g_array_index(scrape->lines, Cumulative, scrape->lines->len - 1);
+    const char *value = strrchr(text, '}');
+    double sum = 0;
+    if (line - all->line <= 2 && all->count > 0 &&
+        parse_float(value ? value + 1 : text + length + strlen("_sum"), &sum))
+        scrape->longest = fmax(scrape->longest, sum / all->count);
+}
+
 static bool take_sample(Scrape *scrape, const char *text, int64_t line, GError **error)
 {
     g_auto(Selector) sample = {0};
@@ -126,7 +142,7 @@ static int by_series_and_bound(const void *one, const void *other)
     return (left->bound > right->bound) - (left->bound < right->bound);
 }
 
-static bool add_series(const Scrape *scrape, GError **error)
+static bool add_series(Scrape *scrape, GError **error)
 {
     g_array_sort(scrape->lines, by_series_and_bound); /* stable, so a later scrape stays later */
     double below = 0;
@@ -149,6 +165,9 @@ static bool add_series(const Scrape *scrape, GError **error)
             return false;
         if (!buckets_add(scrape->reading, time, bucket->count - below, bucket->line, error))
             return false;
+        if (bucket->count > below && i > 0 && bucket[-1].bound < bucket->bound &&
+            bucket[-1].series == bucket->series)
+            scrape->longest = fmax(scrape->longest, bucket[-1].bound);
         below = is_last ? 0 : bucket->count;
         series_count += is_last;
     }
@@ -184,7 +203,8 @@ bool read_prometheus(Reading *reading, GError **error)
                   .families = choices_new(),
                   .lines = g_array_new(FALSE, FALSE, sizeof(Cumulative))};
     for (char *text; (text = input_line(reading->input, error));) {
-        if (*g_strstrip(text) == '#')
+        take_sum(&scrape, g_strstrip(text), input_line_number(reading->input));
+        if (*text == '#')
             take_comment(&scrape, text);
         else if (strchr(text, '{') &&
                  !take_sample(&scrape, text, input_line_number(reading->input), error))
@@ -193,6 +213,9 @@ bool read_prometheus(Reading *reading, GError **error)
     if (*error || !check_choice(&scrape, error) || !settle_unit(&scrape, error) ||
         !add_series(&scrape, error))
         return false;
+    reading->has_fixed_bounds = true;
+    reading->measured->longest_seen = llround(
+        fmin(scrape.longest * (reading->unit ? reading->unit->micros : 0), LONGEST_DURATION));
     reading_name_metric(reading, *reading->wanted.name ? reading->metric : scrape.family);
     return true;
 }

@@ -35,8 +35,9 @@ typedef struct {
     GArray *omissions;
     GPtrArray *rejected; /* the label values that --work-metric turned away */
     Spelling spelling;
-    size_t room;     /* for single times, in measured->times */
-    GArray *buckets; /* of a summary */
+    size_t room;           /* for single times, in measured->times */
+    GArray *buckets;       /* of a summary */
+    bool has_fixed_bounds; /* a histogram's bounds were chosen, not measured */
     Measured *measured;
 } Reading;
 

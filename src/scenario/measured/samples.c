@@ -156,6 +156,7 @@ bool samples_finish(Reading *reading, GError **error)
                          duration_text(LONGEST_DURATION).text);
     radix_sort(measured->times, measured->point_count,
                MAX((int)g_bit_storage((gulong)longest) - 8, 0));
+    measured->longest_seen = longest;
     measured->count = (int64_t)measured->point_count;
     return true;
 }

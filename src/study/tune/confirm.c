@@ -1,51 +1,59 @@
-/* Sales overrule the formula only beyond doubt, and then lengthen the TTL until they agree. */
+/* Simulated sales check the formula. If they clearly show a higher risk, the TTL is raised. */
 #include "study/tune/steps.h"
 
 #include <math.h>
 
-static void overrule(Tuner *tuner, Micros formula, double share, bool agree)
+/* The user's scripts may give a shorter lease than the TTL. A hold that needs all of it shows that.
+ */
+static const Trial *add_longest_hold(GPtrArray *trials, const Tuner *tuner)
+{
+    if (!tuner->plan.scenario.own_lock || tuner->model.renews)
+        return NULL;
+    Micros work = tuner->formula_ttl - tuner->model.round_trips - MILLISECOND;
+    return trials_add_pair(trials, tuner, tuner->tuning->ttl, MAX(work, 0));
+}
+
+static bool try_ttl(Tuner *tuner, bool *is_enough, GError **error)
 {
     Tuning *tuning = tuner->tuning;
-    Label ending =
-        agree ? label_printf("so the TTL was raised until they agreed")
-              : label_printf("and too many still overran %s", duration_words(tuning->ttl).text);
-    g_ptr_array_add(
-        tuning->explanation,
-        g_strdup_printf("The formula gave %s, but %s of virtual sales overran that, %s.",
-                        duration_words(formula).text, percent_text(share).text, ending.text));
-    tuner->was_overruled = true;
-    if (!agree) {
-        tuning->found = TUNE_NO_TTL_HELPS;
-        tuning->ttl = NEVER;
-    }
+    g_autoptr(GPtrArray) probes = trials_new();
+    g_autoptr(GPtrArray) trials = trials_new();
+    const Trial *longest = add_longest_hold(probes, tuner);
+    const Trial *sales = trials_add(trials, tuner, tuning->ttl, true);
+    if (!trials_run(tuner, trials, CONFIRM_BUDGET, error) || !trials_run(tuner, probes, 0, error))
+        return false;
+    tuning->sales = sales->summary->runs;
+    tuning->sales_overran = trial_sales_with(sales, TOTAL_OVERRUNS);
+    tuning->confirmed_risk = trial_spread(sales, TOTAL_OVERRUNS)->share_ci95[1];
+
+    const int64_t *verdicts = sales->summary->verdicts;
+    int64_t failed =
+        MAX(tuning->sales_overran, verdicts[VERDICT_CORRUPT] + verdicts[VERDICT_STUCK]);
+    /* Once the formula has proved wrong, the sales alone must meet the risk. */
+    *is_enough = tuner->was_raised ? (double)failed <= tuning->risk * (double)tuning->sales
+                                   : !risk_is_disproved(tuning->risk, failed, tuning->sales);
+    *is_enough &= !longest || trial_spread(longest, TOTAL_OVERRUNS)->max == 0;
+    return true;
 }
 
 bool tune_confirm(Tuner *tuner, GError **error)
 {
     enum { MOST_RAISES = 12 };
     Tuning *tuning = tuner->tuning;
-    Micros formula = tuning->ttl;
-    double first_share = 0;
     for (int raises = 0;; raises++) {
-        g_autoptr(GPtrArray) trials = trials_new();
-        const Trial *trial = trials_add(trials, tuner, tuning->ttl, true);
-        if (!trials_run(tuner, trials, CONFIRM_BUDGET, error))
+        bool is_enough = false;
+        if (!try_ttl(tuner, &is_enough, error))
             return false;
-        const Spread *overruns = trial_spread(trial, TOTAL_OVERRUNS);
-        tuning->sales = trial->summary->runs;
-        tuning->sales_overran = llround(overruns->share * (double)tuning->sales);
-        tuning->confirmed_risk = overruns->share_ci95[1];
-        if (raises == 0)
-            first_share = overruns->share;
-        /* Once the formula is known to be wrong, a TTL gets no benefit of the doubt. */
-        bool agree = raises
-                         ? overruns->share <= tuning->risk
-                         : !risk_is_disproved(tuning->risk, tuning->sales_overran, tuning->sales);
-        if (agree || raises == MOST_RAISES) {
-            if (raises > 0)
-                overrule(tuner, formula, first_share, agree);
+        if (is_enough)
             return true;
-        }
+        if (raises == MOST_RAISES)
+            break;
+        tuner->was_raised = true;
         tuning->ttl = round_ttl_up(tuning->ttl + 1);
     }
+    tuner_say(tuner, "The work needs a TTL of %s, but simulated sales still had overruns with %s.",
+              duration_words(tuner->formula_ttl).text, duration_words(tuning->ttl).text);
+    tuning->found = TUNE_NO_TTL_HELPS;
+    tuning->ttl = NEVER;
+    return true;
 }

@@ -1,9 +1,9 @@
-/* Whether sales go wrong even with a TTL longer than any hold; and if so, what cures them. */
+/* Finds the sales that go wrong with any TTL, and what to change in them. */
 #include "scenario/tail.h"
 #include "study/tune/steps.h"
 
-/* Work is cut at its far tail, so that the TTL is surely long enough. Rare faults strike often. */
-static Trial *add_patient_trial(GPtrArray *trials, const Tuner *tuner)
+/* A sale whose TTL is surely longer than every hold. Its rare faults are made frequent. */
+static Trial *add_long_ttl_trial(GPtrArray *trials, const Tuner *tuner)
 {
     const Scenario *given = &tuner->plan.scenario;
     Micros work = MIN(given->timeout, MIN(distribution_time_at_tail(&given->work, 1e-4), HOUR));
@@ -21,33 +21,33 @@ static Trial *add_patient_trial(GPtrArray *trials, const Tuner *tuner)
     return trial;
 }
 
-/* A write outside the lock may hit so seldom that the sales of a trial miss it. */
-static bool must_leak(const Scenario *scenario)
+/* A write after the release may collide so seldom that a trial misses it. */
+static bool writes_after_release(const Scenario *scenario)
 {
     return scenario->update == UPDATE_RELEASE_FIRST && scenario->buyers > 1;
 }
 
-static bool goes_wrong(const Trial *trial)
+static Verdict worst_possible(const Trial *trial)
 {
-    return must_leak(&trial->scenario) || trial->summary->verdict >= VERDICT_STUCK;
+    return writes_after_release(&trial->scenario) ? VERDICT_CORRUPT : trial->summary->verdict;
 }
 
 typedef struct {
-    const char *lock; /* NULL keeps the scenario's, as does UPDATE_COUNT */
-    Update update;
+    LockPick lock; /* PICK_NEVER keeps the scenario's lock */
+    Update update; /* UPDATE_COUNT keeps its update */
     const char *text;
 } Cure;
 
 static const Cure cures[] = {
-    {NULL, UPDATE_ATOMIC, "Decrement only if stock remains, in one step"},
-    {NULL, UPDATE_FENCED, "Have the store reject a write with a stale fencing token"},
-    {NULL, UPDATE_READ_WRITE, "Finish the write before the release"},
-    {"set-lua", UPDATE_COUNT, "Use a lock that all hosts share, and that always expires"},
-    {"redlock", UPDATE_COUNT, "Hold the lock on a majority of several servers"},
-    {"set-lua", UPDATE_ATOMIC, "Use a lock that always expires, and decrement in one step"},
+    {PICK_NEVER, UPDATE_ATOMIC, "Check and decrement the stock in one step"},
+    {PICK_NEVER, UPDATE_FENCED, "Make the store reject a write with an old fencing token"},
+    {PICK_NEVER, UPDATE_READ_WRITE, "Finish the write before the release"},
+    {PICK_SIMPLE, UPDATE_COUNT, "Use a lock that all hosts share, and that always expires"},
+    {PICK_MAJORITY, UPDATE_COUNT, "Hold the lock on a majority of several servers"},
+    {PICK_SIMPLE, UPDATE_ATOMIC, "Use a lock that always expires, and decrement in one step"},
 };
 
-/* Each is tried before it is advised. */
+/* Only a cure that works in a trial is advised. */
 static bool advise_cures(Tuner *tuner, GError **error)
 {
     const Scenario *given = &tuner->plan.scenario;
@@ -58,14 +58,14 @@ static bool advise_cures(Tuner *tuner, GError **error)
             continue;
         if (cure->lock && given->own_lock) /* the question is about that lock */
             continue;
-        Trial *trial = add_patient_trial(trials, tuner);
+        Trial *trial = add_long_ttl_trial(trials, tuner);
 
         if (cure->update != UPDATE_COUNT)
             trial->scenario.update = cure->update;
         if (cure->lock)
             trial_change_lock(trial, cure->lock);
         tried[trials->len - 1] = cure;
-        if (!trial_works(trial))
+        if (!trial_can_run(trial))
             g_ptr_array_remove_index(trials, trials->len - 1);
     }
     if (!trials_run(tuner, trials, CURVE_BUDGET, error))
@@ -73,17 +73,18 @@ static bool advise_cures(Tuner *tuner, GError **error)
 
     for (guint i = 0, advised = 0; i < trials->len; i++) {
         const Cure *cure = tried[i];
-        if (goes_wrong(trials->pdata[i]) || (cure->lock && cure->update != UPDATE_COUNT && advised))
+        if (worst_possible(trials->pdata[i]) >= VERDICT_AT_RISK ||
+            (cure->lock && cure->update != UPDATE_COUNT && advised))
             continue;
         g_autoptr(GString) options = g_string_new(NULL);
         if (cure->lock)
-            g_string_append_printf(options, " --lock %s", cure->lock);
+            g_string_append_printf(options, " --lock %s", lock_type_picked(cure->lock)->name);
         if (cure->update != UPDATE_COUNT)
             g_string_append_printf(options, " --update %s", update_names[cure->update]);
-        /* A fault that the cure makes impossible would be refused, so there is no command then. */
+        /* `run` refuses a fault that cannot strike the new lock, so then no command is given. */
         bool can_run = ((Trial *)trials->pdata[i])->scenario.fault_count >= given->fault_count;
         g_autofree char *text = g_strdup_printf("%s (%s)", cure->text, options->str + 1);
-        tune_advise(tuner, can_run ? cure->text : text, can_run ? "run" : NULL, options->str + 1);
+        tuner_advise(tuner, can_run ? cure->text : text, can_run ? "run" : NULL, options->str + 1);
         advised++;
         if (cure->lock) /* the simplest other lock is enough */
             break;
@@ -95,7 +96,7 @@ static char *name_cause(const Plan *plan)
 {
     if (plan->checker.leak)
         return g_strdup(plan->checker.leak);
-    GString *cause = g_string_new("the harm is done by");
+    GString *cause = g_string_new("the cause is");
     unsigned named = 0;
     for (size_t i = 0; i < plan->scenario.fault_count; i++) {
         FaultKind kind = plan->scenario.faults[i].kind;
@@ -106,34 +107,71 @@ static char *name_cause(const Plan *plan)
     }
     g_string_append(cause, " faults");
     if (!named)
-        g_string_assign(cause, "that takes neither slow work nor a pause");
+        g_string_assign(cause, "the cause is in the lock or the update");
     return g_string_free(cause, FALSE);
 }
 
-bool tune_find_hopeless(Tuner *tuner, GError **error)
+static bool explain_failure(Tuner *tuner, Verdict verdict, GError **error)
 {
-    g_autoptr(GPtrArray) trials = trials_new();
-    const Trial *trial = add_patient_trial(trials, tuner);
-    if (!trials_run(tuner, trials, PROBE_BUDGET, error))
-        return false;
     const Scenario *given = &tuner->plan.scenario;
-    Verdict verdict = must_leak(given) ? VERDICT_CORRUPT : trial->summary->verdict;
-    if (verdict == VERDICT_AT_RISK)
-        g_ptr_array_add(tuner->report->notes,
-                        g_strdup("Sales are still at risk with a TTL longer than any hold, though "
-                                 "none of those tried was corrupt."));
-    if (verdict < VERDICT_STUCK)
-        return true;
-
     g_autofree char *cause = name_cause(&tuner->plan);
     tuner->tuning->found = TUNE_NO_TTL_HELPS;
-    g_ptr_array_add(tuner->tuning->explanation,
-                    g_strdup_printf("Sales can end %s %s: %s.", verdict_names[verdict],
-                                    lock_is(tuner->plan.lock, LOCK_EXPIRES)
-                                        ? "even with a TTL longer than any hold"
-                                        : "under this lock, which has no TTL",
-                                    cause));
-    if (given->own_lock && given->fault_count == 0 && !must_leak(given))
-        tune_advise(tuner, "Look for a bug in the scripts", "hunt", "--hazards none");
+    tuner_say(tuner, "Sales can end %s %s: %s.", verdict_names[verdict],
+              lock_is(tuner->plan.lock, LOCK_EXPIRES) ? "even with a very long TTL"
+                                                      : "with this lock, which has no TTL",
+              cause);
+    if (given->own_lock && given->fault_count == 0 && !writes_after_release(given))
+        tuner_advise(tuner, "Look for a bug in the scripts", "hunt", "--hazards none");
     return advise_cures(tuner, error);
+}
+
+/* The formula allows for a pause or a slowdown. Only a sale can show what another fault does. */
+static void check_faults_struck(Tuner *tuner, const Trial *trial)
+{
+    const Scenario *given = &tuner->plan.scenario;
+    for (size_t i = 0; i < given->fault_count; i++) {
+        const Fault *fault = &given->faults[i];
+        if (fault->kind == FAULT_PAUSE || fault->kind == FAULT_SLOWDOWN ||
+            (!fault->hold && fault->chance == 0) || fault_set_has(&trial->summary->injected, i))
+            continue;
+        tuner->tuning->found = TUNE_UNTESTED;
+        tuner_say(tuner,
+                  "No hold met the %s fault. Name an earlier hold or another place, or give more "
+                  "stock, buyers or --runs.",
+                  fault_kind_names[fault->kind]);
+    }
+}
+
+/* The user's scripts may ignore the TTL that they are given, and only a crash shows that. */
+static bool check_expiry(Tuner *tuner, GError **error)
+{
+    const Scenario *scenario = &tuner->plan.scenario;
+    bool expires = lock_is(tuner->plan.lock, LOCK_EXPIRES);
+    if (scenario->own_lock) {
+        g_autoptr(GPtrArray) trials = trials_new();
+        /* A script may round its TTL up to whole seconds. */
+        const Trial *crash = trials_add_crash(trials, tuner, MAX(scenario->ttl, SECOND));
+        if (!trials_run(tuner, trials, 0, error))
+            return false;
+        expires = crash->summary->verdict != VERDICT_STUCK;
+    }
+    if (!expires)
+        tuner->tuning->found = TUNE_NO_EXPIRY;
+    return true;
+}
+
+bool tune_diagnose(Tuner *tuner, GError **error)
+{
+    g_autoptr(GPtrArray) trials = trials_new();
+    const Trial *trial = add_long_ttl_trial(trials, tuner);
+    if (!trials_run(tuner, trials, PROBE_BUDGET, error))
+        return false;
+    Verdict verdict = worst_possible(trial);
+    if (verdict >= VERDICT_AT_RISK)
+        return explain_failure(tuner, verdict, error);
+    if (!check_expiry(tuner, error))
+        return false;
+    if (tuner->tuning->found == TUNE_ANSWERED)
+        check_faults_struck(tuner, trial);
+    return true;
 }

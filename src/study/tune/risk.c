@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-/* What a fault takes from a hold's lease. An outage only does by keeping renewals away. */
+/* How much of a lease a fault can use up. A partition delays the release; both delay renewals. */
 static Micros time_lost_to(const RiskModel *model, const Fault *fault)
 {
-    bool is_outage = fault->kind == FAULT_PARTITION || fault->kind == FAULT_DISCONNECT;
     bool takes_time = fault->kind == FAULT_PAUSE || fault->kind == FAULT_CLOCK_JUMP ||
-                      fault->kind == FAULT_LATE_REPLY || (is_outage && model->renews);
+                      fault->kind == FAULT_LATE_REPLY || fault->kind == FAULT_PARTITION ||
+                      (fault->kind == FAULT_DISCONNECT && model->renews);
     return takes_time && (fault->hold || fault->chance > 0) ? fault->length : 0;
 }
 
@@ -59,7 +59,7 @@ void risk_model_complete(RiskModel *model, double risk, Micros least_pause)
         find_moments(model);
     if (scenario->work.kind != DISTRIBUTION_LIST)
         return;
-    /* Faults and impatient buyers change how far down the list a sale gets. */
+    /* Faults and buyers who give up change how far down the list a sale gets. */
     bool is_certain = scenario->fault_count == 0 && model->holds == floor(model->holds);
     for (size_t i = 0; i < scenario->work.count && (!is_certain || (double)i < model->holds); i++)
         model->longest_listed = MAX(model->longest_listed, scenario->work.times[i]);
@@ -75,17 +75,19 @@ static double plain_tail(const RiskModel *model, Micros work)
 }
 
 /* Byar's approximation to the Poisson bound, which gives the rule of three when none are above. */
-static double bounding_tail(const RiskModel *model, Micros work)
+static double upper_tail(const RiskModel *model, Micros work)
 {
     const Measured *measured = model->scenario->work.measured;
     if (!measured)
         return plain_tail(model, work);
+    if (measured->is_count_unknown)
+        return 1;
     double next = (double)measured_above(measured, work) + 1;
     double most = next * pow(1 - 1 / (9 * next) + 1.645 / (3 * sqrt(next)), 3);
     return MIN(MAX(most, 3) / (double)measured->count, 1);
 }
 
-static double proven_tail(const RiskModel *model, Micros work)
+static double lower_tail(const RiskModel *model, Micros work)
 {
     const Measured *measured = model->scenario->work.measured;
     if (!measured || !measured->rounded_up)
@@ -103,7 +105,7 @@ static double log_all_fit(const RiskModel *model, Tail tail, Micros time, double
     return holds * log1p(-tail(model, (Micros)((double)time / times)));
 }
 
-/* At most so many start their work while a slowdown lasts, on average: Lorden's inequality. */
+/* An upper bound on the mean number of holds that start during a slowdown (Lorden's inequality). */
 static double holds_slowed(const RiskModel *model, const Fault *slowdown)
 {
     double mean = MAX(model->mean_work, 1);
@@ -117,6 +119,7 @@ static double risk_of_work(const RiskModel *model, Tail tail, Micros time)
     const Scenario *scenario = model->scenario;
     if (time < 0 || time >= scenario->timeout)
         return time < 0;
+    time = (Micros)((double)time / MAX(model->work_factor, 1));
     double log_safe = log_all_fit(model, tail, time, model->holds, 1), slowest = 1;
     for (size_t i = 0; i < scenario->fault_count; i++) {
         const Fault *fault = &scenario->faults[i];
@@ -134,7 +137,7 @@ static double risk_by(const RiskModel *model, Tail tail, Micros ttl)
 {
     if (!model->renews)
         return risk_of_work(model, tail, risk_time_for_work(model, ttl));
-    /* At worst the pause comes just before a renewal, and a partition also swallows the next. */
+    /* At worst the pause comes just before a renewal, and a network fault also blocks the next. */
     double period = (double)model->renew_period + model->renew_share * (double)ttl;
     bool has_outage = scenario_has_fault(model->scenario, FAULT_PARTITION) ||
                       scenario_has_fault(model->scenario, FAULT_DISCONNECT);
@@ -147,14 +150,41 @@ double risk_at(const RiskModel *model, Micros ttl)
     return risk_by(model, plain_tail, ttl);
 }
 
-double risk_bound_at(const RiskModel *model, Micros ttl)
+double risk_upper_bound(const RiskModel *model, Micros ttl)
 {
-    return risk_by(model, bounding_tail, ttl);
+    return risk_by(model, upper_tail, ttl);
 }
 
-double risk_proven_at(const RiskModel *model, Micros ttl)
+double risk_lower_bound(const RiskModel *model, Micros ttl)
 {
-    return risk_by(model, proven_tail, ttl);
+    return risk_by(model, lower_tail, ttl);
+}
+
+double risk_least_known(const RiskModel *model)
+{
+    const Measured *measured = model->scenario->work.measured;
+    if (!measured || model->renews)
+        return 0;
+    return MIN(3 * model->holds / (double)MAX(measured_sample_size(measured), 1), 1);
+}
+
+bool risk_is_open(const RiskModel *model, Micros ttl)
+{
+    const Measured *measured = model->scenario->work.measured;
+    Micros work = risk_time_for_work(model, ttl);
+    return measured && !model->renews &&
+           (double)work / MAX(model->work_factor, 1) >
+               (double)measured->times[measured->point_count - 1] &&
+           measured_above(measured, work) > 0;
+}
+
+Micros round_ttl_up(Micros ttl)
+{
+    static const int tenths[] = {10, 12, 15, 20, 25, 30, 40, 50, 60, 80};
+    for (Micros scale = MILLISECOND / 10;; scale *= 10)
+        for (size_t i = 0; i < G_N_ELEMENTS(tenths); i++)
+            if (tenths[i] * scale >= ttl && tenths[i] * scale % MILLISECOND == 0)
+                return MIN(tenths[i] * scale, LONGEST_DURATION);
 }
 
 typedef struct {

@@ -12,13 +12,15 @@ typedef struct {
     Micros round_trips; /* what a hold takes beyond its work */
     Micros pause;       /* the longest that one hold may lose to faults */
 
+    double work_factor; /* all work takes this many times as long; 0 is the same as 1 */
+
     /* A lease that is surely renewed needs only to outlast a period and a pause. */
     bool renews;
     double renew_share; /* of the TTL, where the period follows it */
     Micros renew_period;
 
     double mean_work, mean_square_work; /* to count the holds that a slowdown catches */
-    Micros longest_listed;              /* of a work list's times, that a sale gets to */
+    Micros longest_listed;              /* the longest time of a work list that a sale reaches */
 } RiskModel;
 
 /* Fills in what follows from the scenario, the holds and the risk to be met. */
@@ -27,11 +29,21 @@ void risk_model_complete(RiskModel *model, double risk, Micros least_pause);
 /* With measured times, as if they were the whole truth. */
 double risk_at(const RiskModel *model, Micros ttl);
 
-/* The most that the risk may be, with 95% confidence, given how few times were measured. */
-double risk_bound_at(const RiskModel *model, Micros ttl);
+/* The most that the risk may be, with 95% confidence, since measured times are only a sample. */
+double risk_upper_bound(const RiskModel *model, Micros ttl);
 
 /* Only what the measured times prove: a histogram does not say where in a bucket they lie. */
-double risk_proven_at(const RiskModel *model, Micros ttl);
+double risk_lower_bound(const RiskModel *model, Micros ttl);
+
+/* If none of n times overruns, each hold may still have a chance of 3/n. This is that, for a sale.
+ */
+double risk_least_known(const RiskModel *model);
+
+/* Whether the risk depends on times in a histogram's open bucket. */
+bool risk_is_open(const RiskModel *model, Micros ttl);
+
+/* The next of 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6 or 8 times a power of ten milliseconds. */
+Micros round_ttl_up(Micros ttl);
 
 /* The shortest TTL, in whole milliseconds, for which `measure` is within `risk`; or FOREVER. */
 Micros risk_shortest_ttl(const RiskModel *model, double (*measure)(const RiskModel *, Micros),
@@ -43,5 +55,5 @@ static inline Micros risk_time_for_work(const RiskModel *model, Micros ttl)
     return ttl - model->round_trips - model->pause;
 }
 
-/* Whether `hits` in `trials` is so far above `risk` that chance gives it once in a million. */
+/* Whether `hits` in `trials` is too far above `risk` to be luck (one in a million). */
 bool risk_is_disproved(double risk, int64_t hits, int64_t trials);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SEEDS_IN_A_ROUND = 1000000000 };
+enum { SEEDS_IN_A_ROUND = 1000000000, SMALL_CROWD = 40 };
 
 static void trial_free(void *data)
 {
@@ -19,15 +19,16 @@ GPtrArray *trials_new(void)
     return g_ptr_array_new_with_free_func(trial_free);
 }
 
-bool tuner_thins_crowd(const Tuner *tuner)
+/* For the holder of a lock, forty buyers who never give up are the same as ten thousand. */
+static bool small_crowd_will_do(const Tuner *tuner)
 {
     const Scenario *given = &tuner->plan.scenario;
-    return given->buyers > 10 * THIN_CROWD && given->arrivals_per_second == 0 &&
+    return given->buyers > 10 * SMALL_CROWD && given->arrivals_per_second == 0 &&
            !given->arrivals.count && given->tries == UNLIMITED && given->wait == FOREVER &&
            lock_has_server(tuner->plan.lock);
 }
 
-/* Costs are in microseconds of a typical core. Virtual time skips regular polls for nothing. */
+/* Costs are in microseconds of a typical core. Polls with a fixed period cost nothing. */
 static double cost_of_commands(const Plan *plan, double commands)
 {
     if (lock_is(plan->lock, LOCK_BLOCKS))
@@ -35,17 +36,21 @@ static double cost_of_commands(const Plan *plan, double commands)
     return plan->scenario.retry.kind == DISTRIBUTION_FIXED ? 0 : commands / 100;
 }
 
-bool tuner_crowd_is_dear(const Tuner *tuner)
+void trial_use_whole_crowd(Trial *trial, const Tuner *tuner)
 {
-    const Plan *plan = &tuner->plan;
+    Plan whole = trial->plan, *plan = &whole;
+    whole.scenario.buyers = tuner->plan.scenario.buyers;
     double crowd = (double)plan->scenario.buyers, holds = tuner->model.holds, each = 0;
-    if (plan->lock->redis.subscribes) /* every release wakes them all */
+    if (plan->lock->redis.subscribes)
         each = holds + crowd / 2;
-    else if (!lock_is(plan->lock, LOCK_BLOCKS))
+    else if (!lock_is(plan->lock, LOCK_BLOCKS) && lock_has_server(plan->lock))
         each = holds * (double)distribution_time_at_tail(&plan->scenario.work, 1.0 / 3) /
                (double)(distribution_time_at_tail(&plan->scenario.retry, 0.5) + plan->scenario.rtt +
                         1);
-    return cost_of_commands(plan, crowd * each) > (double)SECOND / 2;
+    if (cost_of_commands(plan, crowd * each) > (double)SECOND / 2)
+        return;
+    trial->scenario.buyers = tuner->plan.scenario.buyers;
+    trial->scenario.purchases = tuner->plan.scenario.purchases;
 }
 
 Trial *trials_add(GPtrArray *trials, const Tuner *tuner, Micros ttl, bool with_faults)
@@ -57,10 +62,10 @@ Trial *trials_add(GPtrArray *trials, const Tuner *tuner, Micros ttl, bool with_f
     trial->scenario.ttl = ttl;
     if (given->renew > 0 && tuner->model.renew_share > 0)
         trial->scenario.renew = llround(tuner->model.renew_share * (double)ttl);
-    if (tuner_thins_crowd(tuner)) {
+    if (small_crowd_will_do(tuner)) {
         int64_t purchases = given->buyers * given->purchases;
-        trial->scenario.buyers = THIN_CROWD;
-        trial->scenario.purchases = purchases / THIN_CROWD + (purchases > given->stock);
+        trial->scenario.buyers = SMALL_CROWD;
+        trial->scenario.purchases = purchases / SMALL_CROWD + (purchases > given->stock);
     }
     trial->scenario.faults = trial->faults;
     trial->scenario.fault_count = 0;
@@ -78,41 +83,47 @@ void trial_add_fault(Trial *trial, Fault fault)
     trial->faults[trial->scenario.fault_count++] = fault;
 }
 
-void trial_make_brief(Trial *trial)
+Trial *trials_add_pair(GPtrArray *trials, const Tuner *tuner, Micros ttl, Micros work)
 {
+    Trial *trial = trials_add(trials, tuner, ttl, false);
     Scenario *scenario = &trial->scenario;
     scenario->stock = scenario->buyers = 2;
     scenario->purchases = 1;
     scenario->arrivals_per_second = 0;
     scenario->arrivals = (Distribution){0};
-    scenario->work = (Distribution){.kind = DISTRIBUTION_FIXED};
+    scenario->work = (Distribution){.kind = DISTRIBUTION_FIXED, .low = work, .high = work};
     scenario->tries = UNLIMITED;
-    scenario->wait = scenario->limit = FOREVER;
+    scenario->wait = scenario->timeout = FOREVER;
+    return trial;
 }
 
 Trial *trials_add_crash(GPtrArray *trials, const Tuner *tuner, Micros ttl)
 {
-    Trial *trial = trials_add(trials, tuner, ttl, false);
-    trial_make_brief(trial);
+    Trial *trial = trials_add_pair(trials, tuner, ttl, 0);
     trial_add_fault(trial,
                     (Fault){.kind = FAULT_CRASH, .at = AT_AFTER_READ, .hold = 1, .nodes = 1});
     return trial;
 }
 
-bool trial_works(Trial *trial)
+bool trial_can_run(Trial *trial)
 {
     return plan_make(&trial->plan, &trial->scenario, ENGINE_VIRTUAL, NULL);
 }
 
-void trial_change_lock(Trial *trial, const char *lock)
+void trial_change_lock(Trial *trial, LockPick lock)
 {
     size_t count = trial->scenario.fault_count;
-    trial->scenario.lock = (char *)lock;
+    trial->scenario.lock = (char *)lock_type_picked(lock)->name;
     trial->scenario.fault_count = 0;
-    trial_works(trial);
+    trial_can_run(trial);
     for (size_t i = 0; i < count; i++)
         if (plan_check_fault(&trial->plan, &trial->faults[i], NULL))
             trial_add_fault(trial, trial->faults[i]);
+}
+
+int64_t trial_sales_with(const Trial *trial, Measure measure)
+{
+    return llround(trial_spread(trial, measure)->share * (double)trial->summary->runs);
 }
 
 bool tuner_asked_pause(const Tuner *tuner, Fault *pause)
@@ -142,24 +153,24 @@ static double cost_of_sale(const Plan *plan, const Summary *sale)
 typedef struct {
     const Tuner *tuner;
     double budget;
-} Meter;
+} Progress;
 
 static void show_progress(void *context, int64_t done, int64_t total)
 {
-    const Meter *meter = context;
-    const Watcher *watcher = &meter->tuner->options->watcher;
-    double spent = meter->tuner->spent + meter->budget * (double)done / (double)MAX(total, 1);
+    const Progress *progress = context;
+    const Watcher *watcher = &progress->tuner->options->watcher;
+    double spent = progress->tuner->spent + progress->budget * (double)done / (double)MAX(total, 1);
     if (watcher->progressed)
         watcher->progressed(watcher->context, MIN(llround(100 * spent / WHOLE_BUDGET), 99), 100);
 }
 
-/* One sale of each shows what it costs, and so how many more the budget buys. */
+/* The first sale of each batch shows its cost, and so how many more fit in the budget. */
 static bool run_batches(Tuner *tuner, Batch *batches, guint count, double budget, GError **error)
 {
-    Meter meter = {tuner, 0};
+    Progress progress = {tuner, 0};
     StudyOptions options = {.engine = ENGINE_VIRTUAL,
                             .jobs = tuner->options->jobs,
-                            .watcher = {.context = &meter, .progressed = show_progress}};
+                            .watcher = {.context = &progress, .progressed = show_progress}};
     if (!batches_run(batches, count, &options, error))
         return false;
     for (guint i = 0; i < count; i++) {
@@ -173,7 +184,7 @@ static bool run_batches(Tuner *tuner, Batch *batches, guint count, double budget
         batches[i].runs = (int64_t)CLAMP(runs, 1, SEEDS_IN_A_ROUND) - 1;
         batches[i].first_seed = seed_after(batches[i].first_seed, 1);
     }
-    meter.budget = budget;
+    progress.budget = budget;
     return batches_run(batches, count, &options, error);
 }
 

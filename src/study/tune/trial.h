@@ -1,11 +1,7 @@
-/* The virtual sales that `tune` runs: variations of one scenario, within a budget. */
+/* The simulated sales that `tune` runs: variations of one scenario, within a budget. */
 #pragma once
 
-#include "sale/plan.h"
-#include "study/tune/risk.h"
-#include "study/tune/tune.h"
-
-enum { THIN_CROWD = 40 };
+#include "study/tune/tuner.h"
 
 /* How the budget is shared out; see trials_run. */
 #define PROBE_BUDGET 0.05
@@ -13,21 +9,6 @@ enum { THIN_CROWD = 40 };
 #define CURVE_BUDGET 0.5
 #define TABLE_BUDGET 0.2
 #define WHOLE_BUDGET (PROBE_BUDGET + CONFIRM_BUDGET + CURVE_BUDGET + TABLE_BUDGET)
-
-/* What the steps of one `tune` share. */
-typedef struct {
-    const TuneOptions *asked;
-    const StudyOptions *options;
-    Plan plan; /* of the scenario as it was given */
-    RiskModel model;
-    Report *report;
-    Tuning *tuning;
-    int64_t rounds;          /* of trials so far; each has seeds of its own */
-    double spent;            /* of the budget */
-    double least_known_risk; /* below it, measured times are too few to tell; else 0 */
-    bool was_overruled;      /* the sales showed more overruns than the formula */
-    bool lacks_ttl; /* the user has `ttl none`, and the plan is that of the same lock with one */
-} Tuner;
 
 /* One variation. Its scenario points at its own faults, so it must stay where it was made. */
 typedef struct {
@@ -40,30 +21,24 @@ typedef struct {
 /* An array of Trial pointers, which owns them. */
 GPtrArray *trials_new(void);
 
-/*
- * Whether trials have a few buyers who buy again and again, in place of a large crowd. To the
- * holder of a lock, forty who wait for as long as it takes are as good as ten thousand.
- */
-bool tuner_thins_crowd(const Tuner *tuner);
-
-/* Whether even one sale with the whole crowd would take seconds. */
-bool tuner_crowd_is_dear(const Tuner *tuner);
-
 /* Adds the scenario at this TTL, with its faults or without, for the caller to change further. */
 Trial *trials_add(GPtrArray *trials, const Tuner *tuner, Micros ttl, bool with_faults);
 void trial_add_fault(Trial *trial, Fault fault);
 
-/* Leaves two patient buyers, who come at once and have no work to do. */
-void trial_make_brief(Trial *trial);
+/* To save time, a few buyers make all the purchases of a large crowd. This undoes that,
+ * unless the whole crowd would take seconds. Call trial_can_run first. */
+void trial_use_whole_crowd(Trial *trial, const Tuner *tuner);
 
-/* Two patient buyers, of whom the first dies holding the lock. */
+/* Adds a sale of two items to two buyers, who come at once and never give up. */
+Trial *trials_add_pair(GPtrArray *trials, const Tuner *tuner, Micros ttl, Micros work);
+
+/* The same with no work, and the first buyer crashes while it holds the lock. */
 Trial *trials_add_crash(GPtrArray *trials, const Tuner *tuner, Micros ttl);
 
 /* Drops the faults that cannot strike the new lock. */
-void trial_change_lock(Trial *trial, const char *lock);
+void trial_change_lock(Trial *trial, LockPick lock);
 
-/* Whether the trial, as it is now, can run. */
-bool trial_works(Trial *trial);
+bool trial_can_run(Trial *trial);
 
 /*
  * Runs each trial at least once, on the same seeds, and shares `budget` among them. A budget of 1
@@ -76,6 +51,9 @@ static inline const Spread *trial_spread(const Trial *trial, Measure measure)
 {
     return &trial->summary->spreads[measure];
 }
+
+/* In how many of its sales the measure was not 0. */
+int64_t trial_sales_with(const Trial *trial, Measure measure);
 
 /* The pause that stands for --pause in a sale; false if the scenario has pauses of its own. */
 bool tuner_asked_pause(const Tuner *tuner, Fault *pause);

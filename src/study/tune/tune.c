@@ -1,4 +1,4 @@
-/* A formula gives the TTL; virtual sales supply its inputs, check it, and price it. */
+/* A formula gives the TTL. Simulated sales supply its inputs, check it, and show its costs. */
 #include "scenario/preset.h"
 #include "scenario/tail.h"
 #include "study/tune/steps.h"
@@ -6,36 +6,7 @@
 #include <math.h>
 
 /* A trial may add a pause and a slowdown. */
-enum { FAULTS_OF_OURS = 2 };
-
-/*
- * A TTL for 500 items must last 500 holds, so the default crowd grows to sell the stock out, and
- * to leave some buyers over: without them no sale could oversell. Returns the options for it.
- */
-static char *fill_the_shop(Scenario *scenario, GPtrArray *notes)
-{
-    enum { MOST_BUYERS = 10000 };
-    if (scenario_gives(scenario, "buyers") ||
-        scenario->buyers * scenario->purchases > scenario->stock) {
-        if (scenario->buyers * scenario->purchases < scenario->stock)
-            g_ptr_array_add(notes,
-                            g_strdup("There are too few buyers to sell the stock out, and the "
-                                     "risk is for their purchases alone."));
-        return NULL;
-    }
-    int64_t wanted = 2 * scenario->stock;
-    scenario->buyers = MIN((wanted + scenario->purchases - 1) / scenario->purchases, MOST_BUYERS);
-    if (!scenario_gives(scenario, "purchases"))
-        scenario->purchases = (wanted + scenario->buyers - 1) / scenario->buyers;
-    g_ptr_array_add(notes,
-                    g_strdup_printf("No buyers were given, so %s come, to sell the stock out.",
-                                    count_text(scenario->buyers).text));
-    Label purchases = label_printf(" --purchases %s", integer_text(scenario->purchases).text);
-    return g_strdup_printf(
-        "%s%s--buyers %s%s", scenario->arguments, *scenario->arguments ? " " : "",
-        integer_text(scenario->buyers).text,
-        scenario->purchases > 1 && !scenario_gives(scenario, "purchases") ? purchases.text : "");
-}
+enum { ADDED_FAULTS = 2 };
 
 static void describe_work(const Distribution *work, Tuning *tuning)
 {
@@ -45,102 +16,40 @@ static void describe_work(const Distribution *work, Tuning *tuning)
         Micros time = distribution_time_at_tail(work, tails[i]);
         *times[i] = time == FOREVER ? NEVER : time;
     }
-    tuning->work_count = work->measured ? work->measured->count : 0;
+    tuning->work_count = work->measured ? measured_sample_size(work->measured) : 0;
 }
 
-static void describe_renewal(Tuner *tuner)
-{
-    const Scenario *scenario = &tuner->plan.scenario;
-    RiskModel *model = &tuner->model;
-    if (!tuner->plan.renew)
-        return;
-    if (scenario->renew == RENEW_AUTO)
-        model->renew_share = 1.0 / 3;
-    else if (scenario->like && !scenario_gives(scenario, "renew"))
-        model->renew_share = preset_find(scenario->like, NULL)->renews_after;
-    model->renew_period = model->renew_share > 0 ? 0 : scenario->renew;
-    /* Where renewal can die, the first lease must last the whole hold. */
-    model->renews = !scenario_has_fault(scenario, FAULT_RENEW_ERROR);
-}
-
-/* The round trips of a hold, and how many holds work, are whatever the sale's own code does. */
-static bool measure_model(Tuner *tuner, GError **error)
-{
-    const Scenario *scenario = &tuner->plan.scenario;
-    RiskModel *model = &tuner->model;
-    Micros ample = MIN(HOUR + 100 * scenario->rtt, LONGEST_DURATION);
-    g_autoptr(GPtrArray) trials = trials_new();
-    Trial *brief = trials_add(trials, tuner, ample, false);
-    trial_make_brief(brief);
-    if (!trials_run(tuner, trials, 0, error))
-        return false;
-    model->round_trips = trial_spread(brief, TIMING_HOLD_MAX)->max;
-
-    model->holds = (double)MIN(scenario->stock, scenario->buyers * scenario->purchases);
-    if (scenario->tries != UNLIMITED || scenario->wait != FOREVER || scenario->limit != FOREVER) {
-        g_ptr_array_set_size(trials, 0);
-        const Trial *whole = trials_add(trials, tuner, ample, false);
-        if (!trials_run(tuner, trials, PROBE_BUDGET, error))
-            return false;
-        /* A hold that the limit cuts off places no order. */
-        double holds = trial_spread(whole, TOTAL_ORDERS)->mean + (whole->summary->cut_short > 0);
-        model->holds = MIN(model->holds, holds);
-    }
-    model->holds = MAX(model->holds, 1);
-    risk_model_complete(model, tuner->asked->risk, MAX(tuner->asked->pause, 0));
-    return true;
-}
-
-/* The user's scripts may ignore the TTL that they are given, and only a crash shows that. */
-static bool check_expiry(Tuner *tuner, GError **error)
-{
-    const Scenario *scenario = &tuner->plan.scenario;
-    bool expires = lock_is(tuner->plan.lock, LOCK_EXPIRES);
-    if (scenario->own_lock) {
-        g_autoptr(GPtrArray) trials = trials_new();
-        /* A script may round its TTL up to whole seconds. */
-        const Trial *crash = trials_add_crash(trials, tuner, MAX(scenario->ttl, SECOND));
-        if (!trials_run(tuner, trials, 0, error))
-            return false;
-        expires = crash->summary->verdict != VERDICT_STUCK;
-    }
-    if (!expires)
-        tuner->tuning->found = TUNE_NO_EXPIRY;
-    return true;
-}
-
-/* Redlock, for one, refuses a TTL that its allowance for drift would use up. */
-static Micros workable(const Tuner *tuner, Micros ttl)
+/* A lock may refuse a very short TTL, which its allowance for clock drift would use up. */
+static Micros next_accepted_ttl(const Tuner *tuner, Micros ttl)
 {
     g_autoptr(GPtrArray) trials = trials_new();
-    while (ttl < LONGEST_DURATION && !trial_works(trials_add(trials, tuner, ttl, true)))
+    while (ttl < LONGEST_DURATION && !trial_can_run(trials_add(trials, tuner, ttl, true)))
         ttl = round_ttl_up(ttl + 1);
     return ttl;
 }
 
-/* No overrun among n times bounds the chance for each hold only to 3/n. */
-static void weigh_measured_times(Tuner *tuner, const Measured *measured)
+/* Measured times must be many enough, and reach far enough, for the risk that was asked. */
+static void check_sample(Tuner *tuner)
 {
     Tuning *tuning = tuner->tuning;
     const RiskModel *model = &tuner->model;
-    double least = 3 * model->holds / (double)measured->count;
     tuning->times_needed = (int64_t)MIN(ceil(3 * model->holds / tuning->risk * (1 - 1e-12)), 1e15);
-    tuner->least_known_risk = MIN(least, 1);
-    tuning->supported_risk = MIN(MAX(least, risk_at(model, LONGEST_DURATION)), 1);
+    tuning->supported_risk =
+        MAX(risk_least_known(model), risk_upper_bound(model, LONGEST_DURATION));
     if (tuning->supported_risk < 1)
         tuning->supported_ttl = risk_shortest_ttl(model, risk_at, tuning->supported_risk);
-    if (measured->count >= tuning->times_needed) {
-        if (tuning->ttl == FOREVER)
+
+    if (tuning->work_count >= tuning->times_needed) {
+        if (risk_shortest_ttl(model, risk_upper_bound, tuning->risk) == FOREVER)
             tuning->found = TUNE_OPEN_BUCKET;
-        return;
-    }
-    if (model->scenario->timeout == FOREVER)
+    } else if (model->scenario->timeout == FOREVER) {
         tuning->found = TUNE_TOO_FEW_TIMES;
-    else
-        tuning->ttl = risk_shortest_ttl(model, risk_bound_at, 0);
+    } else {
+        tuning->ttl = risk_shortest_ttl(model, risk_upper_bound, 0);
+    }
 }
 
-static void compute_ttl(Tuner *tuner)
+static void apply_formula(Tuner *tuner)
 {
     Tuning *tuning = tuner->tuning;
     const RiskModel *model = &tuner->model;
@@ -148,18 +57,25 @@ static void compute_ttl(Tuner *tuner)
     if (model->renews && model->pause == 0)
         tuning->found = TUNE_NEEDS_PAUSE;
     else if (model->scenario->work.measured && !model->renews)
-        weigh_measured_times(tuner, model->scenario->work.measured);
+        check_sample(tuner);
     if (tuning->found == TUNE_ANSWERED && tuning->ttl == FOREVER) {
         tuning->found = TUNE_NO_TTL_HELPS;
-        g_ptr_array_add(tuning->explanation,
-                        model->renews
-                            ? g_strdup("Renewals come too late in the lease to survive a "
-                                       "partition; use --renew auto.")
-                            : g_strdup_printf("Even %s is too short for this work; cut it "
-                                              "off with a timeout.",
-                                              duration_text(LONGEST_DURATION).text));
+        if (model->renews)
+            tuner_say(tuner,
+                      "Renewals come too late to survive a network fault. Use --renew auto.");
+        else
+            tuner_say(tuner, "Even %s is too short for this work. Stop the work with a time-out.",
+                      duration_text(LONGEST_DURATION).text);
     }
-    tuning->ttl = tuning->found == TUNE_ANSWERED ? workable(tuner, tuning->ttl) : NEVER;
+    tuning->ttl = tuning->found == TUNE_ANSWERED ? next_accepted_ttl(tuner, tuning->ttl) : NEVER;
+    tuner->formula_ttl = tuning->ttl;
+}
+
+/* Measured times are only a sample, so a TTL is sure to be long enough only above this. */
+static Micros sure_ttl(const Tuner *tuner)
+{
+    const Tuning *tuning = tuner->tuning;
+    return MAX(risk_shortest_ttl(&tuner->model, risk_upper_bound, tuning->risk), tuning->ttl);
 }
 
 static TtlCheck judge_check(const Tuner *tuner)
@@ -168,37 +84,48 @@ static TtlCheck judge_check(const Tuner *tuner)
     Micros ttl = tuner->asked->check;
     if (ttl == NEVER)
         return CHECK_NOT_ASKED;
+    /* Our example work says nothing about the user's TTL. */
+    if (!tuner->model.renews && !scenario_gives(&tuner->plan.scenario, "work"))
+        return CHECK_UNKNOWN;
     if (tuning->found == TUNE_ANSWERED)
-        return ttl >= tuning->ttl ? CHECK_PASSED : CHECK_TOO_SHORT;
-    /* Too few times cannot pass a TTL, but one that overruns it is enough to fail it. */
-    bool is_measured = tuning->found == TUNE_TOO_FEW_TIMES || tuning->found == TUNE_OPEN_BUCKET;
-    return is_measured && risk_proven_at(&tuner->model, ttl) > tuning->risk ? CHECK_TOO_SHORT
-                                                                            : CHECK_UNKNOWN;
+        return ttl < tuning->ttl       ? CHECK_TOO_SHORT
+               : ttl < sure_ttl(tuner) ? CHECK_UNKNOWN
+                                       : CHECK_PASSED;
+    /* Too few times cannot pass a TTL, but they can fail it. */
+    return tuning_lacks_times(tuning) && risk_lower_bound(&tuner->model, ttl) > tuning->risk
+               ? CHECK_TOO_SHORT
+               : CHECK_UNKNOWN;
 }
 
-static bool price_ttl(Tuner *tuner, GError **error)
+static Micros ttl_to_set(const Tuner *tuner)
+{
+    const char *like = tuner->plan.scenario.like;
+    Micros ttl = round_ttl_up(sure_ttl(tuner));
+    if (like && preset_find(like, NULL)->takes_whole_seconds)
+        return (ttl + SECOND - 1) / SECOND * SECOND;
+    return ttl;
+}
+
+static bool find_costs(Tuner *tuner, GError **error)
 {
     Tuning *tuning = tuner->tuning;
     const RiskModel *model = &tuner->model;
-    Micros *marks = tuning->marks, centre = tuning->ttl;
-    /* Whoever checks a TTL and names no other is not running our default. */
-    if (!tuner->lacks_ttl && (tuner->asked->check == NEVER || model->scenario->like ||
-                              scenario_gives(model->scenario, "ttl")))
-        marks[TTL_PRESENT] = model->scenario->ttl;
-    marks[TTL_CHECKED] = tuner->asked->check;
+    const Scenario *scenario = model->scenario;
+    Micros *marks = tuning->marks, centre = tuning->ttl, checked = tuner->asked->check;
+    /* A user who checks a TTL does not run our default one. */
+    if (!tuner->changes.had_no_ttl &&
+        (checked == NEVER || scenario->like || scenario_gives(scenario, "ttl")))
+        marks[TTL_PRESENT] = scenario->ttl;
     if (tuning->work_p99 > 0 && !model->renews)
         marks[TTL_P99] = (tuning->work_p99 + MILLISECOND - 1) / MILLISECOND * MILLISECOND;
     if (tuning->found == TUNE_ANSWERED) {
-        /* The figure to configure also allows for the luck of the measured times. */
-        Micros cautious = risk_shortest_ttl(model, risk_bound_at, tuning->risk);
         marks[TTL_SHORTEST] = tuning->ttl;
-        marks[TTL_ROUND] =
-            round_ttl_up(cautious == FOREVER ? tuning->ttl : MAX(cautious, tuning->ttl));
+        marks[TTL_ROUND] = ttl_to_set(tuner);
     } else {
-        const Measured *measured = model->scenario->work.measured;
+        const Measured *measured = scenario->work.measured;
         centre = measured->times[measured->point_count - 1] + model->round_trips + model->pause;
     }
-    tuning->sales_ttl = tuner->asked->check != NEVER ? tuner->asked->check : tuning->ttl;
+    tuning->sales_ttl = checked != NEVER ? checked : marks[TTL_ROUND];
     return tune_find_costs(tuner, centre, error);
 }
 
@@ -206,57 +133,58 @@ static bool tune(Tuner *tuner, GError **error)
 {
     Tuning *tuning = tuner->tuning;
     describe_work(&tuner->plan.scenario.work, tuning);
-    describe_renewal(tuner);
-    if (!measure_model(tuner, error) || !tune_find_hopeless(tuner, error))
-        return false;
-    tuning->holds = tuner->model.holds;
-    tuning->round_trips = tuner->model.round_trips;
-    tuning->pause = tuner->model.pause;
-    if (tuning->found == TUNE_ANSWERED && !check_expiry(tuner, error))
+    if (!tune_measure_inputs(tuner, error) || !tune_diagnose(tuner, error))
         return false;
     if (tuning->found == TUNE_ANSWERED)
-        compute_ttl(tuner);
+        apply_formula(tuner);
     if (tuning->found == TUNE_ANSWERED && !tune_confirm(tuner, error))
         return false;
     tuning->check = judge_check(tuner);
     tuning->marks[TTL_CHECKED] = tuner->asked->check;
-    return tuning->found > TUNE_OPEN_BUCKET || price_ttl(tuner, error);
+    if ((tuning->found == TUNE_ANSWERED || tuning_lacks_times(tuning)) && !find_costs(tuner, error))
+        return false;
+    tune_explain(tuner);
+    return true;
+}
+
+static ExitCode exit_code_of(const Tuning *tuning)
+{
+    if (tuning->check == CHECK_TOO_SHORT)
+        return EXIT_FAILED;
+    return tuning->found == TUNE_ANSWERED && tuning->check != CHECK_UNKNOWN ? EXIT_PASSED
+                                                                            : EXIT_NO_ANSWER;
 }
 
 Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const StudyOptions *options,
                    GError **error)
 {
-    if (scenario->fault_count > MOST_FAULTS - FAULTS_OF_OURS) {
+    if (scenario->fault_count > MOST_FAULTS - ADDED_FAULTS) {
         error_set(error, EXIT_BAD_INPUT, "faults: tune takes at most %d",
-                  MOST_FAULTS - FAULTS_OF_OURS);
+                  MOST_FAULTS - ADDED_FAULTS);
         return NULL;
     }
     g_autoptr(Report) report = report_new(REPORT_TUNE, ENGINE_VIRTUAL, scenario->seed);
-    g_ptr_array_extend(report->notes, scenario->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
-    Scenario filled = *scenario;
-    g_autofree char *arguments = fill_the_shop(&filled, report->notes);
-    if (arguments)
-        filled.arguments = arguments;
-
     report->tuning = tuning_new(asked->risk);
-    Tuner tuner = {.asked = asked, .options = options, .report = report, .tuning = report->tuning};
-    tuner.model.scenario = &tuner.plan.scenario;
-    tuner.lacks_ttl = filled.no_ttl;
-    filled.no_ttl = false;
-    if (!plan_make(&tuner.plan, &filled, ENGINE_VIRTUAL, error))
-        return NULL;
-    Scenario settled = tuner.plan.scenario;
-    settled.no_ttl = tuner.lacks_ttl;
-    report->scenario = scenario_to_json(&settled);
+    g_ptr_array_extend(report->notes, scenario->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
     if (scenario->work.measured)
         report->work_file = work_file_describe(scenario->work.measured);
+
+    g_autoptr(GString) run_options = g_string_new(NULL);
+    Tuner tuner = {.asked = asked,
+                   .options = options,
+                   .changes.options = run_options,
+                   .report = report,
+                   .tuning = report->tuning};
+    Scenario changed = *scenario;
+    tune_prepare(&changed, &tuner.changes, report->notes);
+    if (!plan_make(&tuner.plan, &changed, ENGINE_VIRTUAL, error))
+        return NULL;
+    Scenario shown = tuner.plan.scenario;
+    shown.no_ttl = scenario->no_ttl;
+    report->scenario = scenario_to_json(&shown);
     plan_note_unused_keys(&tuner.plan, report->notes);
     if (!tune(&tuner, error))
         return NULL;
-
-    tune_explain(&tuner);
-    report->exit_code = report->tuning->check == CHECK_TOO_SHORT ? EXIT_FAILED
-                        : report->tuning->found == TUNE_ANSWERED ? EXIT_PASSED
-                                                                 : EXIT_NO_ANSWER;
+    report->exit_code = exit_code_of(report->tuning);
     return g_steal_pointer(&report);
 }
