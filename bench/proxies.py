@@ -59,7 +59,8 @@ def proxy() -> None:
         assert ours.stdout
         port = int(ours.stdout.readline())
         rounds = [(commands_a_second(port), commands_a_second(HAPROXY_PORT)) for _ in range(5)]
-    our_rate, their_rate = map(statistics.median, zip(*rounds))
+    our_rate = statistics.median(rate for rate, _ in rounds)
+    their_rate = statistics.median(rate for _, rate in rounds)
     show("HAProxy, one thread, TCP mode", their_rate, "a second")
     show("ours", our_rate, "a second")
     show("  of HAProxy's rate", 100 * our_rate / their_rate, "%", at_least=90)

@@ -36,7 +36,11 @@ static void inject(Lock *lock, const Fault *fault)
 {
     State *state = lock->state;
     Micros until = world_now(lock->task) + fault->length;
-    if (fault->kind == FAULT_PARTITION)
+    if (!adapter_uses_proxy(state->adapter))
+        adapter_fail(state->adapter,
+                     "has sent nothing to FLASHLOCK_REDIS, so the fault %s cannot reach it",
+                     fault_kind_names[fault->kind]);
+    else if (fault->kind == FAULT_PARTITION)
         adapter_partition(state->adapter, until);
     else if (fault->kind == FAULT_DISCONNECT)
         adapter_disconnect(state->adapter, until);

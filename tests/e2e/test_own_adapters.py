@@ -46,6 +46,7 @@ def test_an_eviction_reaches_a_key_that_the_library_has_prefixed():
     ("echo ready; tr -d '\\n' </dev/urandom | tr -c x x", {}, "xxxx"),
     ("echo ready; read line; echo error; cat", {}, "no fault had struck"),
     (GRANTS, {"fault": "kind=late-reply,hold=1,by=1s"}, "created no key"),
+    (GRANTS, {"fault": "kind=partition,hold=1,for=1s"}, "has sent nothing"),
     (GRANTS, {"update": "fenced"}, "ok TOKEN"),
 ])
 def test_an_adapter_that_dies_or_talks_nonsense_ends_the_run(command, keys, message):
@@ -79,8 +80,9 @@ def test_an_adapter_that_never_grants_is_stuck():
     assert report["verdict"] == "stuck"
 
 
-@pytest.mark.parametrize("keys", [{"engine": "virtual"}, {"on_lost_lock": "abort"},
-                                  {"fault": "kind=partition,hold=1,for=1s", "redis": "/no.sock"}], ids=str)
+@pytest.mark.parametrize("keys", [
+    {"engine": "virtual"}, {"on_lost_lock": "abort"},
+    {"fault": "kind=partition,hold=1,for=1s", "redis": "no.sock"}], ids=str)
 def test_what_an_adapter_cannot_do_is_refused(keys):
     assert flashlock("run", lock_command=GRANTS, **keys).returncode == 2
 

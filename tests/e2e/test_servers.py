@@ -241,3 +241,12 @@ def test_redlock_takes_one_server_for_each_node():
 def test_server_faults_are_refused_before_anything_connects(fault):
     done = flashlock("run", redis=f"redis://127.0.0.1:{free_port()}", fault=f"kind={fault},hold=1")
     assert done.returncode == 2 and "refused on your own server" in done.stderr
+
+
+@pytest.mark.parametrize("kind, foreign_releases", [("partition", 1), ("disconnect", 0)])
+def test_a_release_that_was_given_up_on_lands_late_unless_disconnected(kind, foreign_releases):
+    with UserRedis() as server:
+        report = sale(redis=server.url, lock="set-del", stock=2, buyers=2, work="0ms,2500ms",
+                      ttl="2s", command_timeout="10ms", fault=f"kind={kind},hold=1,for=3s")
+        assert report["totals"]["foreign_releases"] == foreign_releases
+        assert not server.client.info("keyspace")

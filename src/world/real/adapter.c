@@ -234,8 +234,14 @@ bool adapter_removed_lock(const Adapter *adapter)
 
 /* ---- Faults ---- */
 
+bool adapter_uses_proxy(const Adapter *adapter)
+{
+    return adapter->tap && adapter->tap->was_used;
+}
+
 bool adapter_send_until_grant(Adapter *adapter, const char *question)
 {
+    g_assert(adapter->tap);
     adapter->tap->parks_grant = true;
     adapter_send(adapter, question);
     bool is_granted = await_line(adapter);

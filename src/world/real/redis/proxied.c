@@ -15,6 +15,7 @@ static bool on_sent(void *context)
 {
     Tap *tap = context;
     Node *node = tap->node;
+    tap->was_used = true;
     if (!tap->lock_key && !node->awaits_failover)
         return false;
     pthread_mutex_lock(&node->mutex);
