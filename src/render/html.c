@@ -2,6 +2,7 @@
 #include "render/render.h"
 
 #include "base/embedded.h"
+#include "result/words.h"
 
 extern const TextFile render_page_template_html, render_page_main_js;
 
@@ -37,17 +38,25 @@ static char *policy_hash(const char *text)
 }
 
 /* With no "<" left in it, no text of the user's can end the element that holds it. */
-static char *inert_json(const Report *report)
+static char *inert_json(const char *json)
 {
-    g_autofree char *json = report_to_json(report);
     g_auto(GStrv) pieces = g_strsplit(json, "<", -1);
     return g_strjoinv("\\u003c", pieces);
+}
+
+static char *words_text(void)
+{
+    cJSON *words = words_to_json();
+    g_autofree char *text = cJSON_PrintUnformatted(words);
+    cJSON_Delete(words);
+    return inert_json(text);
 }
 
 char *render_html(const Report *report)
 {
     g_autoptr(GString) style = join_files(".css");
-    g_autofree char *script = join_scripts(), *json = inert_json(report);
+    g_autofree char *script = join_scripts(), *words = words_text();
+    g_autofree char *report_json = report_to_json(report), *json = inert_json(report_json);
     g_autofree char *style_hash = policy_hash(style->str), *script_hash = policy_hash(script);
 
     GString *page = g_string_new(render_page_template_html.text);
@@ -55,6 +64,7 @@ char *render_html(const Report *report)
     g_string_replace(page, "{{script-hash}}", script_hash, 1);
     g_string_replace(page, "{{style}}", style->str, 1);
     g_string_replace(page, "{{script}}", script, 1);
+    g_string_replace(page, "{{words}}", words, 1);
     g_string_replace(page, "{{report}}", json, 1); /* last, since it may hold any of these marks */
     return g_string_free(page, FALSE);
 }

@@ -4,14 +4,18 @@ PYTEST_DONT_REWRITE
 """
 import json
 import pathlib
+import re
 import subprocess
 
 import pytest
 
+from harness import report_of
 
-@pytest.fixture(scope="session", params=["chromium", "firefox-esr"])
+
+@pytest.fixture(scope="session", params=[pytest.param(name, marks=pytest.mark.xdist_group(name))
+                                         for name in ("chromium", "firefox-esr")])
 def browser(request):
-    """A test file gets this with `pytest_plugins = ["browser"]`."""
+    """A test file gets this with `pytest_plugins = ["browser"]`. One worker drives each."""
     started = Browser(request.param)
     yield started
     started.close()
@@ -51,9 +55,24 @@ class Browser:
             self.do("goto", "about:blank")
         self.do("goto", pathlib.Path(path).resolve().as_uri() + fragment)
 
+    def draw(self, *words, size=(1280, 720), **keys):
+        """Runs a command, opens its page, and returns its report."""
+        report = report_of(*words, html="page.html", **{"seed": 1, **keys})
+        self.open("page.html", *size)
+        return report
+
+    def redraw(self, report, size=(1280, 720)):
+        """Opens page.html with another report in it."""
+        page = pathlib.Path("page.html")
+        page.write_text(re.sub(r'(?s)(?<=id="report">).*?(?=</script>)',
+                               lambda _: json.dumps(report), page.read_text(), count=1))
+        self.open(page, *size)
+
     def settle(self):
-        """Waits until the page has heard of a change of its size or of a scroll."""
-        self.js("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        """Waits until the page has drawn itself again after a change of size or a scroll."""
+        self.js("""(async () => {
+            for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
+        })()""")
 
     def js(self, expression):
         return self.do("evaluate", expression)
@@ -75,7 +94,7 @@ class Browser:
 
     def click(self, selector, index=0):
         """With the mouse, once the element has been scrolled into sight."""
-        box = self.js(f"""((e) => (e.scrollIntoView({{block: 'nearest', inline: 'nearest'}}),
+        box = self.js(f"""((e) => (e.scrollIntoView({{block: 'center', inline: 'nearest'}}),
             e.getBoundingClientRect().toJSON()))(
             document.querySelectorAll({json.dumps(selector)})[{index}])""")
         self.do("mouse.click", *centre(box))
@@ -90,15 +109,6 @@ class Browser:
             if modifier:
                 self.do("keyboard.up", modifier)
 
-    def steps(self):
-        """Presses the right arrow to the end: (sentence, holders, believers, readers, stock)."""
-        steps = self.js("""(() => {
-            const steps = [];
-            for (let i = 0; i <= document.querySelector('.stepping input').max; i++) {
-                dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight'}));
-                const parts = document.querySelectorAll('.sentence, .facts dd');
-                steps.push([...parts].map((part) => part.textContent.replaceAll('\\xa0', ' ')));
-            }
-            return steps;
-        })()""")
-        return [tuple(step) for step in steps]
+    def drag(self, start, end):
+        for action in ("move", *start), ("down",), ("move", *end), ("up",):
+            self.do("mouse." + action[0], *action[1:])

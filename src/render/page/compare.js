@@ -1,76 +1,18 @@
 /* The page of a comparison: a coloured table, in which each cell opens its details and its replay. */
-import { button, fill, html, set, table } from './dom.js';
-import { verdictShares } from './many.js';
-import { badge, card, checkBadge, checkList, command, pageEnd, pageHead } from './parts.js';
+import { cellsFor, keysOf, signNotes } from './cells.js';
+import { definitions, html, set, table } from './dom.js';
+import { badge, card, checkBadge, pageEnd, pageHead } from './parts.js';
 import {
-  TROUBLES,
-  VERDICTS,
   VERDICT_NAMES,
   capital,
   counted,
   figure,
+  measureClass,
   measureTitle,
   measureWords,
-  percent,
 } from './words.js';
 
-/** @typedef {(row: Row, isBrief: boolean) => HTMLElement} CellMaker */
-
-/**
- * What sets a row apart.
- * @param {Row} row
- * @returns {Record<string, string>}
- */
-function keysOf(row) {
-  return { scenario: row.scenario, ...row.vary };
-}
-
-/** @param {Row} row @param {string[]} keys */
-function rowDetails(row, keys) {
-  const title = html(
-    'h2',
-    keys.map((key) => html('span', html('span.faint', `${key} `), keysOf(row)[key])),
-  );
-  if ('skipped' in row) return [title, html('p', `Does not apply: ${row.skipped}.`)];
-  const troubles = Object.keys(TROUBLES).filter((name) => row.summary[name].share > 0);
-  const means = troubles.map(
-    (name) => `${measureTitle(name).toLowerCase()} ${figure(row.summary[name].mean)}`,
-  );
-  return [
-    html('div.summary', title, verdictShares(row)),
-    row.checks && checkList(row.checks, row.runs_cut_short > 0),
-    command(
-      `${means.length ? `In the mean sale: ${means.join(', ')}. ` : ''}Replay the worst:`,
-      row.replay,
-    ),
-  ];
-}
-
-/**
- * Makes the cells, each of which fills the panel.
- * @param {HTMLElement} panel
- * @param {string[]} keys
- * @returns {CellMaker}
- */
-function cellsFor(panel, keys) {
-  /** @type {Element | null} */
-  let chosen = null;
-  return (row, isBrief) => {
-    const choose = () => {
-      chosen?.removeAttribute('aria-current');
-      chosen = set(cell, { 'aria-current': 'true' });
-      fill(panel, rowDetails(row, keys));
-    };
-    const cell = button('cell', '–', choose, 'Does not apply');
-    if ('skipped' in row) return cell;
-    const { sign, name, tone } = VERDICTS[row.verdict];
-    const share = row.verdicts[row.verdict] / row.runs;
-    const words = share < 1 ? `${name} ${percent(share)}` : name;
-    cell.classList.add(tone);
-    fill(cell, [html('b', sign), isBrief ? share < 1 && percent(share) : words]);
-    return set(cell, { 'aria-label': words, title: row.replay ?? words });
-  };
-}
+/** @typedef {import('./cells.js').CellMaker} CellMaker */
 
 /**
  * @param {Row[]} rows
@@ -104,13 +46,14 @@ function lockName({ vary }, first) {
   return parts.map(([, value]) => value).join(' + ');
 }
 
-const COST_HEADINGS = ['Sell-out', 'Wait p99', 'Round trips an order'];
+const COST_HEADINGS = ['Sell-out', 'Wait p99', 'Round trips per order'];
 
 /** @param {Summary} row */
 function costs({ summary }) {
   const orders = summary.orders.mean;
   const mean = (/** @type {string} */ name) => measureWords(name, summary[name].mean);
-  const sellOut = summary.unsold.share > 0 ? '–' : mean('last_order_ms');
+  const sellOut =
+    summary.unsold.share > 0 || summary.final_stock.max > 0 ? '–' : mean('last_order_ms');
   return [
     sellOut,
     mean('wait_ms.p99'),
@@ -127,21 +70,12 @@ function rowTable(rows, keys, cell) {
     ...['overruns', 'rejected_writes', 'cancelled_orders', 'gave_up', 'unsold'].filter(isSeen),
   ];
   const hasChecks = rows.some((row) => 'checks' in row);
-  const figures = (/** @type {Summary} */ row) => [
-    ...(row.checks
-      ? [
-          checkBadge(
-            row.checks.every(({ passed }) => passed),
-            row.runs_cut_short > 0,
-          ),
-        ]
-      : []),
-    ...troubles.map((name) =>
-      html(
-        row.summary[name].mean ? `span.figure.${TROUBLES[name]}` : 'span',
-        figure(row.summary[name].mean),
-      ),
-    ),
+  const figures = (/** @type {RanRow} */ row) => [
+    ...(hasChecks ? [row.exit_code !== undefined && checkBadge(row.exit_code)] : []),
+    ...troubles.map((name) => {
+      const { mean } = row.summary[name];
+      return html(`span.figure${measureClass(name, mean)}`, figure(mean));
+    }),
     ...costs(row),
   ];
   const headings = [
@@ -185,6 +119,12 @@ function costCard(rows) {
 }
 
 /** @param {CompareReport} report */
+function hazardCard({ hazards = {} }) {
+  const meanings = Object.entries(hazards);
+  return meanings.length > 0 && card('The hazards', definitions(meanings, 'dl.hazards'));
+}
+
+/** @param {CompareReport} report */
 export function comparePage(report) {
   const { rows, grid } = report;
   const ran = rows.flatMap((row) => ('skipped' in row ? [] : row));
@@ -196,16 +136,18 @@ export function comparePage(report) {
   const panel = set(
     html(
       'div.panel',
-      html('p.faint', 'Click a verdict for its details, and the command that replays it.'),
+      html('p.faint', 'Choose a cell to see its details, and the command that replays it.'),
     ),
     { 'aria-live': 'polite' },
   );
-  const cell = cellsFor(panel, keys);
+  const cell = cellsFor(report, panel, keys);
   const seen = VERDICT_NAMES.filter((verdict) => ran.some((row) => row.verdict === verdict));
   const runs = ran.reduce((most, row) => Math.max(most, row.runs), 0);
   const [down, across] = keys;
   const result = card(
-    `The worst verdict in ${counted(runs, 'sale')} each`,
+    ran.some((row) => 'complete' in row)
+      ? 'The worst verdict that was found'
+      : `The worst verdict in ${counted(runs, 'sale')} each`,
     grid &&
       matrix(
         rows,
@@ -229,14 +171,21 @@ export function comparePage(report) {
       seen.map((verdict) => badge(verdict)),
       html(
         'span.faint',
-        ran.length < rows.length && 'A dash does not apply. ',
-        'A share shows where only some sales had that verdict.',
+        signNotes(rows),
+        'A percentage is the share of sales with that verdict.',
         !grid && ' Figures are means.',
       ),
     ),
+    report.no_answer && html('p.notice', `No answer: ${report.no_answer}.`),
     panel,
   );
   const subject = rows.length && !keys.includes('scenario') ? ` of ${rows[0].scenario}` : '';
   const title = grid ? 'Locks against hazards' : counted(rows.length, 'combination') + subject;
-  return [pageHead(report, title), result, grid && costCard(rows), ...pageEnd(report)];
+  return [
+    pageHead(report, title),
+    result,
+    hazardCard(report),
+    grid && costCard(rows),
+    ...pageEnd(report),
+  ];
 }

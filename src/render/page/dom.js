@@ -2,6 +2,7 @@
 
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number>} Attributes */
+/** @typedef {{clientX: number, clientY: number}} Point */
 
 /** @template {Element} E @param {E} element @param {Child[]} children */
 export function fill(element, children) {
@@ -72,35 +73,53 @@ export function rem() {
 export function drawToFit(element, draw) {
   let drawn = 0;
   const redraw = () => {
-    if (element.clientWidth !== drawn) draw((drawn = element.clientWidth));
+    const width = element.clientWidth;
+    if (width > 0 && width !== drawn) draw((drawn = width));
   };
   queueMicrotask(redraw);
-  addEventListener('resize', redraw);
+  // A drawing changes the element's height, which an observer must not do itself.
+  new ResizeObserver(() => requestAnimationFrame(redraw)).observe(element);
   return element;
 }
 
 /**
  * Details beside the pointer, or under a finger.
  * @param {HTMLElement} area
- * @param {(event: MouseEvent) => Child[] | null} describe
+ * @param {(point: Point) => Child[] | null} describe
  */
 export function showDetailsOver(area, describe) {
-  const tip = set(html('div.tip'), { role: 'tooltip', hidden: '' });
-  const show = (/** @type {MouseEvent} */ event) => {
-    const details = event.buttons ? null : describe(event);
+  const tip = set(html('div.tip'), { role: 'status', hidden: '' });
+  /** @type {Point | null} */
+  let shownAt = null;
+  let scrolledTo = 0;
+  const hide = () => showAt(null);
+  const hideIfMoved = () => scrollY !== scrolledTo && hide();
+  const showAt = (/** @type {Point | null} */ point) => {
+    const details = point && describe(point);
+    shownAt = point;
     tip.hidden = !details;
     if (!details) return;
-    document.body.append(fill(tip, details));
-    const { offsetWidth: width, offsetHeight: height } = tip;
-    const { clientX: x, clientY: y } = event;
+    if (!tip.isConnected) area.append(tip);
+    const { offsetWidth: width, offsetHeight: height } = fill(tip, details);
+    const { clientX: x, clientY: y } = point;
     tip.style.left = `${Math.max(4, x + 16 + width < innerWidth ? x + 16 : x - 16 - width)}px`;
     tip.style.top = `${Math.max(4, y + 16 + height < innerHeight ? y + 16 : y - 16 - height)}px`;
+    scrolledTo = scrollY;
+    addEventListener('scroll', hideIfMoved, { once: true });
   };
-  const hide = () => (tip.hidden = true);
-  area.addEventListener('pointermove', show);
-  area.addEventListener('click', show);
+  area.addEventListener('pointermove', (event) => showAt(event.buttons ? null : event));
+  area.addEventListener('click', showAt);
+  area.addEventListener('pointerdown', hide);
   area.addEventListener('pointerleave', hide);
-  for (const kind of ['scroll', 'keydown', 'pointerdown']) addEventListener(kind, hide, true);
+  return { showAt, refresh: () => showAt(shownAt) };
+}
+
+/** @param {string} name @param {Child[]} items */
+export function list(name, items) {
+  return html(
+    name,
+    items.map((item) => html('li', item)),
+  );
 }
 
 /** @param {[string, Child][]} pairs those with no value are left out @param {string} name */

@@ -4,14 +4,19 @@
  * @param {HTMLElement} area
  * @param {(pixels: number) => void} pan
  * @param {(factor: number, clientX: number) => void} zoom above 1 zooms in
+ * @param {(point: import('./dom.js').Point) => void} tap for a click that ends no drag
  */
-export function watchGestures(area, pan, zoom) {
+export function watchGestures(area, pan, zoom, tap) {
   /** Where each finger or button is down. @type {Map<number, number>} */
   const pointers = new Map();
-  area.addEventListener('pointerdown', (event) => pointers.set(event.pointerId, event.clientX));
-  addEventListener('pointerup', (event) => pointers.delete(event.pointerId));
-  addEventListener('pointercancel', (event) => pointers.delete(event.pointerId));
-  addEventListener('pointermove', ({ pointerId, clientX }) => {
+  let pressedAt = 0;
+  area.addEventListener('pointerdown', ({ pointerId, clientX, button }) => {
+    if (button !== 0) return;
+    pointers.set(pointerId, (pressedAt = clientX));
+    area.setPointerCapture(pointerId); // A drag goes on outside the area, and over a new drawing.
+  });
+  area.addEventListener('lostpointercapture', (event) => pointers.delete(event.pointerId));
+  area.addEventListener('pointermove', ({ pointerId, clientX }) => {
     const was = pointers.get(pointerId);
     if (was === undefined) return;
     pointers.set(pointerId, clientX);
@@ -19,6 +24,7 @@ export function watchGestures(area, pan, zoom) {
     if (other === undefined) pan(was - clientX);
     else zoom((Math.abs(clientX - other) + 10) / (Math.abs(was - other) + 10), other);
   });
+  area.addEventListener('click', (event) => Math.abs(event.clientX - pressedAt) < 5 && tap(event));
   area.addEventListener('dblclick', (event) => zoom(event.shiftKey ? 0.5 : 2, event.clientX));
   area.addEventListener(
     'wheel',

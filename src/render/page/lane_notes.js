@@ -1,9 +1,11 @@
 /* What explains the lanes: the details of one hold, and the legend. */
 import { line } from './axis.js';
+import { clockOf } from './clock.js';
 import { definitions, html, svg } from './dom.js';
-import { mark, outcomeShape, outcomeWords, strikeWords } from './lanes.js';
+import { faultWords } from './lanes.js';
+import { MARKS, STEP_MARKS, mark, outcomeMark } from './marks.js';
 import { legendOf } from './parts.js';
-import { figure, moment, time } from './words.js';
+import { WORDS, capital, figure, time } from './words.js';
 
 /**
  * @typedef {import('./sale_model.js').Lane} Lane
@@ -11,77 +13,72 @@ import { figure, moment, time } from './words.js';
  */
 
 /** @param {Sale} sale @param {Lane} lane */
-export function laneDetails(sale, { hold, lock, strikes, renewals }) {
-  const at = (/** @type {number | null} */ ms) => ms !== null && moment(ms);
+export function laneDetails({ report }, { hold, faults, renewals }) {
+  const at = (/** @type {number | null} */ ms) => ms !== null && clockOf(report).moment(ms);
   const failed = renewals.filter(({ renewed }) => !renewed).length;
-  const hasLock = sale.report.lock_scope !== 'none';
+  /** @type {[string, string][]} */
+  const spans = hold.spans.map(([kind, from, to]) => [
+    capital(WORDS.spans[kind].title),
+    `${time(to - from)}, until ${at(to)}`,
+  ]);
   return [
-    html('strong', `Hold ${hold.n}, buyer ${hold.buyer}`),
+    html('strong', `Hold ${hold.n}${hold.buyer ? `, buyer ${hold.buyer}` : ''}`),
     definitions([
-      [
-        'Waited',
-        hasLock && hold.requested_ms !== null && time(hold.acquired_ms - hold.requested_ms),
-      ],
-      [hasLock ? 'Granted at' : 'Began at', at(hold.acquired_ms)],
+      ['Lock', hold.key],
+      ['Began at', at(hold.acquired_ms)],
+      ['Token', hold.token_rank ? String(hold.token_rank) : null],
+      ...spans,
       ['Read', hold.stock_read !== null && `a stock of ${figure(hold.stock_read)}`],
       ['Work', hold.work_ms !== null && time(hold.work_ms)],
-      ['Faults', strikes.map(strikeWords).join(', ')],
+      ['Faults', faults.map(faultWords).join(', ')],
       [
         'Renewals',
         renewals.length > 0 &&
           `${figure(renewals.length)}${failed ? `, of which ${figure(failed)} failed` : ''}`,
       ],
-      ['Lease until', at(hold.lease_end_ms)],
-      ['Lock taken at', lock.how === 'taken' && at(lock.at)],
       ['Finished at', at(hold.finished_ms)],
-      ['Outcome', outcomeWords(hold)],
+      ['Outcome', hold.outcome],
       ['First sold by', hold.duplicate_of !== null && `hold ${hold.duplicate_of}`],
       [
         'Release',
-        hasLock &&
-          (hold.released_ms === null
-            ? 'never tried'
-            : `${hold.release}, at ${at(hold.released_ms)}`),
+        report.lock_scope !== 'none' &&
+          (hold.released_ms === null ? 'none' : `${hold.release}, at ${at(hold.released_ms)}`),
       ],
+      ['Uncertain', hold.uncertain && 'the record does not show all of this hold'],
     ]),
   ];
 }
 
+/** @param {string} kind */
+function spanSample(kind) {
+  if (kind === 'waiting') return line(kind, 1, 8, 23, 8);
+  const height = kind === 'lease' || kind === 'overlap' ? 15 : 12;
+  return svg(`rect.${kind}`, { x: 1, y: 8 - height / 2, width: 22, height });
+}
+
 /**
- * Only the marks that this sale has.
+ * Only the bars and marks that this sale has had, up to a moment.
  * @param {Sale} sale
+ * @param {number} until
  */
-export function legend({ report, lanes, overlaps }) {
-  const any = (/** @type {(lane: Lane) => unknown} */ test) => lanes.some(test);
-  const has = (/** @type {string} */ shape) => any(({ hold }) => outcomeShape(hold) === shape);
-  const box = (/** @type {string} */ name, height = 12) =>
-    svg(`rect.${name}`, { x: 1, y: 8 - height / 2, width: 22, height });
-  const sign = (/** @type {string} */ shape) => mark(shape, 12, 8, 6);
-  const hasLock = report.lock_scope !== 'none';
-  return legendOf([
-    [hasLock, 'waiting', line('waiting', 1, 8, 23, 8)],
-    [hasLock, 'working with the lock', box('working')],
-    [
-      any(({ hold }) => hold.lease_end_ms !== null),
-      report.lease_is_assumed ? 'lease asked for' : 'lease',
-      box('lease', 14),
-    ],
-    [
-      !hasLock ||
-        any(({ hold, lock, letGo }) =>
-          lock.how === 'released' ? (hold.finished_ms ?? 0) > letGo : lock.at < letGo,
-        ),
-      hasLock ? 'working without it' : 'working with no lock',
-      box('unlocked'),
-    ],
-    [hasLock && any(({ lock, letGo }) => lock.at > letGo), 'lock left behind', box('abandoned')],
-    [overlaps.length, 'overlap', box('overlap', 16)],
-    [report.renewals.some(({ renewed }) => renewed), 'renewal', box('working'), sign('renewal')],
-    [report.renewals.some(({ renewed }) => !renewed), 'failed renewal', sign('unrenewed')],
-    [report.strikes.length, 'fault', sign('fault')],
-    [has('order'), 'order', sign('order')],
-    [has('refused'), 'order refused or cancelled', sign('refused')],
-    [has('duplicate'), 'sold twice', sign('duplicate')],
-    [has('oversold'), 'oversold', sign('oversold')],
-  ]);
+export function legend({ lanes }, until) {
+  const used = new Set();
+  const note = (/** @type {unknown} */ name, /** @type {number | null} */ at) =>
+    at !== null && at <= until && used.add(name);
+  for (const { hold, faults, renewals, steps } of lanes) {
+    for (const [kind, from] of hold.spans) note(kind, from);
+    for (const { kind, at_ms } of steps) note(STEP_MARKS[kind], at_ms);
+    for (const { renewed, at_ms } of renewals) note(renewed ? 'renewal' : 'unrenewed', at_ms);
+    for (const { at_ms } of faults) note('fault', at_ms);
+    note(outcomeMark(hold), hold.finished_ms);
+  }
+  /** @type {Parameters<typeof legendOf>[0]} */
+  const entries = [];
+  for (const [kind, { title }] of Object.entries(WORDS.spans))
+    entries.push([used.has(kind), title, spanSample(kind)]);
+  for (const [name, [title]] of Object.entries(MARKS)) {
+    const under = name === 'renewal' ? [spanSample('held')] : [];
+    entries.push([used.has(name), title, ...under, mark(name, 12, 8, 7)]);
+  }
+  return legendOf(entries);
 }

@@ -3,11 +3,12 @@ import { label, line, linear, roundTicks } from './axis.js';
 import { drawToFit, fill, html, rem, svg, table } from './dom.js';
 import { badge, card, command, pageEnd, pageHead, verdictBanner } from './parts.js';
 import {
-  TROUBLES,
-  VERDICTS,
+  TROUBLE_NAMES,
   VERDICT_NAMES,
+  WORDS,
   counted,
   figure,
+  measureClass,
   measureTitle,
   measureWords,
   percent,
@@ -18,8 +19,8 @@ export function verdictShares({ verdicts, runs }) {
   const seen = VERDICT_NAMES.filter((verdict) => verdicts[verdict] > 0);
   const parts = seen.map((verdict) => {
     const part = html(
-      `span.${VERDICTS[verdict].tone}`,
-      verdicts[verdict] / runs > 0.06 && VERDICTS[verdict].sign,
+      `span.${WORDS.verdicts[verdict].tone}`,
+      verdicts[verdict] / runs > 0.06 && WORDS.verdicts[verdict].sign,
     );
     part.style.flexGrow = String(verdicts[verdict]);
     return part;
@@ -38,7 +39,7 @@ export function verdictShares({ verdicts, runs }) {
 function drawHistogram(name, bins, width) {
   const unit = rem();
   const [height, floor] = [unit * 8, unit * 6.6];
-  const grain = name.includes('_ms') ? 0.001 : 1;
+  const grain = WORDS.measures[name].is_time ? 0.001 : 1;
   const [from, to] = [bins[0].from - grain / 2, bins[bins.length - 1].to + grain / 2];
   const most = Math.max(...bins.map(({ sales }) => sales));
   const left = unit * (figure(most).length * 0.5 + 0.6);
@@ -49,10 +50,9 @@ function drawHistogram(name, bins, width) {
     const range = [...new Set([bin.from, bin.to].map((value) => measureWords(name, value)))].join(
       ' to ',
     );
-    const tone = bin.from || bin.to ? TROUBLES[name] : null;
     const place = { x: start, y: top, width: Math.max(end - start - 1, 1), height: floor - top };
     return svg(
-      tone ? `rect.bin.${tone}` : 'rect.bin',
+      `rect.bin${measureClass(name, bin.from || bin.to)}`,
       place,
       svg('title', {}, `${range}: ${counted(bin.sales, 'sale')}`),
     );
@@ -75,25 +75,26 @@ function drawHistogram(name, bins, width) {
  * @param {Summary} summary
  */
 function histograms({ summary }) {
-  const names = [
-    ...Object.keys(TROUBLES),
+  const names = new Set([
+    ...TROUBLE_NAMES,
     'orders',
     'last_order_ms',
     'wait_ms.p99',
     'hold_ms.max',
-    'stall_ms.max',
-  ];
-  return names.flatMap((name) => {
-    const { bins = [], mean, max } = summary[name];
-    if (bins.length < 2) return [];
-    const plot = html('div');
-    const caption = html(
-      'span.faint',
-      ` mean ${measureWords(name, mean)}, most ${measureWords(name, max)}`,
-    );
-    drawToFit(plot, (width) => fill(plot, [drawHistogram(name, bins, width)]));
-    return html('figure', html('figcaption', html('strong', measureTitle(name)), caption), plot);
-  });
+  ]);
+  return [...names]
+    .filter((name) => summary[name])
+    .flatMap((name) => {
+      const { bins = [], mean, max } = summary[name];
+      if (bins.length < 2) return [];
+      const plot = html('div');
+      const caption = html(
+        'span.faint',
+        ` mean ${measureWords(name, mean)}, largest ${measureWords(name, max)}`,
+      );
+      drawToFit(plot, (width) => fill(plot, [drawHistogram(name, bins, width)]));
+      return html('figure', html('figcaption', html('strong', measureTitle(name)), caption), plot);
+    });
 }
 
 /** @param {Summary} summary */
@@ -102,23 +103,25 @@ function spreadTable({ summary }) {
     measureTitle(name),
     measureWords(name, mean),
     measureWords(name, max),
-    TROUBLES[name] && percent(share),
-    TROUBLES[name] && interval.map(percent).join(' to '),
+    WORDS.measures[name]?.tone && percent(share),
+    WORDS.measures[name]?.tone && interval.map(percent).join(' to '),
   ]);
-  return table(['In one sale', 'Mean', 'Most', 'Sales with any', '95% interval'], rows);
+  return table(['In one sale', 'Mean', 'Largest', 'Sales that had any', '95% interval'], rows);
 }
 
 /** @param {ManyReport} report */
 export function manyPage(report) {
   const { verdict, verdicts, runs } = report;
-  const { name } = VERDICTS[verdict];
+  const { title } = WORDS.verdicts[verdict];
   const count = verdicts[verdict] === runs ? 'all' : `${figure(verdicts[verdict])} of`;
   const caveat =
-    verdict === 'safe' ? ' A rarer fault, or one that this scenario lacks, would not show.' : '';
+    verdict === 'safe'
+      ? ' They say nothing about rarer faults, or about faults that this scenario does not have.'
+      : '';
   const charts = histograms(report);
   return [
     pageHead(report),
-    verdictBanner(verdict, `${name} in ${count} ${counted(runs, 'sale')}.${caveat}`),
+    verdictBanner(report, `${title} in ${count} ${counted(runs, 'sale')}.${caveat}`),
     card(
       'Verdicts',
       verdictShares(report),

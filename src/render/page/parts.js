@@ -1,8 +1,10 @@
 /* What every kind of page has: its head, commands to copy, and how it ends. */
-import { button, definitions, html, set, svg } from './dom.js';
-import { VERDICTS, capital, counted, figure, time } from './words.js';
+import { button, definitions, html, list, svg } from './dom.js';
+import { WORDS, capital, counted, figure, time } from './words.js';
 
 /** @typedef {import('./dom.js').Child} Child */
+
+const COPIED_MS = 1500;
 
 /** @param {string} title @param {...(Child | Child[])} children */
 export function card(title, ...children) {
@@ -10,8 +12,8 @@ export function card(title, ...children) {
 }
 
 /** @param {Verdict} verdict @param {string} text */
-export function badge(verdict, text = VERDICTS[verdict].name) {
-  const { tone, sign } = VERDICTS[verdict];
+export function badge(verdict, text = WORDS.verdicts[verdict].title) {
+  const { tone, sign } = WORDS.verdicts[verdict];
   return html(`span.badge.${tone}`, html('b', sign), text);
 }
 
@@ -30,10 +32,18 @@ export function banner(tone, word, headline, ...more) {
   );
 }
 
-/** @param {Verdict} verdict @param {string | null} cause */
-export function verdictBanner(verdict, cause) {
-  const { tone, sign, name, meaning } = VERDICTS[verdict];
-  return banner(tone, `${sign} ${name}`, meaning, cause && html('p.cause', cause));
+/**
+ * It is never green when the report has no answer.
+ * @param {AnyReport & {verdict: Verdict}} report
+ * @param {string | null} cause
+ */
+export function verdictBanner({ verdict, no_answer: why }, cause) {
+  const { tone, sign, title, meaning } = WORDS.verdicts[verdict];
+  const details = cause && html('p.cause', cause);
+  if (why && (verdict === 'safe' || verdict === 'inconclusive'))
+    return banner('neutral', '? No answer', `${capital(why)}.`, details);
+  const caveat = why && html('p.cause', `No answer: ${why}.`);
+  return banner(tone, `${sign} ${title}`, meaning, details, caveat);
 }
 
 /**
@@ -56,18 +66,22 @@ export function command(purpose, text) {
     'code',
     text.split(/( +)/).map((word) => (word.trim() ? html('span', word) : word)),
   );
+  const say = (/** @type {string} */ word) => {
+    copy.textContent = word;
+    setTimeout(() => (copy.textContent = 'Copy'), COPIED_MS);
+  };
   const copy = button('copy', 'Copy', () => {
     getSelection()?.selectAllChildren(code); // Where the clipboard is out of reach, Ctrl-C will do.
     navigator.clipboard?.writeText(text).then(
-      () => (copy.textContent = 'Copied'),
-      () => (copy.textContent = 'Selected'),
+      () => say('Copied'),
+      () => say('Selected'),
     );
   });
   return html('div.command', html('p', purpose), html('div', code, copy));
 }
 
 /** The page follows the system's theme, unless this says otherwise: a projector is seldom dark. */
-function themeButton() {
+export function themeButton() {
   const { dataset } = document.documentElement;
   const system = matchMedia('(prefers-color-scheme: dark)');
   const choose = (/** @type {boolean} */ isDark) => (dataset.theme = isDark ? 'dark' : 'light');
@@ -79,6 +93,11 @@ function themeButton() {
 /** @param {AnyReport} report @returns {[string, Child][]} */
 function settings(report) {
   const { scenario } = report;
+  /** @type {[string, Child][]} */
+  const given = Object.entries(('given' in report && report.given) || {}).map(([key, value]) => [
+    key.replaceAll('_', ' '),
+    typeof value === 'string' ? value : JSON.stringify(value),
+  ]);
   const isExpiring = !('lease_ms' in report) || report.lease_ms !== null;
   const text = (/** @type {string} */ key) => [scenario?.[key] ?? ''].flat().join(', ');
   const unless = (/** @type {string} */ key, /** @type {string} */ usual) =>
@@ -90,13 +109,18 @@ function settings(report) {
     ['update', text('update')],
     ['on lost lock', unless('on_lost_lock', 'ignore')],
     ['work', text('work')],
+    ...given.filter(([key]) => key !== 'seed'),
     ['engine', report.engine],
-    ['seed', String(report.seed)],
+    ['seed', String(report.seed ?? '')],
   ];
 }
 
-/** @param {AnyReport} report @param {string} [title] if the report has no scenario to name it */
-export function pageHead(report, title = '') {
+/**
+ * @param {AnyReport} report
+ * @param {string} [title] if the report has no scenario to name it
+ * @param {Child} [control] stands beside the theme's button
+ */
+export function pageHead(report, title = '', control = null) {
   const { scenario } = report;
   const sale =
     scenario &&
@@ -109,34 +133,37 @@ export function pageHead(report, title = '') {
       'div.title',
       html('h1', heading),
       html('span.brand', `flashlock ${report.command}`),
+      control,
       themeButton(),
     ),
     definitions([['sale', scenario?.title && sale], ...settings(report)], 'dl.settings'),
-    report.cut_short && html('p.notice', `Cut short: ${report.cut_short}`),
+    report.cut_short && html('p.notice', `Stopped early: ${report.cut_short}`),
   );
 }
 
-/** What held until the end, held; what held until the job was cut short, may not.
- * @param {boolean} passed @param {boolean} wasCutShort */
-export function checkBadge(passed, wasCutShort) {
-  if (!passed) return badge('corrupt', 'Not met');
-  return wasCutShort ? badge('inconclusive', 'No answer') : badge('safe', 'Met');
+/** What an exit code says of the expectations. @param {number} exitCode */
+export function checkBadge(exitCode) {
+  if (exitCode === 0) return badge('safe', 'Met');
+  return exitCode === 1 ? badge('corrupt', 'Not met') : badge('inconclusive', 'No answer');
 }
 
-/** @param {Check[]} checks @param {boolean} wasCutShort */
-export function checkList(checks, wasCutShort) {
+/** @param {Check[]} checks @param {boolean} isUnanswered so a check that passed proves nothing */
+export function checkList(checks, isUnanswered) {
   const say = (/** @type {Check} */ { passed, expected, found }) =>
-    html('li', checkBadge(passed, wasCutShort), ` Expected ${expected}; found ${found}`);
+    html(
+      'li',
+      checkBadge(passed ? (isUnanswered ? 3 : 0) : 1),
+      ` Expected ${expected}; found ${found}`,
+    );
   return html('ul.checks', checks.map(say));
 }
 
-/** @param {Scenario} scenario */
-function scenarioText(scenario) {
+/** The text of a scenario's file, with a line for each key. @param {Scenario} scenario */
+export function scenarioFile(scenario) {
   const lines = Object.entries(scenario).map(
     ([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)}`,
   );
-  const text = set(html('pre', `{\n${lines.join(',\n')}\n}`), { tabindex: 0 });
-  return html('details', html('summary', 'The whole scenario'), text);
+  return `{\n${lines.join(',\n')}\n}\n`;
 }
 
 /** @param {WorkFile} file */
@@ -145,8 +172,9 @@ function workFileWords({ name, format, metric, unit, count, p50_ms, p99_ms, max_
   const [p50, p99, max] = [p50_ms, p99_ms, max_ms].map((ms) =>
     ms === null ? 'above the last bucket' : time(ms),
   );
+  const times = count === null ? 'count unknown' : counted(count, 'time');
   const source = name === '-' ? 'standard input' : name;
-  return `Work came from ${source} (${how}): ${counted(count, 'time')}, p50 ${p50}, p99 ${p99}, max ${max}.`;
+  return `Work came from ${source} (${how}): ${times}, p50 ${p50}, p99 ${p99}, max ${max}.`;
 }
 
 /** @param {AnyReport} report */
@@ -158,17 +186,16 @@ export function pageEnd(report) {
   if (report.repeat) commands.push(command('Run this again', report.repeat));
   const about = [
     scenario?.about && html('p', scenario.about),
-    report.checks?.length ? checkList(report.checks, Boolean(report.cut_short)) : null,
-    notes.length > 0 &&
-      html(
-        'ul.notes',
-        notes.map((note) => html('li', note)),
-      ),
-    scenario && scenarioText(scenario),
+    report.checks?.length
+      ? checkList(report.checks, Boolean(report.cut_short) || report.exit_code === 3)
+      : null,
+    notes.length > 0 && list('ul.notes', notes),
+    scenario &&
+      html('details', html('summary', 'The whole scenario'), html('pre', scenarioFile(scenario))),
   ];
   return [
     commands.length > 0 && card('What to try next', commands),
     about.some(Boolean) && card('About this run', about),
-    html('footer', `Drawn by flashlock from a report of version ${report.flashlock}.`),
+    html('footer', `From a report of flashlock ${report.flashlock}.`),
   ];
 }

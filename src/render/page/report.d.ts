@@ -3,6 +3,21 @@
 type Verdict = 'safe' | 'inconclusive' | 'at-risk' | 'stuck' | 'corrupt';
 type Tone = 'good' | 'neutral' | 'warning' | 'stuck' | 'bad';
 
+interface Term {
+  title: string;
+  tone: Tone;
+  meaning: string;
+}
+
+/** The tables of src/result/words.c, each in the order in which it is shown. */
+interface Words {
+  verdicts: Record<Verdict, Term & { sign: string }>;
+  findings: Record<string, Term>;
+  spans: Record<SpanKind, Term>;
+  measures: Record<string, { title: string; tone?: Tone; meaning: string; is_time: boolean }>;
+  state: Record<Role | 'stock', { title: string }>;
+}
+
 interface Scenario {
   title?: string;
   about?: string;
@@ -11,7 +26,7 @@ interface Scenario {
   buyers: number;
   lock: string;
   update: string;
-  faults?: { kind: string; hold?: number; at?: string; nodes?: number }[];
+  faults?: Record<string, string | number>[];
   [key: string]: unknown;
 }
 
@@ -20,7 +35,7 @@ interface WorkFile {
   format: string;
   metric: string | null;
   unit: string | null;
-  count: number;
+  count: number | null;
   p50_ms: number | null;
   p99_ms: number | null;
   max_ms: number | null;
@@ -38,8 +53,10 @@ interface AnyReport {
   flashlock: string;
   command: string;
   engine: string;
-  seed: number;
+  seed: number | null;
+  exit_code: number;
   cut_short: string | null;
+  no_answer: string | null;
   repeat: string | null;
   scenario: Scenario | null;
   work_file?: WorkFile;
@@ -48,35 +65,50 @@ interface AnyReport {
   checks?: Check[];
 }
 
+type SpanKind = 'waiting' | 'lease' | 'held' | 'lapsed' | 'taken' | 'unlocked' | 'left' | 'overlap';
+
 interface Hold {
   n: number;
-  buyer: number;
-  ending:
-    | 'unfinished'
-    | 'ordered'
-    | 'sold-out'
-    | 'rejected'
-    | 'withheld'
-    | 'cancelled'
-    | 'crashed'
-    | 'unheard'
-    | 'rolled-back';
+  buyer: number | null;
+  /** The lock's name, where there are several. */
+  key?: string;
+  ending: string;
+  outcome: string;
+  uncertain?: boolean;
+  token_rank?: number;
   stock_read: number | null;
-  item: number | null;
-  cancelled_item?: number;
-  requested_ms: number | null;
   acquired_ms: number;
   read_ms: number | null;
   work_ms: number | null;
-  lease_end_ms: number | null;
   finished_ms: number | null;
   released_ms: number | null;
-  lost_ms: number | null;
-  overran: boolean;
-  overlapped: boolean;
-  release: 'none' | 'ok' | 'lost' | 'foreign' | 'error';
+  release: string;
   oversold: boolean;
   duplicate_of: number | null;
+  /** In the order of drawing. */
+  spans: [SpanKind, number, number][];
+}
+
+type Role = 'holders' | 'believers' | 'working' | 'frozen';
+
+/** How things stand after a step. A long list of holds is cut, and the rest are counted. */
+type State = { [role in Role]?: number[] } & { [role in Role as `${role}_more`]?: number } & {
+  in_doubt?: boolean;
+  stock: number | null;
+  orders: number;
+  troubles?: string[];
+};
+
+interface Step {
+  at_ms: number;
+  hold: number | null;
+  other?: number;
+  key?: string;
+  line?: number;
+  kind: string;
+  tone?: Tone;
+  text: string;
+  state: State;
 }
 
 interface OfHold {
@@ -100,19 +132,21 @@ interface Finding {
   at_ms: number;
   holds: number[];
   text: string;
+  step: number;
+  lines?: number[];
 }
 
 interface SaleReport extends AnyReport {
-  scenario: Scenario;
+  /** The Unix time of the sale's time 0, if its times are to be shown by the clock. */
+  epoch_ms?: number;
+  steps: Step[];
   verdict: Verdict;
   cause: string | null;
   lease_ms: number | null;
-  /** A user's own lock was asked for that lease, and may not keep to it. */
-  lease_is_assumed?: boolean;
   /** Among whom the lock allows one holder at a time. */
   lock_scope: 'none' | 'host' | 'all';
   totals: Record<string, number | null> & { duration_ms: number; orders: number };
-  timing: Record<string, Record<string, number>>;
+  timing?: Record<string, Record<string, number>>;
   findings: Finding[];
   findings_omitted: number;
   holds: Hold[];
@@ -148,23 +182,41 @@ interface RowName {
   scenario: string;
   vary: Record<string, string> | null;
 }
-type Row = RowName & (Summary | { skipped: string });
+interface RanRow extends RowName, Summary {
+  /** What the row's checks come to. */
+  exit_code?: number;
+  no_answer?: string;
+  /** Only a row that was searched has these. */
+  complete?: boolean;
+  schedules_tried?: number;
+}
+type Row = RanRow | (RowName & { skipped: string; unreached?: boolean });
 
 interface CompareReport extends AnyReport {
   grid: boolean;
+  given: Record<string, unknown> | null;
+  hazards?: Record<string, string>;
   rows: Row[];
 }
 
-interface HuntReport extends AnyReport {
-  found: false;
+interface Search {
   sales_tried: number;
+  schedules_tried?: number;
+  complete?: boolean;
+  bounds?: Record<string, number> | null;
   hazards: string[];
   searched: Scenario;
 }
 
-interface FoundReport extends SaleReport {
+interface HuntReport extends AnyReport, Search {
+  found: false;
+}
+
+interface FoundReport extends Omit<SaleReport, 'steps'>, Search {
   found: true;
-  sales_tried: number;
+  scenario: Scenario;
+  saved_as: string | null;
   blame: 'lock' | 'update' | 'expectation';
   steps: string[];
+  events: Step[];
 }

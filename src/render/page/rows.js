@@ -1,67 +1,124 @@
-/* Which part of a sale the timeline opens on, and which lanes it shows for a part. */
+/* Which part of a sale the timeline opens on, and which lanes it shows for a stretch of time. */
 import { clamp } from './axis.js';
+import { WORDS } from './words.js';
 
-/** @typedef {import('./sale_model.js').Lane} Lane */
+/**
+ * @typedef {import('./sale_model.js').Lane} Lane
+ * @typedef {{lane: Lane, top: number, height: number}} Row
+ *
+ * @typedef {object} Room
+ * @property {number} from the time in view
+ * @property {number} to
+ * @property {number} height for all the lanes together
+ * @property {number} unit the size of the type
+ */
 
-/** Up to this many holds, every lane keeps its place, whatever time is in view. */
-export const FEW_HOLDS = 40;
-const MANY_HOLDS = 200;
+/** A lane's heights, in rem: with no room for words, with room for its name, and at most. */
+export const LANE_REMS = { thin: 0.25, named: 0.95, tall: 3.6 };
+
 const SCREENFUL = 20;
+const WORST_FIRST = ['bad', 'stuck', 'warning', 'neutral'];
 
-/** @param {Lane} lane */
-function isEventful({ hold, strikes }) {
-  return hold.overran || hold.oversold || hold.duplicate_of !== null || strikes.length > 0;
+/** The first of the worst findings that name a hold. @param {Finding[]} findings */
+export function worstFinding(findings) {
+  return WORST_FIRST.map((tone) =>
+    findings.find(({ kind, holds }) => holds.length > 0 && WORDS.findings[kind].tone === tone),
+  ).find(Boolean);
 }
 
 /**
  * How many lanes come before the last ones, which only find that the stock is gone.
  * @param {Lane[]} lanes
+ * @param {Lane[]} chosen
  */
-export function countBusy(lanes) {
+export function countBusy(lanes, chosen = []) {
+  const isIdle = (/** @type {Lane} */ lane) =>
+    (lane.hold.stock_read ?? 1) <= 0 && !lane.isEventful && !chosen.includes(lane);
   let count = lanes.length;
-  while (count > 0 && (lanes[count - 1].hold.stock_read ?? 1) <= 0 && !isEventful(lanes[count - 1]))
-    count--;
+  while (count > 0 && isIdle(lanes[count - 1])) count--;
   return count;
 }
 
 /**
- * The whole of a small sale. Of a large one, the selling; or a screenful of it, at the first
- * finding.
- * @param {import('./sale_model.js').Sale} sale
- * @returns {{from: number, to: number, lane?: Lane}}
+ * The time that these lanes take up, with a margin.
+ * @param {Lane[]} lanes
+ * @param {...number} moments to include as well
+ * @returns {[number, number]}
  */
-export function openingView({ lanes, report, end }) {
-  const busy = countBusy(lanes);
-  if (lanes.length <= FEW_HOLDS || busy === 0) return { from: 0, to: end };
-  const named = lanes.findIndex(({ hold }) => hold.n === report.findings[0]?.holds[0]);
-  const first = busy > MANY_HOLDS ? clamp(named, 0, busy - 1) : 0;
-  const shown = lanes.slice(first, busy > MANY_HOLDS ? first + SCREENFUL : busy);
-  const [from, to] = [
-    first ? shown[0].hold.acquired_ms : 0,
-    Math.max(...shown.map((lane) => lane.end)),
-  ];
-  const margin = (to - from) * 0.03;
-  return { from: from - margin, to: to + margin, lane: shown[0] };
+export function timeAround(lanes, ...moments) {
+  const from = Math.min(...moments, ...lanes.map(({ start }) => start));
+  const to = Math.max(...moments, ...lanes.map(({ end }) => end));
+  return [from - (to - from) * 0.06, to + (to - from) * 0.06];
 }
 
 /**
- * Of hundreds too short to make out, a sample: it keeps the chosen, and prefers the eventful.
+ * The whole of a small sale. Of a larger one, the holds around its worst finding, or else its first.
+ * @param {import('./sale_model.js').Sale} sale
+ * @returns {{view: [number, number], lane?: Lane}}
+ */
+export function openingView({ lanes, byNumber, findings, end }) {
+  const busy = countBusy(lanes);
+  if (lanes.length <= SCREENFUL * 2 || busy === 0) return { view: [0, end] };
+  const named = (worstFinding(findings)?.holds ?? []).flatMap((n) => byNumber.get(n) ?? []);
+  if (busy <= SCREENFUL * 2) return { view: timeAround(lanes.slice(0, busy), 0) };
+  const first = clamp(Math.min(...named.map((lane) => lanes.indexOf(lane))) - 3, 0, busy - 1);
+  const around = named.length ? lanes.slice(first, first + 10) : lanes.slice(0, SCREENFUL);
+  return { view: timeAround([...named, ...around]), lane: named[0] };
+}
+
+/**
+ * About `count` lanes, evenly spread. It keeps the chosen, and prefers the eventful.
  * @param {Lane[]} lanes
  * @param {Lane[]} chosen
- * @param {number} from
- * @param {number} to
+ * @param {number} count
  */
-export function lanesToShow(lanes, chosen, from, to) {
-  if (lanes.length <= FEW_HOLDS) return lanes;
-  const inView = lanes.filter((lane) => lane.hold.acquired_ms <= to && lane.end >= from);
-  const isSliver = (/** @type {Lane} */ lane) =>
-    lane.end - lane.hold.acquired_ms < (to - from) / MANY_HOLDS;
-  const slivers = inView.filter(isSliver);
-  if (slivers.length <= MANY_HOLDS) return inView;
-
+function sampleLanes(lanes, chosen, count) {
   const kept = new Set(chosen);
-  const stride = Math.ceil(slivers.length / SCREENFUL);
-  for (let i = 0; i < slivers.length; i += stride)
-    kept.add(slivers.slice(i, i + stride).find(isEventful) ?? slivers[i]);
-  return inView.filter((lane) => kept.has(lane) || !isSliver(lane));
+  const length = (/** @type {Lane} */ { start, end }) => end - start;
+  const better = (/** @type {Lane} */ a, /** @type {Lane} */ b) =>
+    (Number(b.isEventful) - Number(a.isEventful) || length(b) - length(a)) > 0 ? b : a;
+  const stride = Math.ceil(lanes.length / Math.max(count - chosen.length, 1));
+  for (let i = 0; i < lanes.length; i += stride)
+    kept.add(lanes.slice(i, i + stride).reduce(better));
+  return lanes.filter((lane) => kept.has(lane));
+}
+
+/**
+ * The lanes in view, and a height for them. They get thinner to fit, and then fewer. Only a crowd
+ * that no zoom could part is left to scroll.
+ * @param {Lane[]} all
+ * @param {Lane[]} chosen
+ * @param {Room} room
+ * @returns {[Lane[], number]}
+ */
+function fitLanes(all, chosen, { from, to, height, unit }) {
+  const [named, tall] = [LANE_REMS.named * unit, LANE_REMS.tall * unit];
+  const namedCount = Math.floor(height / named);
+  if (all.length <= namedCount) return [all, Math.min(height / all.length, tall)];
+
+  const lanes = all.filter(
+    (lane) => (lane.start <= to && lane.end >= from) || chosen.includes(lane),
+  );
+  const busy = countBusy(lanes, chosen) || lanes.length;
+  if (busy <= namedCount)
+    return [lanes, clamp(height / Math.min(lanes.length, Math.max(busy + 1.5, 12)), named, tall)];
+
+  const isCrowd =
+    lanes.filter(({ start, end }) => end - start > (to - from) / 4).length > namedCount;
+  const places = chosen.map((lane) => lanes.indexOf(lane));
+  if (isCrowd && Math.max(...places) - Math.min(...places) < namedCount - 1) return [lanes, named];
+  const thin = (height - chosen.length * named) / (busy - chosen.length);
+  if (thin >= LANE_REMS.thin * unit) return [lanes, Math.min(thin, named)];
+  return [sampleLanes(lanes, chosen, namedCount), named];
+}
+
+/** @param {Lane[]} all @param {Lane[]} chosen @param {Room} room @returns {Row[]} */
+export function layOutRows(all, chosen, room) {
+  const [lanes, usual] = fitLanes(all, chosen, room);
+  let bottom = 0;
+  return lanes.map((lane) => {
+    const height = chosen.includes(lane) ? Math.max(usual, LANE_REMS.named * room.unit) : usual;
+    bottom += height;
+    return { lane, top: bottom - height, height };
+  });
 }

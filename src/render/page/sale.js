@@ -1,127 +1,135 @@
 /* The page of one sale. */
-import { button, html } from './dom.js';
-import { legend } from './lane_notes.js';
-import { card, pageEnd, pageHead, verdictBanner } from './parts.js';
-import { modelSale } from './sale_model.js';
-import { Stepper } from './stepper.js';
-import { Timeline } from './timeline.js';
-import { TROUBLES, capital, counted, figure, measureTitle, measureWords, time } from './words.js';
+import { clockOf } from './clock.js';
+import { button, fill, html, list, set } from './dom.js';
+import { banner, card, pageEnd, pageHead, verdictBanner } from './parts.js';
+import { SaleView } from './sale_view.js';
+import {
+  VERDICT_NAMES,
+  WORDS,
+  capital,
+  counted,
+  listed,
+  measureClass,
+  measureTitle,
+  measureWords,
+} from './words.js';
+
+/** With this at the end of its address, the page hides the verdict. */
+const VOTE_FRAGMENT = '#vote';
 
 /** @param {SaleReport} report */
-function totalTiles({ totals, timing }) {
+export function totalTiles({ totals, timing }) {
+  const waits = timing?.wait_ms;
   const values = {
     ...totals,
-    'wait_ms.p50': timing.wait_ms.p50,
-    'wait_ms.p99': timing.wait_ms.p99,
+    ...(waits && { 'wait_ms.p50': waits.p50, 'wait_ms.p99': waits.p99 }),
   };
   const tiles = Object.entries(values)
-    .filter(([name, value]) => value !== 0 || !TROUBLES[name] || TROUBLES[name] === 'bad')
+    .filter(([name, value]) => value !== 0 || (WORDS.measures[name]?.tone ?? 'bad') === 'bad')
     .map(([name, value]) => {
       const words = value === null ? 'not known' : measureWords(name, value);
-      const tone = value && TROUBLES[name] ? `.${TROUBLES[name]}` : '';
-      return html(
-        `div${tone}${words.length > 9 ? '.wide' : ''}`,
+      const tile = html(
+        `div${measureClass(name, value)}${words.length > 9 ? '.wide' : ''}`,
         html('dt', measureTitle(name)),
         html('dd', words),
       );
+      return set(tile, { title: WORDS.measures[name]?.meaning ?? '' });
     });
   return html('dl.tiles', tiles);
 }
 
 /** @param {SaleReport} report @param {(finding: Finding) => void} goTo */
-function findingList({ findings, findings_omitted: omitted }, goTo) {
+export function findingList(report, goTo) {
+  const { findings, findings_omitted: omitted } = report;
+  const clock = clockOf(report);
   const item = (/** @type {Finding} */ finding) => {
-    const kind = html('span.kind', capital(finding.kind.replace(/[-_]/g, ' ')));
+    const { title, tone, meaning } = WORDS.findings[finding.kind];
+    const lines = finding.lines?.length ? ` Lines: ${finding.lines.join(', ')}.` : '';
     const words = [
-      html('span.when', time(finding.at_ms)),
-      kind,
-      html('span', `${capital(finding.text)}.`),
+      html('span.when', clock.moment(finding.at_ms)),
+      set(html(`span.kind.${tone}`, title), { title: meaning }),
+      html('span', `${capital(finding.text)}.${lines}`),
     ];
-    return html(
-      'li',
-      button('finding', words, () => goTo(finding)),
-    );
+    return button('finding', words, () => goTo(finding));
   };
   return card(
     counted(findings.length, 'finding'),
     omitted > 0 && html('p.notice', `The report leaves out ${counted(omitted, 'more finding')}.`),
-    html('ol.findings', findings.map(item)),
+    list('ol.findings', findings.map(item)),
   );
-}
-
-/** @param {SaleReport} report */
-function omissionNotice({ holds, holds_omitted: omitted }) {
-  return html(
-    'p.notice',
-    `The report leaves out ${figure(omitted)} of ${counted(holds.length + omitted, 'hold')}: `,
-    'in the shaded part it keeps only those that a finding names. The totals cover them all.',
-  );
-}
-
-/** @param {Stepper} stepper @param {Timeline} timeline @param {() => void} reveal */
-function watchKeys(stepper, timeline, reveal) {
-  /** @type {Record<string, () => void>} */
-  const actions = {
-    ArrowRight: () => stepper.go(stepper.position + 1),
-    ArrowLeft: () => stepper.go(stepper.position - 1),
-    'Shift ArrowRight': () => timeline.pan(0.25),
-    'Shift ArrowLeft': () => timeline.pan(-0.25),
-    Escape: () => stepper.stop(),
-    '+': () => timeline.zoom(2),
-    '=': () => timeline.zoom(2),
-    '-': () => timeline.zoom(0.5),
-    0: () => timeline.show(0, timeline.length),
-  };
-  addEventListener('keydown', (event) => {
-    const action = (event.shiftKey && actions[`Shift ${event.key}`]) || actions[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
-    if (event.key !== 'Escape') reveal();
-  });
 }
 
 /**
- * The timeline, and then the totals and findings.
+ * Asks a class to predict the verdict. It names the faults, which the answer depends on.
+ * @param {SaleReport} report
+ * @param {() => void} showAnswer
+ */
+export function voteBanner({ scenario }, showAnswer) {
+  const faults = (scenario?.faults ?? []).map(({ kind, ...rest }) => {
+    const details = Object.entries(rest).map(([key, value]) => `${key} ${value}`);
+    return details.length ? `${kind} (${details.join(', ')})` : String(kind);
+  });
+  const choices = VERDICT_NAMES.filter((verdict) => verdict !== 'inconclusive')
+    .reverse()
+    .map((verdict) => WORDS.verdicts[verdict])
+    .map(({ title, meaning }) => html('span', html('strong', `${title}: `), `${meaning}.`));
+  return banner(
+    'neutral',
+    'Vote',
+    `How will this sale end? ${faults.length ? `Faults: ${listed(faults)}.` : 'It has no faults.'}`,
+    list('ul.choices', choices),
+    button('forward.show-answer', 'Show the answer', showAnswer),
+  );
+}
+
+/**
+ * The sale's view, which also takes the keys pressed anywhere else on the page.
  * @param {SaleReport} report
  */
-export function saleSections(report) {
-  const sale = modelSale(report);
-  const timeline = new Timeline(sale);
-  const stepper = new Stepper(sale, timeline);
-  const stage = html(
-    'section.card.stage',
-    html('div.toolbar', stepper.controls, timeline.controls),
-    stepper.element,
-    timeline.element,
-    legend(sale),
-    report.holds_omitted > 0 && omissionNotice(report),
-  );
-  const reveal = () => queueMicrotask(() => stage.scrollIntoView({ block: 'nearest' }));
-  stepper.controls.addEventListener('click', reveal);
-  watchKeys(stepper, timeline, reveal);
+function mainView(report) {
+  const view = new SaleView(report);
+  addEventListener('keydown', (event) => {
+    if (!event.composedPath().includes(view.element)) view.pressKey(event);
+  });
+  return view;
+}
 
-  const goTo = (/** @type {Finding} */ finding) => {
-    stepper.goToFinding(finding);
-    timeline.showLanes(
-      finding.holds.flatMap((n) => sale.byNumber.get(n) ?? []),
-      finding.at_ms,
-    );
-    reveal();
-  };
+/** The timeline, and then the findings and totals. @param {SaleReport} report */
+export function saleSections(report, view = mainView(report)) {
   return [
-    stage,
-    report.findings.length > 0 && findingList(report, goTo),
+    view.element,
+    report.findings.length > 0 && findingList(report, (finding) => view.showFinding(finding)),
     card('Totals', totalTiles(report)),
   ];
 }
 
 /** @param {SaleReport} report */
 export function salePage(report) {
-  return [
-    pageHead(report),
-    verdictBanner(report.verdict, report.cause),
-    ...saleSections(report),
-    ...pageEnd(report),
-  ];
+  const view = mainView(report);
+  const [above, below] = [html('div.sections'), html('div.sections')];
+  const [, ...results] = [...saleSections(report, view), ...pageEnd(report)];
+  const { scenario } = report;
+  const draw = () => {
+    const isVoting = location.hash === VOTE_FRAGMENT;
+    const hide = button('hide-answer', 'Hide the answer', () => go(VOTE_FRAGMENT));
+    // A lesson's title gives its answer away.
+    const untitled = {
+      ...report,
+      cut_short: null,
+      scenario: scenario && { ...scenario, title: '' },
+    };
+    fill(above, [
+      pageHead(isVoting ? untitled : report, 'Locks', !isVoting && scenario && hide),
+      isVoting ? voteBanner(report, () => go('')) : verdictBanner(report, report.cause),
+    ]);
+    fill(below, isVoting ? [] : results);
+    view.hideFuture(isVoting);
+  };
+  const go = (/** @type {string} */ fragment) => {
+    history.replaceState(null, '', fragment || location.href.replace(/#.*/, ''));
+    draw();
+  };
+  addEventListener('hashchange', draw);
+  draw();
+  return [above, view.element, below];
 }

@@ -1,134 +1,90 @@
-/*
- * A sale's holds as lanes: when each had the lock, and when it only believed so. A report's times
- * are the buyers' own, a little off the server's, so where they disagree with what the server
- * answered, the answer wins.
- */
-import { firstPast } from './axis.js';
+/* A sale's report, indexed for drawing. The checker has already decided all that happened. */
 
 /**
- * @typedef {object} Lane
+ * @typedef {object} Lane a hold, and what the report lists elsewhere about it
  * @property {Hold} hold
- * @property {Strike[]} strikes
+ * @property {Strike[]} faults
  * @property {Renewal[]} renewals
- * @property {StockChange[]} changes its write, and then any cancellation of its order
- * @property {number | null} crashed
- * @property {number} letGo when it released, died or never heard; or else the sale's end
- * @property {number} end the last moment that the lane shows
- * @property {LockEnd} lock
+ * @property {Step[]} steps
+ * @property {number} start
+ * @property {number} end
+ * @property {boolean} isEventful a finding names it, or it met a fault
  *
- * @typedef {object} LockEnd how the lock stopped being this hold's
- * @property {'released' | 'expired' | 'taken' | 'unexplained' | 'kept'} how
- * @property {number} at
- *
- * @typedef {object} Sale
+ * @typedef {object} Sale the holds of one lock, or of all the locks
  * @property {SaleReport} report
- * @property {Lane[]} lanes by number
+ * @property {string | null} key null for all the locks
+ * @property {Lane[]} lanes by lock, and then by number
  * @property {Map<number, Lane>} byNumber
- * @property {{from: number, to: number}[]} overlaps when two or more were between read and update
+ * @property {Step[]} steps
+ * @property {Finding[]} findings
+ * @property {{from: number, to: number}[]} overlaps by their starts
+ * @property {number | null} firstStock null if there is no one stock to draw
+ * @property {StockChange[]} stockChanges
  * @property {number} end
  * @property {number} knownUntil the report has every hold up to this moment
  */
 
-/** How much sooner than its holder reckons a lease may end, as a share of the lease. */
-const LEASE_SLACK = 0.05;
-
-/** @template {OfHold} T @param {T[]} items */
-function byHold(items) {
-  /** @type {Map<number, T[]>} */
+/** @template T, K @param {T[]} items @param {(item: T) => K} keyOf */
+function groupBy(items, keyOf) {
+  /** @type {Map<K, T[]>} */
   const groups = new Map();
-  for (const item of items) groups.get(item.hold)?.push(item) ?? groups.set(item.hold, [item]);
-  return (/** @type {Hold} */ hold) => groups.get(hold.n) ?? [];
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return groups;
 }
 
-/**
- * @param {SaleReport} report
- * @param {Hold} hold
- * @param {number} nextGrant
- * @param {number} end
- * @returns {LockEnd}
- */
-function lockEnd(report, hold, nextGrant, end) {
-  const released = hold.released_ms ?? Infinity;
-  if (hold.release === 'ok') return { how: 'released', at: Math.min(released, nextGrant) };
-
-  const seenGone = Math.min(nextGrant, hold.release === 'error' ? Infinity : released);
-  const { lost_ms: lost, lease_end_ms: lease } = hold;
-  const isJumpedOver =
-    lost === lease &&
-    report.strikes[firstPast(report.strikes, ({ at_ms }) => at_ms >= (lost ?? 0))]?.at_ms === lost;
-  if (lost !== null && (lease === null || lost < lease || isJumpedOver))
-    return { how: 'taken', at: Math.min(lost, seenGone) };
-
-  const isJammed = report.verdict === 'stuck' && seenGone === Infinity;
-  const slack = LEASE_SLACK * (report.lease_ms ?? 0);
-  if (lease !== null && !isJammed && lease <= (seenGone < Infinity ? seenGone + slack : end))
-    return { how: 'expired', at: Math.min(lease, seenGone) };
-  return seenGone < Infinity ? { how: 'unexplained', at: seenGone } : { how: 'kept', at: end };
-}
-
-/**
- * When a hold was between its read and the end of its update; null if it had nothing to sell.
- * @param {Lane} lane
- * @param {number} end
- */
-export function turnOf({ hold, crashed }, end) {
-  if (hold.read_ms === null || (hold.stock_read ?? 0) <= 0) return null;
-  return { from: hold.read_ms, to: hold.finished_ms ?? crashed ?? end };
-}
-
-/** @param {Lane[]} lanes @param {number} end */
-function findOverlaps(lanes, end) {
-  const turns = lanes.flatMap((lane) => turnOf(lane, end) ?? []).sort((a, b) => a.from - b.from);
-  /** @type {Sale['overlaps']} */
-  const overlaps = [];
-  let busyUntil = -1;
-  for (const { from, to } of turns) {
-    const last = overlaps.at(-1);
-    const until = Math.min(to, busyUntil);
-    if (last && from <= last.to) last.to = Math.max(last.to, until);
-    else if (from < busyUntil) overlaps.push({ from, to: until });
-    busyUntil = Math.max(busyUntil, to);
-  }
-  return overlaps;
-}
-
-/** @param {SaleReport} report @returns {Sale} */
-export function modelSale(report) {
-  const end = report.stock_changes.reduce(
-    (last, change) => Math.max(last, change.at_ms),
-    report.totals.duration_ms,
-  );
-  const holds = new Map(report.holds.map((hold) => [hold.n, hold]));
-  const [strikesOf, renewalsOf, changesOf] = [
-    byHold(report.strikes),
-    byHold(report.renewals),
-    byHold(report.stock_changes),
-  ];
-
-  const lanes = report.holds.map((hold) => {
-    const strikes = strikesOf(hold);
-    const changes = changesOf(hold);
-    const crashed = strikes.find((strike) => strike.kind === 'crash')?.at_ms ?? null;
-    const letGo =
-      hold.released_ms ?? crashed ?? (hold.ending === 'unheard' ? hold.acquired_ms : end);
-    const next = report.lock_scope === 'all' ? holds.get(hold.n + 1) : null;
-    const lock = lockEnd(
-      report,
+/** @param {SaleReport} report @param {Hold[]} holds @returns {Lane[]} */
+function makeLanes(report, holds) {
+  const faults = groupBy(report.strikes, ({ hold }) => hold);
+  const renewals = groupBy(report.renewals, ({ hold }) => hold);
+  const steps = groupBy(report.steps, ({ hold, other }) => hold ?? other);
+  const named = new Set(report.findings.flatMap((finding) => finding.holds));
+  return holds.map((hold) => {
+    const bars = hold.spans.filter(([kind]) => kind !== 'waiting' && kind !== 'lease');
+    return {
       hold,
-      Math.max(next?.acquired_ms ?? Infinity, hold.acquired_ms),
-      end,
-    );
-    const last = Math.max(letGo, lock.at, hold.finished_ms ?? 0, changes.at(-1)?.at_ms ?? 0);
-    return { hold, strikes, renewals: renewalsOf(hold), changes, crashed, letGo, lock, end: last };
+      faults: faults.get(hold.n) ?? [],
+      renewals: renewals.get(hold.n) ?? [],
+      steps: steps.get(hold.n) ?? [],
+      start: Math.min(hold.acquired_ms, ...bars.map(([, from]) => from)),
+      end: Math.max(hold.acquired_ms, ...bars.map(([, , to]) => to)),
+      isEventful:
+        named.has(hold.n) || faults.has(hold.n) || hold.oversold || hold.duplicate_of !== null,
+    };
   });
+}
 
-  const unbroken = report.holds.filter((hold, i) => hold.n === i + 1);
+/**
+ * The holds of each lock, in the order of the locks' names. A sale with one lock has one group.
+ * @param {SaleReport} report
+ */
+export function holdsByKey({ holds }) {
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  return new Map([...groupBy(holds, ({ key }) => key ?? '')].sort(([a], [b]) => compare(a, b)));
+}
+
+/** @param {SaleReport} report @param {string | null} key @returns {Sale} */
+export function indexSale(report, key) {
+  const groups = holdsByKey(report);
+  const holds = key === null ? [...groups.values()].flat() : (groups.get(key) ?? []);
+  const isOneLock = key !== null || groups.size <= 1;
+  const lanes = makeLanes(report, holds);
+  const byNumber = new Map(lanes.map((lane) => [lane.hold.n, lane]));
+  const steps = report.steps.filter((step) => key === null || (step.key ?? key) === key);
+  const opening = steps.find((step) => key === null || step.key === key);
   return {
     report,
+    key,
     lanes,
-    byNumber: new Map(lanes.map((lane) => [lane.hold.n, lane])),
-    overlaps: findOverlaps(lanes, end),
-    end,
-    knownUntil: report.holds_omitted ? (unbroken.at(-1)?.acquired_ms ?? 0) : Infinity,
+    byNumber,
+    steps,
+    findings: report.findings.filter(({ holds }) => holds.some((n) => byNumber.has(n))),
+    overlaps: (isOneLock ? holds : [])
+      .flatMap(({ spans }) => spans.filter(([kind]) => kind === 'overlap'))
+      .map(([, from, to]) => ({ from, to }))
+      .sort((a, b) => a.from - b.from),
+    firstStock: isOneLock ? (opening?.state.stock ?? null) : null,
+    stockChanges: report.stock_changes.filter(({ hold }) => key === null || byNumber.has(hold)),
+    end: lanes.reduce((last, { end }) => Math.max(last, end), steps.at(-1)?.at_ms ?? 0),
+    knownUntil: steps.find(({ kind }) => kind === 'gap')?.at_ms ?? Infinity,
   };
 }

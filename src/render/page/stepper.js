@@ -1,85 +1,86 @@
-/* Steps through a sale, by its buttons, its slider or the arrow keys. */
-import { clamp, firstPast } from './axis.js';
+/* Shows one of a sale's steps at a time: its sentence, and how things stand after it. */
+import { clamp } from './axis.js';
+import { clockOf } from './clock.js';
 import { button, fill, html, set } from './dom.js';
-import { tellEnd, tellStart, tellState, tellStep } from './sentences.js';
-import { applyStep, listSteps, stateAfter } from './steps.js';
-import { figure, moment } from './words.js';
+import { WORDS, counted, figure, listed } from './words.js';
+
+/** @param {import('./sale_model.js').Sale} sale @param {State} state @param {Role} role */
+function roleWords({ report, byNumber }, state, role) {
+  const name = (/** @type {number} */ n) => {
+    const read = byNumber.get(n)?.hold.stock_read ?? null;
+    if (role === 'working') return read === null ? `hold ${n}` : `hold ${n} (read ${figure(read)})`;
+    return state.frozen?.includes(n) ? `hold ${n} (frozen)` : `hold ${n}`;
+  };
+  const holds = listed((state[role] ?? []).map(name), state[`${role}_more`]);
+  if (role !== 'holders') return holds || 'nobody';
+  if (report.lock_scope === 'none') return 'there is no lock';
+  return `${state.in_doubt ? 'perhaps ' : ''}${holds || 'nobody'}`;
+}
+
+/** @param {import('./sale_model.js').Sale} sale @param {State} state */
+function stateFacts(sale, state) {
+  const stock = state.stock === null ? 'not known' : figure(state.stock);
+  /** @type {[Role | 'stock', string][]} */
+  const facts = [
+    ['holders', roleWords(sale, state, 'holders')],
+    ['believers', roleWords(sale, state, 'believers')],
+    ['working', roleWords(sale, state, 'working')],
+    ['stock', `${stock}, with ${counted(state.orders, 'order')}`],
+  ];
+  const hasStock = sale.report.scenario || sale.stockChanges.length > 0;
+  return facts
+    .slice(0, hasStock ? 4 : 2)
+    .map(([part, words]) =>
+      html(
+        state.troubles?.includes(part) ? 'div.trouble' : 'div',
+        html('dt', WORDS.state[part].title),
+        html('dd', words),
+      ),
+    );
+}
 
 export class Stepper {
-  /** 0 is the opening, and one past the last step is the end; -1 until stepping begins. */
-  position = -1;
+  /** An index into the sale's steps. The first is the opening. */
+  position = 0;
   place = html('span.place');
   sentence = set(html('p.sentence'), { 'aria-live': 'polite' });
   facts = html('dl.facts');
   slider = /** @type {HTMLInputElement} */ (html('input'));
+  element = html('div.step', this.sentence, this.facts);
 
   /**
    * @param {import('./sale_model.js').Sale} sale
-   * @param {import('./timeline.js').Timeline} timeline
+   * @param {(step: Step) => void} onStep
    */
-  constructor(sale, timeline) {
+  constructor(sale, onStep) {
     this.sale = sale;
-    this.timeline = timeline;
-    this.steps = listSteps(sale);
-    this.last = this.steps.length + 1;
+    this.onStep = onStep;
+    this.last = sale.steps.length - 1;
     set(this.slider, { type: 'range', min: 0, max: this.last, 'aria-label': 'Step' });
     this.slider.addEventListener('input', () => this.go(this.slider.valueAsNumber));
     this.controls = html(
       'div.stepping',
-      button('back', '←', () => this.go(this.position - 1), 'Previous event'),
+      button('back', '←', () => this.go(this.position - 1), 'Previous step'),
       button('forward', 'Step →', () => this.go(this.position + 1)),
       this.slider,
       this.place,
     );
-    this.element = html('div.step', this.sentence, this.facts);
-    this.stop();
-  }
-
-  stop() {
-    this.position = -1;
-    this.slider.value = '0';
-    this.place.textContent = matchMedia('(pointer: coarse)').matches ? '' : 'or use the arrow keys';
-    this.element.hidden = true;
-    this.timeline.showMoment(null, null);
   }
 
   /** @param {number} position */
   go(position) {
-    const { sale, steps } = this;
     this.position = clamp(position, 0, this.last);
-    const step = steps[this.position - 1];
-    const state = stateAfter(sale, steps, clamp(this.position - 1, 0, steps.length));
-    const isEnd = this.position === this.last;
-    this.sentence.textContent = step
-      ? tellStep(step, state, sale)
-      : isEnd
-        ? tellEnd(sale)
-        : tellStart(sale);
-    if (step) applyStep(sale, state, step);
-    if (isEnd && !sale.report.holds_omitted)
-      state.stock = sale.report.totals.final_stock ?? state.stock;
-
-    const fact = (/** @type {[string, string, boolean]} */ [question, answer, isTrouble]) =>
-      html(isTrouble ? 'div.trouble' : 'div', html('dt', question), html('dd', answer));
-    fill(this.facts, tellState(sale, state).map(fact));
-    const at = step?.at ?? (isEnd ? Math.min(sale.end, sale.knownUntil) : 0);
-    this.place.textContent = `${figure(this.position)} of ${figure(this.last)}, at ${moment(at)}`;
+    const step = this.sale.steps[this.position];
+    const where = [
+      `Step ${figure(this.position)} of ${figure(this.last)}`,
+      `at ${clockOf(this.sale.report).moment(step.at_ms)}`,
+      step.line && `line ${step.line}`,
+      this.sale.key === null && step.key,
+    ];
+    this.place.textContent = where.filter(Boolean).join(', ');
     this.slider.value = String(this.position);
-    this.element.hidden = false;
-    this.timeline.showMoment(at, step?.lane ?? null);
-  }
-
-  /**
-   * Goes to a finding's own event, if the steps reach it.
-   * @param {Finding} finding
-   */
-  goToFinding({ at_ms: at, holds }) {
-    if (at > this.sale.knownUntil) return this.stop();
-    const past = firstPast(this.steps, (step) => step.at > at);
-    const first = firstPast(this.steps, (step) => step.at >= at);
-    const own = this.steps
-      .slice(first, past)
-      .findIndex((step) => step.lane.hold.n === holds.at(-1));
-    this.go(holds.length ? (own < 0 ? past : first + own + 1) : this.last);
+    set(fill(this.sentence, [step.text]), { class: `sentence ${step.tone ?? 'neutral'}` });
+    fill(this.facts, stateFacts(this.sale, step.state));
+    this.onStep(step);
   }
 }

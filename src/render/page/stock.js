@@ -1,18 +1,17 @@
 /* The stock under the lanes, on the same axis of time. */
 import { firstPast, label, line, linear } from './axis.js';
 import { svg } from './dom.js';
-import { dimUntil, markAt, outcomeShape, veil } from './lanes.js';
+import { dimUntil, markAt, outcomeMark, veil } from './marks.js';
 import { figure } from './words.js';
 
 /**
  * @typedef {import('./sale_model.js').Sale} Sale
- * @typedef {import('./lanes.js').Frame} Frame
+ * @typedef {import('./marks.js').Frame} Frame
  */
 
 /** @param {Sale} sale @param {number} at */
-export function stockAt({ report }, at) {
-  const changes = report.stock_changes;
-  return changes[firstPast(changes, ({ at_ms }) => at_ms > at) - 1]?.stock ?? report.scenario.stock;
+export function stockAt({ stockChanges: changes, firstStock }, at) {
+  return changes[firstPast(changes, ({ at_ms }) => at_ms > at) - 1]?.stock ?? firstStock ?? 0;
 }
 
 /**
@@ -28,7 +27,7 @@ function orderMarks(sale, frame, changes, y) {
   const marks = new Map();
   for (const change of changes) {
     const lane = sale.byNumber.get(change.hold);
-    const shape = lane && outcomeShape(lane.hold);
+    const shape = lane && outcomeMark(lane.hold);
     if (!shape || (isCrowded && shape === 'order')) continue;
     const [left, top] = [frame.x(change.at_ms), y(change.stock)];
     const spot = `${shape} ${Math.round(left / 8)} ${Math.round(top / 8)}`;
@@ -65,18 +64,19 @@ function levelLabels(frame, changes, y) {
 
 /** @param {Sale} sale @param {Frame} frame @param {number} height */
 export function drawStock(sale, frame, height) {
-  const all = sale.report.stock_changes;
+  const all = sale.stockChanges;
+  const opening = sale.firstStock ?? 0;
   const changes = all.slice(
     firstPast(all, ({ at_ms }) => at_ms >= frame.from),
-    firstPast(all, ({ at_ms }) => at_ms > frame.to),
+    firstPast(all, ({ at_ms }) => at_ms > Math.min(frame.to, frame.shownUntil)),
   );
-  const first = frame.from > 0 ? stockAt(sale, frame.from) : sale.report.scenario.stock;
+  const first = frame.from > 0 ? stockAt(sale, Math.min(frame.from, frame.shownUntil)) : opening;
   const most = changes.reduce((value, { stock }) => Math.max(value, stock), first);
   const lowest = changes.reduce((value, { stock }) => Math.min(value, stock), first);
-  const least = sale.report.scenario.stock > 100 ? lowest : Math.min(lowest, 0);
+  const least = opening > 100 ? lowest : Math.min(lowest, 0);
   const y = linear(least, most, height - frame.unit * 0.7, frame.unit * 1.2);
 
-  const until = Math.min(frame.to, sale.end, sale.knownUntil);
+  const until = Math.min(frame.to, frame.shownUntil, sale.end, sale.knownUntil);
   const known = changes.filter(({ at_ms }) => at_ms <= until);
   const steps = known.map(
     ({ at_ms, stock }) => `H${frame.x(at_ms).toFixed(1)}V${y(stock).toFixed(1)}`,

@@ -1,50 +1,65 @@
 /* The lanes and the stock on one axis of time. It draws only what is in view. */
-import { clamp, label, line, linear, roundTicks } from './axis.js';
-import { button, fill, html, rem, set, showDetailsOver, svg } from './dom.js';
+import { clamp, firstPast, label, line, linear } from './axis.js';
+import { clockOf } from './clock.js';
+import { button, drawToFit, fill, html, rem, set, showDetailsOver, svg } from './dom.js';
 import { watchGestures } from './gestures.js';
 import { laneDetails } from './lane_notes.js';
-import { bar, drawLane, widestOutcome } from './lanes.js';
-import { FEW_HOLDS, countBusy, lanesToShow, openingView } from './rows.js';
+import { drawLane, widestOutcome } from './lanes.js';
+import { bar } from './marks.js';
+import { LANE_REMS, layOutRows, openingView, timeAround } from './rows.js';
 import { drawStock, stockAt } from './stock.js';
-import { counted, figure, moment, tickTime } from './words.js';
+import { counted, figure } from './words.js';
 
 /**
  * @typedef {import('./sale_model.js').Lane} Lane
- * @typedef {import('./lanes.js').Frame} Frame
+ * @typedef {import('./marks.js').Frame} Frame
+ * @typedef {import('./dom.js').Point} Point
  */
 
 const NARROWEST_VIEW = 0.05;
 
 export class Timeline {
-  /** @type {number | null} the moment that the stepper has reached */
-  now = null;
-  /** @type {Lane[]} */
+  /** The moment that the steps have reached. */
+  now = Infinity;
+  /** Nothing after this moment is drawn or told. */
+  shownUntil = Infinity;
+  /** @type {Lane[]} marked, and kept among the rows */
   chosen = [];
-  /** @type {Lane[]} */
+  /** @type {import('./rows.js').Row[]} */
   rows = [];
-  rowHeight = 1;
+  /** @type {Lane[]} to scroll to at the next drawing */
+  targets = [];
+  /** The keyboard has asked for the details of the chosen lane. */
+  isInspecting = false;
   isStale = false;
-  /** @type {Lane | undefined} to bring into sight at the next drawing */
-  scrollTarget;
 
   axis = svg('svg.axis');
-  lanes = set(svg('svg.lanes'), {
-    role: 'img',
-    'aria-label': 'A lane for each hold. The steps tell the same in words.',
-  });
+  lanes = svg('svg.lanes', { 'aria-hidden': 'true' });
   spacer = html('div', this.lanes);
-  scroller = html('div.scroller', this.spacer);
+  scroller = set(html('div.scroller', this.spacer), {
+    tabindex: 0,
+    role: 'group',
+    'aria-label': 'The holds. The up and down arrows give the times of each.',
+  });
   stock = svg('svg.stock');
-  element = html('div.timeline', this.axis, this.scroller, this.stock);
+  element = html('div.timeline', this.axis, this.scroller);
   extent = html('span.extent');
 
-  /** @param {import('./sale_model.js').Sale} sale */
-  constructor(sale) {
+  /**
+   * @param {import('./sale_model.js').Sale} sale
+   * @param {() => number} room the most that the lanes may take of the window's height
+   * @param {(hold: Hold, at: number) => void} [onPick] hears of a click on a lane
+   */
+  constructor(sale, room, onPick) {
     this.sale = sale;
+    this.room = room;
+    this.clock = clockOf(sale.report);
     this.outcomeRems = widestOutcome(sale.lanes);
+    this.digits = figure(Math.max(sale.report.holds.at(-1)?.n ?? 0, sale.firstStock ?? 0)).length;
     this.length = Math.max(sale.end, NARROWEST_VIEW);
     this.from = 0;
     this.to = this.length;
+    if (sale.firstStock !== null) this.element.append(this.stock);
     this.controls = html(
       'div.zooming',
       this.extent,
@@ -52,50 +67,63 @@ export class Timeline {
       button('zoom-in', '+', () => this.zoom(2), 'Zoom in'),
       button('fit', 'Whole sale', () => this.show(0, this.length)),
     );
+    this.tip = showDetailsOver(this.element, (point) => this.detailsAt(point));
     watchGestures(
       this.element,
       (pixels) => this.pan(pixels / (this.frame().right - this.frame().left)),
       (factor, clientX) => this.zoom(factor, this.timeAt(clientX)),
+      (point) => {
+        const lane = this.laneAt(point);
+        if (lane) onPick?.(lane.hold, this.timeAt(point.clientX));
+      },
     );
-    showDetailsOver(this.element, (event) => this.detailsAt(event));
     this.scroller.addEventListener('scroll', () => this.redraw());
-    addEventListener('resize', () => this.redraw());
-    const { from, to, lane } = openingView(sale);
-    this.scrollTarget = lane;
-    this.show(from, to);
+    this.scroller.addEventListener('blur', () => this.tip.showAt(null));
+    drawToFit(this.element, () => this.redraw());
+    const { view, lane } = openingView(sale);
+    this.targets = lane ? [lane] : [];
+    this.show(...view);
   }
 
   /** @returns {Frame} */
   frame() {
-    const { from, to } = this;
+    const { from, to, now, shownUntil, chosen } = this;
     const [unit, width] = [rem(), this.scroller.clientWidth];
     const isWide = width > unit * 44;
-    const digits = figure(
-      Math.max(this.sale.lanes.at(-1)?.hold.n ?? 0, this.sale.report.scenario.stock),
-    ).length;
-    const left = unit * (digits * 0.55 + (isWide ? 3.6 : 1.1));
+    const left = unit * (this.digits * 0.55 + (isWide ? 3.6 : 1.1));
     const right = width - unit * (isWide ? 1.4 + this.outcomeRems : 0.7);
-    return {
-      from,
-      to,
-      left,
-      right,
-      unit,
-      isWide,
-      now: this.now,
-      chosen: this.chosen,
-      x: linear(from, to, left, right),
-    };
+    const x = linear(from, to, left, right);
+    return { from, to, left, right, unit, isWide, now, shownUntil, chosen, x };
   }
 
   /** @param {number} clientX */
   timeAt(clientX) {
     const { from, to, left, right } = this.frame();
-    return clamp(
-      linear(left, right, from, to)(clientX - this.element.getBoundingClientRect().left),
-      from,
-      to,
-    );
+    const x = clientX - this.element.getBoundingClientRect().left;
+    return clamp(linear(left, right, from, to)(x), from, to);
+  }
+
+  /** @param {Point} point */
+  laneAt({ clientY }) {
+    const box = this.scroller.getBoundingClientRect();
+    if (clientY < box.top || clientY > box.bottom) return undefined;
+    return this.rows[this.rowIndexAt(clientY - box.top + this.scroller.scrollTop)]?.lane;
+  }
+
+  /** @param {number} y from the top of the first row */
+  rowIndexAt(y) {
+    return firstPast(this.rows, ({ top, height }) => top + height > y);
+  }
+
+  /** @param {Point} point */
+  detailsAt(point) {
+    const { sale, shownUntil } = this;
+    const [lane, at] = [this.laneAt(point), this.timeAt(point.clientX)];
+    if (lane) return lane.end <= shownUntil ? laneDetails(sale, lane) : null;
+    const isOnStock = point.clientY > this.scroller.getBoundingClientRect().bottom;
+    return isOnStock && sale.firstStock !== null && at <= Math.min(sale.knownUntil, shownUntil)
+      ? [`Stock ${figure(stockAt(sale, at))} at ${this.clock.moment(at)}`]
+      : null;
   }
 
   /** @param {number} from @param {number} to */
@@ -115,47 +143,40 @@ export class Timeline {
   /** @param {number} factor @param {number} [fixed] the moment that stays where it is */
   zoom(factor, fixed) {
     const { from, to, now } = this;
-    fixed ??= now !== null && now >= from && now <= to ? now : (from + to) / 2;
+    fixed ??= now >= from && now <= to ? now : (from + to) / 2;
     const allowed = Math.min(factor, (to - from) / NARROWEST_VIEW);
     this.show(fixed - (fixed - from) / allowed, fixed + (to - fixed) / allowed);
   }
 
   /**
-   * Brings these lanes into view, and marks them.
+   * Marks these lanes, and pans to a moment if it is out of view.
    * @param {Lane[]} lanes
-   * @param {number} at
+   * @param {number} [at]
    */
-  showLanes(lanes, at) {
-    const from = Math.min(at, ...lanes.map(({ hold }) => hold.acquired_ms));
-    const to = Math.max(at, ...lanes.map(({ end }) => end));
-    this.chosen = lanes;
-    this.scrollTarget = lanes[0];
-    if (lanes.length) this.show(from - (to - from) * 0.15, to + (to - from) * 0.15);
-    else this.show(0, this.length);
-  }
-
-  /** @param {number | null} at @param {Lane | null} lane */
-  showMoment(at, lane) {
-    this.now = at;
-    this.chosen = lane ? [lane] : [];
-    this.scrollTarget = lane ?? this.scrollTarget;
+  choose(lanes, at = this.from) {
+    this.chosen = this.targets = lanes;
+    this.tip.showAt(null);
     const width = this.to - this.from;
-    if (at !== null && (at < this.from || at > this.to))
-      this.show(at - width * 0.25, at + width * 0.75);
+    if (at < this.from || at > this.to) this.show(at - width * 0.25, at + width * 0.75);
     this.redraw();
   }
 
-  /** @param {MouseEvent} event */
-  detailsAt({ clientX, clientY }) {
-    const box = this.scroller.getBoundingClientRect();
-    const at = this.timeAt(clientX);
-    if (clientY > box.bottom)
-      return at > this.sale.knownUntil
-        ? null
-        : [`Stock ${figure(stockAt(this.sale, at))} at ${moment(at)}`];
-    const lane =
-      this.rows[Math.floor((clientY - box.top + this.scroller.scrollTop) / this.rowHeight)];
-    return lane && clientY >= box.top ? laneDetails(this.sale, lane) : null;
+  /** Marks these lanes, and zooms to the whole of them. @param {Lane[]} lanes @param {number} at */
+  zoomTo(lanes, at) {
+    this.choose(lanes);
+    if (lanes.length) this.show(...timeAround(lanes, at));
+    else this.show(0, this.length);
+  }
+
+  /** Gives the details of the lane below or above the chosen one. @param {1 | -1} direction */
+  inspectNext(direction) {
+    const { lanes } = this.sale;
+    const first = this.rows[this.rowIndexAt(this.scroller.scrollTop)]?.lane ?? lanes[0];
+    const [chosen] = this.chosen;
+    const lane = chosen ? (lanes[lanes.indexOf(chosen) + direction] ?? chosen) : first;
+    if (!lane) return;
+    this.choose([lane], clamp(this.from, lane.start, lane.end));
+    this.isInspecting = true;
   }
 
   /** Once, however many changes one event makes. */
@@ -165,48 +186,42 @@ export class Timeline {
   }
 
   /**
-   * What the window has left for the lanes. Until the steps begin, the verdict stays in sight if it
-   * can.
-   * @param {number} least for one lane
-   */
-  room(least) {
-    const stage = this.element.parentElement ?? this.element;
-    const all = Math.max(
-      innerHeight - stage.offsetHeight + this.scroller.offsetHeight - least,
-      least * 12,
-    );
-    const busy = countBusy(this.sale.lanes);
-    const needed = least * (busy > FEW_HOLDS ? 16 : Math.max(busy, 12));
-    return this.now === null ? Math.min(all, Math.max(all - stage.offsetTop, needed)) : all;
-  }
-
-  /**
-   * Picks the lanes to show, and their height; returns the height of them all.
+   * Picks the rows and scrolls to the targets, or else keeps the top lane where it was.
    * @param {number} unit
    */
   layOut(unit) {
+    const { scroller, from, to } = this;
     const { lanes } = this.sale;
-    const room = this.room(unit * 0.95);
-    this.rows = lanesToShow(lanes, this.chosen, this.from, this.to);
-    const wanted = Math.min(this.rows.length, Math.max(countBusy(this.rows) + 1.5, 12));
-    this.rowHeight = clamp(room / wanted, unit * 0.95, unit * 3.6);
-    const height =
-      lanes.length > FEW_HOLDS ? room : Math.min(room, Math.max(lanes.length, 1) * this.rowHeight);
-    this.scroller.style.height = `${Math.ceil(height)}px`;
-    this.spacer.style.height = `${Math.floor(Math.max(height, this.rows.length * this.rowHeight))}px`;
+    const height = Math.floor(
+      Math.min(this.room(), Math.max(lanes.length, 1) * LANE_REMS.tall * unit),
+    );
+    const above = this.rows[this.rowIndexAt(scroller.scrollTop)];
+    const offset = scroller.scrollTop - (above?.top ?? 0);
+    const wasScrolled = scroller.scrollTop > 0;
 
-    const row = this.scrollTarget ? this.rows.indexOf(this.scrollTarget) : -1;
-    const offset = row * this.rowHeight - this.scroller.scrollTop;
-    if (row >= 0 && (offset < 0 || offset > height - this.rowHeight * 2))
-      this.scroller.scrollTop += offset - height / 3;
-    this.scrollTarget = undefined;
-    return Math.floor(height);
+    this.rows = layOutRows(lanes, this.chosen, { from, to, height, unit });
+    const last = this.rows.at(-1);
+    scroller.style.height = `${height}px`;
+    this.spacer.style.height = `${Math.floor(Math.max(height, last ? last.top + last.height : 0))}px`;
+
+    const kept = wasScrolled && this.rows.find(({ lane }) => lane === above?.lane);
+    let scrollTop = kept ? kept.top + offset : 0;
+    const targets = this.rows.filter(({ lane }) => this.targets.includes(lane));
+    if (targets.length) {
+      const [{ top }, lowest] = [targets[0], targets[targets.length - 1]];
+      const bottom = lowest.top + lowest.height;
+      if (top < scrollTop || bottom > scrollTop + height + 1)
+        scrollTop = top - Math.max(height - (bottom - top), 0) / 3;
+    }
+    if (Math.abs(scrollTop - scroller.scrollTop) >= 1) scroller.scrollTop = scrollTop;
+    this.targets = [];
+    return height;
   }
 
   /**
    * What runs from top to bottom, behind the marks.
    * @param {Frame} frame
-   * @param {number[]} ticks
+   * @param {{at: number}[]} ticks
    * @param {number} height
    */
   backdrop(frame, ticks, height) {
@@ -214,60 +229,84 @@ export class Timeline {
     const pixel = (frame.to - frame.from) / (frame.right - frame.left);
     /** @type {typeof overlaps} */
     const bands = [];
-    for (const { from, to } of overlaps.filter(
-      (band) => band.to >= frame.from && band.from <= frame.to,
-    )) {
+    for (const { from, to } of overlaps) {
+      if (to < frame.from || from > frame.to) continue;
       const last = bands.at(-1);
-      if (last && from - last.to < pixel * 2) last.to = to;
+      if (last && from - last.to < pixel * 2) last.to = Math.max(last.to, to);
       else bands.push({ from, to });
     }
     return [
       ...bands.map(({ from, to }) => bar(frame, 'overlap', from, to, height / 2, height)),
       bar(frame, 'left-out', knownUntil, Infinity, height / 2, height),
-      ...ticks.map((tick) => line('grid', frame.x(tick), 0, frame.x(tick), height)),
+      ...ticks.map(({ at }) => line('grid', frame.x(at), 0, frame.x(at), height)),
     ];
   }
 
-  /** @param {Frame} frame @param {number} height */
+  /** Where several locks are shown, each one's lanes begin with its name. @param {Frame} frame @param {number} height */
   laneRows(frame, height) {
-    const { rowHeight } = this;
-    const { scrollTop } = this.scroller;
-    const first = Math.floor(scrollTop / rowHeight);
-    return this.rows
-      .slice(first, first + Math.ceil(height / rowHeight) + 1)
-      .map((lane, i) =>
-        drawLane(this.sale, frame, lane, (first + i) * rowHeight - scrollTop, rowHeight),
-      );
+    const { sale } = this;
+    const { scrollTop, clientWidth } = this.scroller;
+    const rows = this.rows.slice(
+      this.rowIndexAt(scrollTop),
+      this.rowIndexAt(scrollTop + height) + 1,
+    );
+    let labelled = -Infinity;
+    const keyNames = rows.flatMap(({ lane: { hold }, top }, i) => {
+      if (sale.key !== null || !hold.key || hold.key === rows[i - 1]?.lane.hold.key) return [];
+      const y = Math.max(top - scrollTop, 0);
+      if (y < labelled + frame.unit * 0.9) return [];
+      labelled = y;
+      return [
+        line('divider', 0, y, clientWidth, y),
+        label('heading.end', frame.right, y + frame.unit * 0.55, hold.key),
+      ];
+    });
+    return [
+      ...rows.map((row) => drawLane(sale, frame, row.lane, row.top - scrollTop, row.height)),
+      ...keyNames,
+    ];
   }
 
   draw() {
     this.isStale = false;
+    if (!this.element.clientWidth) return;
     const unit = rem();
     const height = this.layOut(unit);
     const frame = this.frame();
-    const { step, values } = roundTicks(
-      frame.from,
-      frame.to,
-      (frame.right - frame.left) / (unit * 5.5),
-    );
-    const stockHeight = this.stock.clientHeight;
-    const labelled = values.filter(
-      (tick) => frame.x(tick) + unit * 1.5 < this.scroller.clientWidth,
-    );
-    fill(
-      this.axis,
-      labelled.map((tick) => label('tick', frame.x(tick), unit * 0.7, tickTime(tick, step))),
-    );
+    const ticks = this.clock.ticks(frame.from, frame.to, (frame.right - frame.left) / unit);
+    const [width, stockHeight] = [this.scroller.clientWidth, this.stock.clientHeight];
+    const tickLabels = ticks.map(({ at, text }) => {
+      const half = text.length * unit * 0.23;
+      return (
+        frame.x(at) > half &&
+        frame.x(at) < width - half &&
+        label('tick', frame.x(at), unit * 0.7, text)
+      );
+    });
+    fill(this.axis, tickLabels);
     set(this.lanes, { height });
-    fill(this.lanes, [...this.backdrop(frame, values, height), ...this.laneRows(frame, height)]);
-    fill(this.stock, [
-      ...this.backdrop(frame, values, stockHeight),
-      ...drawStock(this.sale, frame, stockHeight),
-    ]);
-    const all = counted(this.sale.lanes.length, 'hold');
-    this.extent.textContent =
-      this.rows.length < this.sale.lanes.length
-        ? `showing ${figure(this.rows.length)} of ${all}`
-        : all;
+    fill(this.lanes, [...this.backdrop(frame, ticks, height), ...this.laneRows(frame, height)]);
+    if (this.stock.isConnected)
+      fill(this.stock, [
+        ...this.backdrop(frame, ticks, stockHeight),
+        ...drawStock(this.sale, frame, stockHeight),
+      ]);
+
+    const { length } = this.sale.lanes;
+    const some = this.rows.length < length ? `${figure(this.rows.length)} of ` : '';
+    this.extent.textContent = some + counted(length, 'hold');
+    this.showDetails(frame);
+  }
+
+  /** Another lane may now lie under the pointer. @param {Frame} frame */
+  showDetails({ x, from, to }) {
+    const row = this.isInspecting && this.rows.find(({ lane }) => lane === this.chosen[0]);
+    this.isInspecting = false;
+    if (!row) return this.tip.refresh();
+    const box = this.scroller.getBoundingClientRect();
+    this.tip.showAt({
+      clientX: box.left + x(clamp(row.lane.end, from, to)),
+      clientY: box.top + row.top + row.height / 2 - this.scroller.scrollTop,
+    });
   }
 }

@@ -1,56 +1,15 @@
 /* Numbers, times and names, as people say them. */
 
-/**
- * Worst first. Each has a sign, so that none depends on its colour.
- * @type {Record<Verdict, {name: string, sign: string, tone: Tone, meaning: string}>}
- */
-export const VERDICTS = {
-  corrupt: {
-    name: 'Corrupt',
-    sign: '✕',
-    tone: 'bad',
-    meaning: 'The orders and the stock do not add up',
-  },
-  stuck: {
-    name: 'Stuck',
-    sign: '■',
-    tone: 'stuck',
-    meaning: 'Buyers were refused a lock that nothing will free',
-  },
-  'at-risk': {
-    name: 'At risk',
-    sign: '▲',
-    tone: 'warning',
-    meaning: 'The books balance, but the lock did not protect them',
-  },
-  inconclusive: {
-    name: 'Inconclusive',
-    sign: '?',
-    tone: 'neutral',
-    meaning: 'Cut short before any harm was seen',
-  },
-  safe: { name: 'Safe', sign: '✓', tone: 'good', meaning: 'The orders and the stock add up' },
-};
+/** The program's table of titles, tones and meanings, which the page carries. @type {Words} */
+export const WORDS = JSON.parse(document.getElementById('words')?.textContent ?? '');
 
-export const VERDICT_NAMES = /** @type {Verdict[]} */ (Object.keys(VERDICTS));
+/** Worst first. */
+export const VERDICT_NAMES = /** @type {Verdict[]} */ (Object.keys(WORDS.verdicts));
 
-/**
- * The totals that count trouble: any value but 0 is bad, or a warning.
- * @type {Record<string, Tone>}
- */
-export const TROUBLES = {
-  oversold: 'bad',
-  duplicate_items: 'bad',
-  stock_drift: 'bad',
-  overruns: 'warning',
-  overlaps: 'warning',
-  failed_releases: 'warning',
-  foreign_releases: 'warning',
-  rejected_writes: 'neutral',
-  cancelled_orders: 'neutral',
-  gave_up: 'neutral',
-  unsold: 'neutral',
-};
+/** The totals that count trouble. */
+export const TROUBLE_NAMES = Object.keys(WORDS.measures).filter(
+  (name) => WORDS.measures[name].tone,
+);
 
 const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const ROUGH = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
@@ -103,25 +62,30 @@ export function capital(text) {
 
 /**
  * "a, b and c", or "a, b and 7 more".
- * @template T
- * @param {T[]} items
- * @param {(item: T) => string} say
+ * @param {string[]} items
+ * @param {number} more how many are left out
  */
-export function listed(items, say, most = 3) {
-  const words = items.slice(0, items.length > most ? most - 1 : most).map(say);
-  if (items.length > most) words.push(`${figure(items.length - words.length)} more`);
+export function listed(items, more = 0) {
+  const words = more ? [...items, `${figure(more)} more`] : items;
   return words.length > 1 ? `${words.slice(0, -1).join(', ')} and ${words.at(-1)}` : words.join('');
 }
 
-/**
- * "Duplicate items" for duplicate_items, and "Wait p99" for wait_ms.p99.
- * @param {string} name
- */
+/** @param {string} name */
 export function measureTitle(name) {
-  return capital(name.replace('_ms', '').replace(/[_.]/g, ' '));
+  return WORDS.measures[name]?.title ?? capital(name.replaceAll('_', ' '));
 }
 
 /** @param {string} name @param {number} value */
 export function measureWords(name, value) {
-  return name.includes('_ms') && !name.endsWith('.count') ? time(value) : figure(value);
+  return WORDS.measures[name]?.is_time ? time(value) : figure(value);
+}
+
+/**
+ * The class that colours this value of a measure, such as ".bad"; empty if it is no trouble.
+ * @param {string} name
+ * @param {number | null} value
+ */
+export function measureClass(name, value) {
+  const tone = WORDS.measures[name]?.tone;
+  return value && tone ? `.${tone}` : '';
 }
