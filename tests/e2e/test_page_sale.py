@@ -111,14 +111,14 @@ def test_the_steps_are_the_reports_own(browser):
 
 @pytest.mark.parametrize("name, selector, words", [
     ("fencing", ".read", "token 1"), ("no-expiry", ".lane .refused", ""),
-    ("check-then-pause", ".lane .check", ""), ("compensation-fails", ".lane .undo", "")])
+    ("check-then-pause", ".lane .check", ""), ("compensation-fails", ".harm", "overwrites hold 3")])
 def test_a_lesson_shows_its_point(browser, name, selector, words):
     draw_sale(browser, name)
     assert any(words in text for text in browser.texts(selector))
 
 
 def test_the_verdict_and_every_mark_come_from_the_report(browser):
-    report = draw_sale(browser, "iphone-oversell")
+    report = draw_sale(browser, "iphone-oversell", size=(1920, 1200))
     holds = report["holds"]
     assert "Corrupt" in browser.text(".answer") and browser.text(".cause") == report["cause"]
     assert lanes(browser) == [hold["n"] for hold in holds]
@@ -247,7 +247,7 @@ def test_holds_are_grouped_by_lock_and_the_page_opens_on_the_one_in_trouble(brow
     assert [texts[0] for texts in browser.js(WALK_STEPS)] == [
         step["text"] for step in report["steps"] if step.get("key") != "lock:10"]
     browser.click(".finding", len(report["findings"]) - 1)
-    assert lanes(browser) == [2, 4, 5, 3, 6] or lanes(browser) == [2, 4, 5, 1, 3, 6]
+    assert lanes(browser) == [2, 4, 5, 1, 3, 6]
     assert browser.texts(".lanes .heading") == ["lock:9", "lock:10"]
 
 

@@ -1,9 +1,10 @@
 /* What explains the lanes: the details of one hold, and the legend. */
+import { arrow, isHarm } from './arrows.js';
 import { line } from './axis.js';
 import { clockOf } from './clock.js';
 import { definitions, html, svg } from './dom.js';
 import { faultWords } from './lanes.js';
-import { MARKS, STEP_MARKS, mark, outcomeMark } from './marks.js';
+import { MARKS, mark, outcomeMark, stepMark } from './marks.js';
 import { legendOf } from './parts.js';
 import { WORDS, capital, figure, time } from './words.js';
 
@@ -67,7 +68,7 @@ export function legend({ lanes }, until) {
     at !== null && at <= until && used.add(name);
   for (const { hold, faults, renewals, steps } of lanes) {
     for (const [kind, from] of hold.spans) note(kind, from);
-    for (const { kind, at_ms } of steps) note(STEP_MARKS[kind], at_ms);
+    for (const step of steps) note(isHarm(step) ? 'arrow' : stepMark(step), step.at_ms);
     for (const { renewed, at_ms } of renewals) note(renewed ? 'renewal' : 'unrenewed', at_ms);
     for (const { at_ms } of faults) note('fault', at_ms);
     note(outcomeMark(hold), hold.finished_ms);
@@ -80,5 +81,6 @@ export function legend({ lanes }, until) {
     const under = name === 'renewal' ? [spanSample('held')] : [];
     entries.push([used.has(name), title, ...under, mark(name, 12, 8, 7)]);
   }
+  entries.push([used.has('arrow'), 'overwrite or foreign release', arrow(12, 1, 15)]);
   return legendOf(entries);
 }

@@ -1,7 +1,7 @@
 /* Draws one hold's lane. */
 import { clamp, firstPast, label, line } from './axis.js';
 import { svg } from './dom.js';
-import { STEP_MARKS, bar, dimUntil, markAt, outcomeMark, veil } from './marks.js';
+import { bar, dimUntil, markAt, outcomeMark, stepMark, veil } from './marks.js';
 import { LANE_REMS } from './rows.js';
 import { figure, time } from './words.js';
 
@@ -82,10 +82,11 @@ function faultLabel(frame, { hold, faults: all, start: first }, y, isAboveBar) {
  * @param {Lane} lane
  * @param {number} y
  */
-function readLabel({ report }, frame, { hold, end }, y) {
+function readLabel({ report }, frame, { hold }, y) {
   if (hold.read_ms === null || hold.read_ms < frame.from) return null;
   const read = `read ${figure(hold.stock_read ?? 0)}`;
   const token = report.scenario?.update === 'fenced' && hold.token_rank;
+  const end = hold.finished_ms ?? hold.spans.find(([kind]) => kind === 'held')?.[2] ?? 0;
   const room = frame.x(Math.min(end, frame.to)) - frame.x(hold.read_ms);
   const text = (token ? [`token ${token}, ${read}`, `token ${token}`] : [read]).find(
     (words) => room > frame.unit * (0.48 * words.length + 1),
@@ -113,17 +114,18 @@ export function widestOutcome(lanes) {
  * @param {Lane} lane
  * @param {number} y
  * @param {number} height
+ * @param {boolean} isThin
  */
-function margins({ left, right, unit, isWide, now, chosen }, lane, y, height) {
+function margins({ left, right, unit, isWide, now, chosen }, lane, y, height, isThin) {
   const { hold } = lane;
   const tag = { x: 0, y: y - height / 2, width: left - unit * 0.6, height, rx: 4 };
   const name = hold.oversold || hold.duplicate_of ? 'outcome.harm' : 'outcome';
-  const last = lane.steps.filter(({ kind }) => STEP_MARKS[kind] === 'undo').at(-1);
+  const last = lane.steps.filter((step) => stepMark(step) === 'undo').at(-1);
   const isTold = now >= (last?.at_ms ?? hold.finished_ms ?? lane.faults.at(-1)?.at_ms ?? lane.end);
   return [
     chosen.includes(lane) && svg('rect.chosen', tag),
     label('name', left - unit * 0.9, y, isWide ? `hold ${hold.n}` : String(hold.n)),
-    isWide && isTold && label(name, right + unit * 1.1, y, hold.outcome),
+    isWide && isTold && !isThin && label(name, right + unit * 1.1, y, hold.outcome),
   ];
 }
 
@@ -132,7 +134,7 @@ function laneMarks(frame, { hold, renewals, steps }, y, radius) {
   const stepMarks = (/** @type {string} */ name, /** @type {number} */ top) =>
     spacedInView(
       frame,
-      steps.filter(({ kind }) => STEP_MARKS[kind] === name),
+      steps.filter((step) => stepMark(step) === name),
       radius * 2.2,
     ).map(({ at_ms }) => markAt(frame, name, at_ms, top, radius));
   return [
@@ -148,38 +150,54 @@ function laneMarks(frame, { hold, renewals, steps }, y, radius) {
 }
 
 /**
- * A tall lane has its faults above its bar. A thin one has no words, and only its harm is marked.
+ * A tall lane has its faults above its bar. A thin one has few words, and only its harm is marked.
  * @param {Sale} sale
  * @param {Frame} frame
- * @param {Lane} lane
- * @param {number} top
- * @param {number} height
+ * @param {import('./rows.js').Row} row
  */
-export function drawLane(sale, frame, lane, top, height) {
+export function drawLane(sale, frame, { lane, top, height, isNamed }) {
   const { hold, faults } = lane;
   const { unit } = frame;
   const isThin = height < unit * LANE_REMS.named - 0.01;
   const headroom = height >= unit * 2.6 && sale.report.strikes.length > 0 ? unit : 0;
-  const y = top + height / 2 + headroom * 0.5;
+  const y = top + height / 2 + headroom * 0.62;
   const thickness = Math.min((height - headroom) * (isThin ? 0.72 : 0.58), unit * 1.5);
   const radius = clamp(thickness * 0.5, isThin ? 3.5 : 5, unit * 0.55);
   const faultY = headroom ? y - thickness * 0.68 - unit * 0.25 : y;
   const lasting = faults.filter(({ kind, length_ms }) => length_ms && kind !== 'clock-jump');
-  const isHarm = hold.oversold || hold.duplicate_of;
+  const didHarm = hold.oversold || hold.duplicate_of;
   return svg(
-    'g.lane',
+    height < unit * 0.95 ? 'g.lane.low' : 'g.lane',
     { 'data-hold': hold.n },
-    isThin ? [] : margins(frame, lane, y, Math.min(height, unit * 1.5)),
+    isNamed ? margins(frame, lane, y, Math.min(height, unit * 1.5), isThin) : [],
     laneBars(sale, frame, lane, y, thickness),
     lasting.map(({ at_ms, length_ms }) =>
       bar(frame, 'lasting', at_ms, at_ms + (length_ms ?? 0), faultY, unit * 0.28),
     ),
     veil(frame, top, height),
     isThin
-      ? markAt(frame, isHarm ? outcomeMark(hold) : null, hold.finished_ms, y, radius)
+      ? markAt(frame, didHarm ? outcomeMark(hold) : null, hold.finished_ms, y, radius)
       : laneMarks(frame, lane, y, radius),
     thickness >= unit * 0.9 && readLabel(sale, frame, lane, y),
     faults.map(({ at_ms }) => markAt(frame, 'fault', at_ms, faultY - headroom * 0.2, radius * 1.1)),
-    !isThin && faultLabel(frame, lane, faultY - headroom * 0.68, headroom > 0),
+    !isThin && faultLabel(frame, lane, faultY - headroom * 0.62, headroom > 0),
   );
+}
+
+/**
+ * Where several locks are shown, each one's lanes begin with its name, as far as there is room.
+ * @param {Frame} frame
+ * @param {import('./rows.js').Row[]} rows
+ */
+export function drawKeyNames({ right, unit }, rows) {
+  let named = -Infinity;
+  return rows.flatMap(({ lane: { hold }, top }, i) => {
+    const y = Math.max(top, 0);
+    if (!hold.key || hold.key === rows[i - 1]?.lane.hold.key || y < named + unit * 0.9) return [];
+    named = y;
+    return [
+      line('divider', 0, y, right, y),
+      label('heading.end', right, y + unit * 0.55, hold.key),
+    ];
+  });
 }

@@ -27,7 +27,7 @@ export const MARKS = {
   unrenewed: ['failed renewal', 'M-.6-.6L.6 .6M-.6 .6L.6-.6'],
   fault: ['fault', 'M.5-1.4L-.9 .25H-.1L-.5 1.4 .9-.3H.1Z'],
   check: ['checks that the lock is its own', 'M-.8-.8H.8V.8H-.8ZM-.45 0L-.1 .4 .45-.4'],
-  refused: ['another buyer is refused', `${RING}M-.45 0H.45`],
+  refused: ['a buyer is refused', `${RING}M-.45 0H.45`],
   order: ['order', 'M-.7 0a.7 .7 0 1 0 1.4 0a.7 .7 0 1 0-1.4 0'],
   unordered: ['order rejected or cancelled', `${RING}M-.55 .55L.55-.55`],
   undo: ['stock put back', 'M0-1.1L.95 0H.4V1H-.4V0H-.95Z'],
@@ -35,8 +35,13 @@ export const MARKS = {
   oversold: ['oversold', 'M0-1.15L1.15 .9H-1.15Z'],
 };
 
-/** The steps that have a mark of their own. @type {Record<string, string | undefined>} */
-export const STEP_MARKS = { check: 'check', refused: 'refused', cancel: 'undo', rollback: 'undo' };
+/** @type {Record<string, string | undefined>} */
+const STEP_MARKS = { check: 'check', cancel: 'undo', rollback: 'undo' };
+
+/** A step's own mark, if it has one. A refusal has one only if it is trouble. @param {Step} step */
+export function stepMark({ kind, tone }) {
+  return kind === 'refused' && tone ? kind : STEP_MARKS[kind];
+}
 
 /** The mark for how a hold's update ended, if it has one. @param {Hold} hold */
 export function outcomeMark({ oversold, duplicate_of: first, ending }) {

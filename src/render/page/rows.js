@@ -4,7 +4,7 @@ import { WORDS } from './words.js';
 
 /**
  * @typedef {import('./sale_model.js').Lane} Lane
- * @typedef {{lane: Lane, top: number, height: number}} Row
+ * @typedef {{lane: Lane, top: number, height: number, isNamed: boolean}} Row
  *
  * @typedef {object} Room
  * @property {number} from the time in view
@@ -13,9 +13,11 @@ import { WORDS } from './words.js';
  * @property {number} unit the size of the type
  */
 
-/** A lane's heights, in rem: with no room for words, with room for its name, and at most. */
-export const LANE_REMS = { thin: 0.25, named: 0.95, tall: 3.6 };
+/** A lane's heights, in rem: with no room for words, with room for its name, easy to read, at most. */
+export const LANE_REMS = { thin: 0.2, named: 0.8, easy: 1.6, tall: 3.6 };
 
+/** A sale with no more holds than this opens whole. */
+export const FEW_HOLDS = 40;
 const SCREENFUL = 20;
 const WORST_FIRST = ['bad', 'stuck', 'warning', 'neutral'];
 
@@ -58,9 +60,9 @@ export function timeAround(lanes, ...moments) {
  */
 export function openingView({ lanes, byNumber, findings, end }) {
   const busy = countBusy(lanes);
-  if (lanes.length <= SCREENFUL * 2 || busy === 0) return { view: [0, end] };
+  if (lanes.length <= FEW_HOLDS || busy === 0) return { view: [0, end] };
   const named = (worstFinding(findings)?.holds ?? []).flatMap((n) => byNumber.get(n) ?? []);
-  if (busy <= SCREENFUL * 2) return { view: timeAround(lanes.slice(0, busy), 0) };
+  if (busy <= FEW_HOLDS) return { view: timeAround(lanes.slice(0, busy), 0) };
   const first = clamp(Math.min(...named.map((lane) => lanes.indexOf(lane))) - 3, 0, busy - 1);
   const around = named.length ? lanes.slice(first, first + 10) : lanes.slice(0, SCREENFUL);
   return { view: timeAround([...named, ...around]), lane: named[0] };
@@ -84,41 +86,59 @@ function sampleLanes(lanes, chosen, count) {
 }
 
 /**
- * The lanes in view, and a height for them. They get thinner to fit, and then fewer. Only a crowd
- * that no zoom could part is left to scroll.
+ * The lanes in view, and each one's height. The quiet ones get thinner to fit, and then there are
+ * fewer. Only a crowd that no zoom could part is left to scroll.
  * @param {Lane[]} all
  * @param {Lane[]} chosen
  * @param {Room} room
- * @returns {[Lane[], number]}
+ * @returns {[Lane[], (lane: Lane) => number]}
  */
 function fitLanes(all, chosen, { from, to, height, unit }) {
-  const [named, tall] = [LANE_REMS.named * unit, LANE_REMS.tall * unit];
-  const namedCount = Math.floor(height / named);
-  if (all.length <= namedCount) return [all, Math.min(height / all.length, tall)];
+  const [thin, named, easy, tall] = Object.values(LANE_REMS).map((rems) => rems * unit);
+  const capacity = Math.floor(height / named);
+  if (all.length <= capacity) return [all, () => Math.min(height / all.length, tall)];
 
   const lanes = all.filter(
     (lane) => (lane.start <= to && lane.end >= from) || chosen.includes(lane),
   );
-  const busy = countBusy(lanes, chosen) || lanes.length;
-  if (busy <= namedCount)
-    return [lanes, clamp(height / Math.min(lanes.length, Math.max(busy + 1.5, 12)), named, tall)];
+  const busy = lanes.slice(0, countBusy(lanes, chosen) || lanes.length);
+  const shares = Math.min(lanes.length, Math.max(busy.length + 1.5, 12));
+  if (busy.length <= capacity) return [lanes, () => clamp(height / shares, named, tall)];
 
-  const isCrowd =
-    lanes.filter(({ start, end }) => end - start > (to - from) / 4).length > namedCount;
+  const isCrowd = busy.filter(({ start, end }) => end - start > (to - from) / 4).length > capacity;
   const places = chosen.map((lane) => lanes.indexOf(lane));
-  if (isCrowd && Math.max(...places) - Math.min(...places) < namedCount - 1) return [lanes, named];
-  const thin = (height - chosen.length * named) / (busy - chosen.length);
-  if (thin >= LANE_REMS.thin * unit) return [lanes, Math.min(thin, named)];
-  return [sampleLanes(lanes, chosen, namedCount), named];
+  if (isCrowd && Math.max(...places) - Math.min(...places) < capacity - 1)
+    return [lanes, () => named];
+
+  for (const notable of [busy.filter((lane) => lane.isEventful || chosen.includes(lane)), chosen]) {
+    const quiet = busy.length - notable.length;
+    const large = Math.min((height - quiet * thin) / notable.length, easy);
+    const small = Math.min((height - notable.length * large) / quiet, named);
+    if (quiet * thin <= height && large >= named)
+      return [lanes, (lane) => (notable.includes(lane) ? large : small)];
+  }
+  const sample = sampleLanes(lanes, chosen, capacity);
+  return [sample, () => Math.min(height / sample.length, easy)];
 }
 
 /** @param {Lane[]} all @param {Lane[]} chosen @param {Room} room @returns {Row[]} */
 export function layOutRows(all, chosen, room) {
-  const [lanes, usual] = fitLanes(all, chosen, room);
-  let bottom = 0;
-  return lanes.map((lane) => {
-    const height = chosen.includes(lane) ? Math.max(usual, LANE_REMS.named * room.unit) : usual;
+  const [lanes, heightOf] = fitLanes(all, chosen, room);
+  const nameHeight = LANE_REMS.named * room.unit;
+  let [bottom, lastName] = [0, -nameHeight];
+  /** @type {Row[]} */
+  const rows = [];
+  for (const lane of lanes) {
+    const [top, height] = [bottom, heightOf(lane)];
+    const isTall = height >= nameHeight;
+    // Of thin lanes, only a few are named, and none that would touch a taller one's name.
+    const isNamed = isTall || top >= lastName + nameHeight * 1.5;
+    if (isTall)
+      for (let i = rows.length - 1; rows[i]?.top > top - nameHeight; i--)
+        rows[i].isNamed = rows[i].height >= nameHeight;
     bottom += height;
-    return { lane, top: bottom - height, height };
-  });
+    if (isNamed) lastName = top + height / 2;
+    rows.push({ lane, top, height, isNamed });
+  }
+  return rows;
 }

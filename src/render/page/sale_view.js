@@ -9,7 +9,7 @@
 import { fill, html, rem, set } from './dom.js';
 import { legend } from './lane_notes.js';
 import { addPatterns } from './marks.js';
-import { LANE_REMS, countBusy, worstFinding } from './rows.js';
+import { FEW_HOLDS, LANE_REMS, countBusy, worstFinding } from './rows.js';
 import { holdsByKey, indexSale } from './sale_model.js';
 import { Stepper } from './stepper.js';
 import { Timeline } from './timeline.js';
@@ -194,8 +194,9 @@ export class SaleView {
     if (measured.window !== `${clientWidth}x${clientHeight}`) {
       const lane = LANE_REMS.named * rem();
       const rest = element.offsetHeight - timeline.scroller.offsetHeight + lane;
-      const all = Math.max(clientHeight - rest, lane * 14);
-      const needed = lane * Math.max(countBusy(timeline.sale.lanes) + 1.5, 16);
+      const all = Math.max(clientHeight - rest, lane * 18);
+      const busy = countBusy(timeline.sale.lanes);
+      const needed = lane * (busy > FEW_HOLDS ? 26 : Math.max(busy + 1.5, 18));
       const above = element.getBoundingClientRect().top + scrollY;
       measured.window = `${clientWidth}x${clientHeight}`;
       measured.room = Math.min(all, Math.max(all - above, needed));

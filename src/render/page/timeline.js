@@ -1,10 +1,11 @@
 /* The lanes and the stock on one axis of time. It draws only what is in view. */
+import { drawArrows } from './arrows.js';
 import { clamp, firstPast, label, line, linear } from './axis.js';
 import { clockOf } from './clock.js';
 import { button, drawToFit, fill, html, rem, set, showDetailsOver, svg } from './dom.js';
 import { watchGestures } from './gestures.js';
 import { laneDetails } from './lane_notes.js';
-import { drawLane, widestOutcome } from './lanes.js';
+import { drawKeyNames, drawLane, widestOutcome } from './lanes.js';
 import { bar } from './marks.js';
 import { LANE_REMS, layOutRows, openingView, timeAround } from './rows.js';
 import { drawStock, stockAt } from './stock.js';
@@ -242,28 +243,16 @@ export class Timeline {
     ];
   }
 
-  /** Where several locks are shown, each one's lanes begin with its name. @param {Frame} frame @param {number} height */
+  /** @param {Frame} frame @param {number} height */
   laneRows(frame, height) {
-    const { sale } = this;
-    const { scrollTop, clientWidth } = this.scroller;
-    const rows = this.rows.slice(
-      this.rowIndexAt(scrollTop),
-      this.rowIndexAt(scrollTop + height) + 1,
-    );
-    let labelled = -Infinity;
-    const keyNames = rows.flatMap(({ lane: { hold }, top }, i) => {
-      if (sale.key !== null || !hold.key || hold.key === rows[i - 1]?.lane.hold.key) return [];
-      const y = Math.max(top - scrollTop, 0);
-      if (y < labelled + frame.unit * 0.9) return [];
-      labelled = y;
-      return [
-        line('divider', 0, y, clientWidth, y),
-        label('heading.end', frame.right, y + frame.unit * 0.55, hold.key),
-      ];
-    });
+    const { scrollTop } = this.scroller;
+    const rows = this.rows
+      .slice(this.rowIndexAt(scrollTop), this.rowIndexAt(scrollTop + height) + 1)
+      .map((row) => ({ ...row, top: row.top - scrollTop }));
     return [
-      ...rows.map((row) => drawLane(sale, frame, row.lane, row.top - scrollTop, row.height)),
-      ...keyNames,
+      ...rows.map((row) => drawLane(this.sale, frame, row)),
+      ...drawArrows(frame, rows),
+      ...(this.sale.key === null ? drawKeyNames(frame, rows) : []),
     ];
   }
 

@@ -1,0 +1,60 @@
+/* Arrows from one lane to another, where a step of one hold harms another hold. */
+import { label } from './axis.js';
+import { svg } from './dom.js';
+import { dimUntil } from './marks.js';
+
+/**
+ * What a step does to its `other` hold, if it has one.
+ * @type {Record<string, string | undefined>}
+ */
+const HARMS = {
+  write: 'overwrites',
+  finish: 'overwrites',
+  release: 'deletes the lock of',
+};
+
+/** @param {Step} step */
+export function isHarm({ kind, other, tone }) {
+  return Boolean(HARMS[kind] && other && tone);
+}
+
+/** With more arrows than this in view, the legend explains them, and they have no words. */
+const MOST_WORDED = 3;
+
+/** @param {number} x @param {number} from @param {number} to the height of its point */
+export function arrow(x, from, to) {
+  const back = to > from ? -6 : 6;
+  return svg('path.arrow', { d: `M${x} ${from}V${to}m-4 ${back}l4 ${-back}l4 ${back}` });
+}
+
+/**
+ * @param {import('./marks.js').Frame} frame
+ * @param {import('./rows.js').Row[]} rows those in view, by their places in the drawing
+ */
+export function drawArrows(frame, rows) {
+  const { from, to, unit } = frame;
+  const byNumber = new Map(rows.map((row) => [row.lane.hold.n, row]));
+  const harms = rows.flatMap((row) =>
+    row.lane.steps.flatMap((step) => {
+      const target = isHarm(step) && byNumber.get(step.other ?? 0);
+      const isInView = step.at_ms >= from && step.at_ms <= to && row.height >= unit * 1.2;
+      return target && isInView ? { step, row, target } : [];
+    }),
+  );
+  return harms.flatMap(({ step, row, target }) => {
+    const [x, way] = [frame.x(step.at_ms), Math.sign(target.top - row.top)];
+    const [start, end] = [row.top + row.height / 2, target.top + target.height / 2];
+    const text = `${HARMS[step.kind]} hold ${step.other}`;
+    const isRoomBefore = x - frame.left > text.length * unit * 0.5;
+    const words =
+      harms.length <= MOST_WORDED &&
+      row.height >= unit * 2.6 &&
+      label(
+        isRoomBefore ? 'harm.haloed.end' : 'harm.haloed',
+        x + (isRoomBefore ? -0.7 : 0.7) * unit,
+        start + way * unit * 1.5,
+        text,
+      );
+    return [arrow(x, start, end), words || null].map((part) => dimUntil(frame, step.at_ms, part));
+  });
+}
