@@ -18,10 +18,11 @@ export function laneDetails({ report }, { hold, faults, renewals }) {
   const at = (/** @type {number | null} */ ms) => ms !== null && clockOf(report).moment(ms);
   const failed = renewals.filter(({ renewed }) => !renewed).length;
   /** @type {[string, string][]} */
-  const spans = hold.spans.map(([kind, from, to]) => [
-    capital(WORDS.spans[kind].title),
-    `${time(to - from)}, until ${at(to)}`,
-  ]);
+  const spans = hold.spans.map(([kind, from, to]) =>
+    kind === 'lease'
+      ? ['Lease', `until ${at(to)}`]
+      : [capital(WORDS.spans[kind].title), `${time(to - from)}, until ${at(to)}`],
+  );
   return [
     html('strong', `Hold ${hold.n}${hold.buyer ? `, buyer ${hold.buyer}` : ''}`),
     definitions([

@@ -54,15 +54,22 @@ export function timeAround(lanes, ...moments) {
 }
 
 /**
- * The whole of a small sale. Of a larger one, the holds around its worst finding, or else its first.
+ * The whole of a small sale, unless its worst finding would be too small to see. Of a larger one,
+ * the holds around that finding, or else the first holds.
  * @param {import('./sale_model.js').Sale} sale
  * @returns {{view: [number, number], lane?: Lane}}
  */
-export function openingView({ lanes, byNumber, findings, end }) {
+export function openingView({ key, lanes, byNumber, findings, end }) {
   const busy = countBusy(lanes);
-  if (lanes.length <= FEW_HOLDS || busy === 0) return { view: [0, end] };
+  if (busy === 0) return { view: [0, end] };
   const named = (worstFinding(findings)?.holds ?? []).flatMap((n) => byNumber.get(n) ?? []);
-  if (busy <= FEW_HOLDS) return { view: timeAround(lanes.slice(0, busy), 0) };
+  if (busy <= FEW_HOLDS) {
+    const isWhole = key === null && lanes.length <= FEW_HOLDS;
+    const [from, to] = isWhole ? [0, end] : timeAround(lanes.slice(0, busy));
+    const close = timeAround(named);
+    const isTiny = close[1] > close[0] && close[1] - close[0] < (to - from) / 50;
+    return isTiny ? { view: close, lane: named[0] } : { view: [from, to] };
+  }
   const first = clamp(Math.min(...named.map((lane) => lanes.indexOf(lane))) - 3, 0, busy - 1);
   const around = named.length ? lanes.slice(first, first + 10) : lanes.slice(0, SCREENFUL);
   return { view: timeAround([...named, ...around]), lane: named[0] };

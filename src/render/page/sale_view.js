@@ -179,8 +179,12 @@ export class SaleView {
     this.stepper.go(isHidden ? 0 : this.stepper.position);
   }
 
+  /** Scrolls to the view. In a window too small for all of it, the last of these parts wins. */
   reveal() {
-    queueMicrotask(() => this.element.scrollIntoView({ block: 'nearest' }));
+    queueMicrotask(() => {
+      for (const part of [this.element, this.stepper.element, this.timeline.scroller])
+        part.scrollIntoView({ block: 'nearest' });
+    });
   }
 
   /**
