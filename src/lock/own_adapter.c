@@ -63,27 +63,35 @@ static const char *answer_of(Adapter *adapter)
     return NULL;
 }
 
+static bool has_either(const Lock *lock, FaultKind one, FaultKind other)
+{
+    const Scenario *scenario = lock->shared->scenario;
+    return lock->buyer &&
+           (scenario_has_fault(scenario, one) || scenario_has_fault(scenario, other));
+}
+
 /* A fault on the grant's reply strikes while the proxy holds that back, so the library meets it. */
 static const char *ask_to_acquire(Lock *lock, State *state)
 {
-    const Scenario *scenario = lock->shared->scenario;
-    if (!lock->buyer || (!scenario_has_fault(scenario, FAULT_LATE_REPLY) &&
-                         !scenario_has_fault(scenario, FAULT_LOST_REPLY))) {
-        adapter_send(state->adapter, "acquire");
-        return answer_of(state->adapter);
-    }
-    bool is_granted = adapter_send_until_grant(state->adapter, "acquire");
-    if (is_granted) {
+    Adapter *adapter = state->adapter;
+    bool awaits_grant = has_either(lock, FAULT_LATE_REPLY, FAULT_LOST_REPLY);
+    bool saw_grant = awaits_grant && adapter_send_until_grant(adapter, "acquire");
+    if (saw_grant) {
         state->reply_is_lost = false;
         if (!lock->failpoint(lock, AT_GRANT))
             return NULL;
-        adapter_pass_grant(state->adapter, state->reply_is_lost);
+        adapter_pass_grant(adapter, state->reply_is_lost);
+    } else if (!awaits_grant) {
+        adapter_send(adapter, "acquire");
     }
-    const char *answer = answer_of(state->adapter);
-    if (is_granted || !answer || !g_str_has_prefix(answer, "ok"))
+    const char *answer = answer_of(adapter);
+    bool is_out_of_reach =
+        (awaits_grant && !saw_grant) ||
+        (has_either(lock, FAULT_EVICT, FAULT_FAILOVER) && !adapter_lock_is_known(adapter));
+    if (!answer || !g_str_has_prefix(answer, "ok") || !is_out_of_reach)
         return answer;
-    adapter_fail(state->adapter, "answered \"ok\", but created no key whose name ends in "
-                                 "FLASHLOCK_KEY, so no reply can be made late or lost");
+    adapter_fail(adapter, "answered \"ok\", but created no key whose name ends in FLASHLOCK_KEY, "
+                          "so the fault cannot reach its lock");
     return NULL;
 }
 

@@ -34,6 +34,9 @@ void adapter_free(Adapter *adapter);
 /* False for one that keeps its lock on some other server, where no fault can reach. */
 bool adapter_uses_proxy(const Adapter *adapter);
 
+/* False until a key whose name ends in the lock's has been seen on the server. */
+bool adapter_lock_is_known(const Adapter *adapter);
+
 /*
  * Sends a question. True if the adapter then creates the lock before it answers: the server's reply
  * is held back until adapter_pass_grant, which delivers it, or loses it along with its connection.

@@ -47,6 +47,7 @@ def test_an_eviction_reaches_a_key_that_the_library_has_prefixed():
     ("echo ready; read line; echo error; cat", {}, "no fault had struck"),
     (GRANTS, {"fault": "kind=late-reply,hold=1,by=1s"}, "created no key"),
     (GRANTS, {"fault": "kind=partition,hold=1,for=1s"}, "has sent nothing"),
+    (GRANTS, {"fault": "kind=evict,hold=1"}, "created no key"),
     (GRANTS, {"update": "fenced"}, "ok TOKEN"),
 ])
 def test_an_adapter_that_dies_or_talks_nonsense_ends_the_run(command, keys, message):

@@ -239,6 +239,11 @@ bool adapter_uses_proxy(const Adapter *adapter)
     return adapter->tap && adapter->tap->was_used;
 }
 
+bool adapter_lock_is_known(const Adapter *adapter)
+{
+    return adapter->tap && adapter->tap->has_seen_lock;
+}
+
 bool adapter_send_until_grant(Adapter *adapter, const char *question)
 {
     g_assert(adapter->tap);

@@ -103,9 +103,9 @@ KeyChange checkpoints_last_change(const Checkpoints *checkpoints, const char *na
 {
     const KeyState *now = g_hash_table_find(checkpoints->keys, has_name, (void *)name);
     if (now)
-        return now->is_new ? KEY_CREATED : KEY_SAME;
+        return now->is_new ? KEY_CREATED : KEY_KEPT;
     const KeyState *old = g_hash_table_find(checkpoints->earlier_keys, has_name, (void *)name);
-    return old && !has_expired(old, checkpoints->taken_ms + 1) ? KEY_REMOVED : KEY_SAME;
+    return old && !has_expired(old, checkpoints->taken_ms + 1) ? KEY_REMOVED : KEY_ABSENT;
 }
 
 char *checkpoints_before_value(const Checkpoints *checkpoints, const char *name)

@@ -21,8 +21,10 @@ static bool on_sent(void *context)
     pthread_mutex_lock(&node->mutex);
     proxied_checkpoint(node);
     KeyChange change =
-        tap->lock_key ? checkpoints_last_change(node->checkpoints, tap->lock_key) : KEY_SAME;
+        tap->lock_key ? checkpoints_last_change(node->checkpoints, tap->lock_key) : KEY_ABSENT;
     pthread_mutex_unlock(&node->mutex);
+    if (change != KEY_ABSENT)
+        tap->has_seen_lock = true;
     if (change == KEY_REMOVED)
         tap->has_removed_lock = true;
     bool parks = change == KEY_CREATED && atomic_exchange(&tap->parks_grant, false);
