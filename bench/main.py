@@ -8,9 +8,10 @@ from commands import outputs, readers, stores, studies
 from proxies import proxy
 from real_sales import queue, real
 from virtual_sales import locks, scale, virtual
+from waits import waits
 
 SECTIONS = {section.__name__: section for section in (
-    real, proxy, virtual, queue, locks, scale, studies, stores, readers, outputs)}
+    real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs)}
 
 
 def main() -> int:

@@ -92,6 +92,7 @@ TEST(every_polling_lock_and_its_faults)
         "purchases=3 tries=60 fault=kind=disconnect,chance=40%,for=400ms",
         "purchases=3 wait=200ms fault=kind=disconnect,chance=40%,for=2s",
         "purchases=3 command_timeout=30ms fault=kind=partition,chance=30%,for=100ms",
+        "purchases=3 command_timeout=1ms fault=kind=partition,chance=10%,for=500ms",
         "on_lost_lock=compensate update=check-decrement",
         "lock=redlock",
         "lock=redlock fault=kind=evict,chance=50%,nodes=2",

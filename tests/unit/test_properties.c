@@ -26,13 +26,15 @@ static void add_crowd(GString *keys, Random *random)
 
 static void add_faults(GString *keys, Random *random)
 {
+    g_string_append_printf(keys, " command_timeout=%s", PICK(random, "2s", "40ms"));
     for (int64_t left = random_below(random, 5); left > 0; left--) {
         const char *kind =
             PICK(random, "pause,for=250ms", "pause,for=60ms", "crash", "slowdown,for=200ms,times=4",
-                 "release-error", "renew-error", "lost-reply", "partition,for=250ms", "evict",
-                 "restart", "failover", "clock-jump,by=80ms", "clock-jump,by=10s");
+                 "release-error", "renew-error", "lost-reply", "partition,for=250ms",
+                 "disconnect,for=250ms", "late-reply,by=150ms", "evict", "restart", "failover",
+                 "clock-jump,by=80ms", "clock-jump,by=10s");
         g_string_append_printf(keys, " fault=kind=%s,chance=%s", kind, PICK(random, "10%", "40%"));
-        if (!g_str_equal(kind, "lost-reply"))
+        if (!strstr(kind, "-reply"))
             g_string_append_printf(keys, ",at=%s",
                                    PICK(random, "after-read", "before-write", "before-release"));
     }

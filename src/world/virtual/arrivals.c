@@ -32,6 +32,20 @@ void arrivals_close(Arrivals *arrivals)
     arrivals->next_due = arrivals->next_start = FOREVER;
 }
 
+/*
+ * Buyers who come at once must meet, however short their work. With no lock server, they all start
+ * together. With one, the first two do. With several, an attempt is about as long as a gap.
+ */
+static Micros gap_to_next_start(Simulator *sim)
+{
+    Arrivals *arrivals = &sim->arrivals;
+    int nodes = sim->world.needs.lock_nodes, started = arrivals->count - arrivals->waiting;
+    if (nodes == 0 || (nodes == 1 && started == 1))
+        return 0;
+    Micros mean = THREAD_COST + NODE_COST * nodes;
+    return random_below(&arrivals->random, 2 * mean);
+}
+
 int arrivals_take(Simulator *sim)
 {
     Arrivals *arrivals = &sim->arrivals;
@@ -41,8 +55,6 @@ int arrivals_take(Simulator *sim)
     int *picked = &arrivals->at_barrier[random_below(&arrivals->random, arrivals->waiting)];
     int buyer = *picked;
     *picked = arrivals->at_barrier[--arrivals->waiting];
-    Micros mean_gap = THREAD_COST + NODE_COST * sim->world.needs.lock_nodes;
-    arrivals->next_start =
-        arrivals->waiting ? sim->now + random_below(&arrivals->random, 2 * mean_gap) : FOREVER;
+    arrivals->next_start = arrivals->waiting ? sim->now + gap_to_next_start(sim) : FOREVER;
     return buyer;
 }

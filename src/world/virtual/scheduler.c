@@ -31,19 +31,19 @@ static Connection *advance(Simulator *sim)
     }
     g_assert(next < FOREVER);
     sim->now = MAX(next, sim->now);
-    if (next == landing) {
+    if (next == arrival) {
+        start_buyer(sim);
+    } else if (next == landing) {
         Connection *message = sim->messages.first;
         message_take(&sim->messages, message);
         if (message->later)
             fiber_prefetch(&sim->fibers, message->later->fiber);
         return message;
-    }
-    if (next == timer)
+    } else if (next == timer) {
         fiber_wake(CONTAINER_OF(timers_first(&sim->timers), Fiber, timer), IO_TIMED_OUT);
-    else if (next == poll)
+    } else {
         polling_fire(sim);
-    else
-        start_buyer(sim);
+    }
     return NULL;
 }
 
