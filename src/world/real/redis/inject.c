@@ -37,17 +37,29 @@ static void fail_over(Task *holder, const RedisSlot *slot)
         node_fail(slot->node, holder, &slot->node->control);
 }
 
+/* Valkey may read the time of day only now and then, so it is asked more than once. */
+static LinkStatus await_clock(Connection *connection, Micros least_ahead)
+{
+    enum { MOST_TRIES = 100 };
+    for (int tries = 0; tries < MOST_TRIES; tries++, g_usleep(MILLISECOND)) {
+        Micros earliest = g_get_real_time() + least_ahead;
+        LinkStatus status = connection_ask(connection, COMMAND("TIME"));
+        const Reply *time = connection->reply.items;
+        if (status != LINK_OK || reply_number(time) * SECOND + reply_number(time + 1) >= earliest)
+            return status;
+    }
+    return LINK_TIMED_OUT;
+}
+
 static void jump_clock(Task *task, Node *node, Micros length)
 {
     node->clock_ahead = MIN(node->clock_ahead + length, FOREVER);
     private_redis_set_clock(node->private_server, node->clock_ahead);
-    Micros earliest = g_get_real_time() + node->clock_ahead - length / 2;
     g_auto(Connection) connection = node_connection(node);
-    LinkStatus status = connection_ask(&connection, COMMAND("TIME"));
-    const Reply *time = connection.reply.items;
+    LinkStatus status = await_clock(&connection, node->clock_ahead - length / 2);
     if (status == LINK_BROKEN)
         node_fail(node, task, &connection);
-    else if (status == LINK_OK && reply_number(time) * SECOND + reply_number(time + 1) < earliest)
+    else if (status == LINK_TIMED_OUT)
         world_fail(task,
                    "fault clock-jump: the clock of %s did not move, since that program ignores "
                    "LD_PRELOAD. Use your system's redis-server, or --engine virtual",
