@@ -197,7 +197,8 @@ def test_a_histogram_can_show_that_a_timeout_was_not_enforced(buckets, more, exi
 def test_a_table_with_no_count_cannot_pass_a_ttl():
     pathlib.Path("ab.csv").write_text("Percentage served,Time in ms\n50,80\n99,900\n100,2400\n")
     report = tune(work="@ab.csv", check="1h")
-    assert (report["exit"], report["work"]["count"], report["work_file"]["count"]) == (3, None, None)
+    assert report["exit"] == 3
+    assert report["work"]["count"] is None and report["work_file"]["count"] is None
     assert tune(work="@ab.csv", check="500ms")["exit"] == 1
 
 

@@ -422,6 +422,7 @@ TEST(a_table_of_percentiles_has_no_count)
         "Percentage served,Time in ms\n100,2400.000\n50,80.000\n90,140.000\n",
         "Anteil;Zeit in ms\n50;80\n90;140,0\n100;2.400\n",
         "耗时（毫秒）,比例\n80,0.5\n140,0.9\n2400,1\n",
+        "Percentile,ms,\n5.0E+01,80,\n9.0E+01,140,\n1.0E+02,2400,\n",
         "p50,80ms\np90,140ms\np100,2.4s\n",
         "p50 (ms),p90 (ms),max\n80,140,2400\n",
     };

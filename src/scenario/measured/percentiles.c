@@ -31,10 +31,13 @@ typedef struct {
 static double share_in(const char *text, double whole)
 {
     const char *digits = text + strcspn(text, "0123456789");
-    g_autofree char *number = g_strndup(digits, strspn(digits, "0123456789.,"));
-    if (!*number || !g_str_equal(number, text))
-        whole = text_matches(text, "\\d\\W{0,3}%|%\\d|\\dth.p|(\\b|_)p\\(?\\d\\d") ? 100 : NAN;
-    double share = g_ascii_strtod(g_strdelimit(number, ",", '.'), NULL) / whole;
+    g_autofree char *percent = g_strndup(digits, strspn(digits, "0123456789.,"));
+    Number number;
+    double share = NAN;
+    if (number_parse(text, &number))
+        share = number.unit || number.value < 0 ? NAN : number.value / whole;
+    else if (text_matches(text, "\\d\\W{0,3}%|%\\d|\\dth.p|(\\b|_)p\\(?\\d\\d"))
+        share = g_ascii_strtod(g_strdelimit(percent, ",", '.'), NULL) / 100;
     return share <= 1 ? share : NAN;
 }
 

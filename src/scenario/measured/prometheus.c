@@ -95,7 +95,7 @@ static bool parse_float(const char *text, double *value)
 /* NAME_sum follows its series' buckets. Some time was at least as long as their mean. */
 static void take_sum(Scrape *scrape, const char *text, int64_t line)
 {
-    size_t length = scrape->lines->len ? strlen(scrape->family) : 0;
+    size_t length = scrape->family && scrape->lines->len ? strlen(scrape->family) : 0;
     if (!length || strncmp(text, scrape->family, length) != 0 ||
         !g_str_has_prefix(text + length, "_sum"))
         return;
@@ -181,7 +181,7 @@ static bool add_series(Scrape *scrape, GError **error)
 static bool check_choice(const Scrape *scrape, GError **error)
 {
     const Reading *reading = scrape->reading;
-    if (scrape->families->len == 0)
+    if (!scrape->family || scrape->families->len == 0)
         return bad_input(error, "%s; record the times in a histogram, with NAME_bucket lines",
                          scrape->has_summary
                              ? "it is a Prometheus summary, which hides the slowest times"

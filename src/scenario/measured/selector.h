@@ -14,8 +14,8 @@ const char *selector_parse(const char *text, Selector *selector);
 void selector_clear(Selector *selector);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selector, selector_clear)
 
-/* NULL if it has no such label. */
-const char *selector_value(void *selector, const char *label);
+/* `data` is a Selector. NULL if it has no such label. */
+const char *selector_value(void *data, const char *label);
 
 /* Ignoring letter case. Bytes of another code page match the way that a message shows them. */
 bool names_match(const char *one, const char *other);

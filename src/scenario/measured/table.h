@@ -34,5 +34,5 @@ void table_expect_totals(Table *table);
 bool table_next(Table *table, GError **error);
 const char *table_field(const Table *table, size_t column);
 
-/* The row's value for a label of --work-metric, for reading_wants. */
-const char *table_label(void *table, const char *label);
+/* The row's value for a label of --work-metric, for reading_wants. `data` is the Table. */
+const char *table_label(void *data, const char *label);
