@@ -97,7 +97,8 @@ def test_each_cell_of_a_comparison_gives_its_replay(browser):
     for (name, replay), row in zip(shown, rows, strict=True):
         assert name.lower().replace(" ", "-").startswith(row.get("verdict", "does-not-apply"))
         assert replay == row.get("replay")
-    assert browser.texts(".hazards dd") == list(report.get("hazards", {}).values())
+    assert dict(zip(browser.texts(".hazards dt"), browser.texts(".hazards dd"))) == {
+        row["scenario"]: report["hazards"][row["scenario"]] for row in rows}
 
     browser.click(".cell")
     browser.click(".panel .copy")
@@ -177,8 +178,10 @@ def test_a_hunt_that_found_nothing_is_green_only_if_it_was_complete(browser):
     report = browser.draw(*KINDS["not-found"])
     assert not report.get("complete") and not browser.texts(".banner.good")
     assert "no proof" in browser.text(".banner")
-    browser.redraw({**report, "complete": True, "schedules_tried": 7, "bounds": {"buyers": 2}})
-    assert "7 schedules" in browser.text(".banner.good") and "Buyers2" in browser.text(".banner")
+    browser.redraw({**report, "complete": True, "schedules_tried": 7, "sales_tried": 9,
+                    "bounds": {"buyers": 2}})
+    assert "7 schedules and 2 random sales" in browser.text(".banner.good")
+    assert browser.text(".banner dl") == "buyers2"
 
     for name in "acquire.lua", "release.lua":
         pathlib.Path(name).write_text("return redis.call('nonsense')")

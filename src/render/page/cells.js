@@ -1,7 +1,7 @@
 /* The cells of a comparison, the panel that one opens, and the arrow keys that move among them. */
 import { button, fill, html, set } from './dom.js';
 import { verdictShares } from './many.js';
-import { checkBadge, checkList, command } from './parts.js';
+import { badge, checkBadge, checkList, command } from './parts.js';
 import { TROUBLE_NAMES, WORDS, capital, counted, figure, measureTitle, percent } from './words.js';
 
 /** @typedef {(row: Row, isBrief: boolean) => HTMLElement} CellMaker */
@@ -12,9 +12,12 @@ export function keysOf(row) {
 }
 
 /** @param {RanRow} row */
-function searchWords({ complete, schedules_tried: tried = 0, verdict }) {
+function searchWords({ complete, schedules_tried: tried = 0, verdict, verdicts }) {
+  if (complete === undefined) return null;
+  if (verdicts[verdict] === 0)
+    return [badge(verdict), ' The search found this, and the random sales did not.'];
   if (complete) return `The search tried all ${counted(tried, 'schedule')} within its limits.`;
-  if (complete === undefined || verdict === 'corrupt') return null;
+  if (verdict === 'corrupt') return null;
   return `The search tried ${counted(tried, 'schedule')}, but not all. A worse one may exist.`;
 }
 

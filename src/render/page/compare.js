@@ -119,8 +119,10 @@ function costCard(rows) {
 }
 
 /** @param {CompareReport} report */
-function hazardCard({ hazards = {} }) {
-  const meanings = Object.entries(hazards);
+function hazardCard({ hazards = {}, rows }) {
+  const meanings = Object.entries(hazards).filter(([name]) =>
+    rows.some((row) => row.scenario === name),
+  );
   return meanings.length > 0 && card('The hazards', definitions(meanings, 'dl.hazards'));
 }
 

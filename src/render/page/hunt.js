@@ -2,14 +2,15 @@
 import { definitions, html, list, set } from './dom.js';
 import { banner, card, command, pageEnd, pageHead, scenarioFile } from './parts.js';
 import { saleSections } from './sale.js';
-import { WORDS, capital, counted, figure, listed } from './words.js';
+import { WORDS, capital, counted, figure, listed, moment } from './words.js';
 
 const FOUND_FILE = 'found.json';
 
 /** "1,200 schedules and 30 random sales" @param {Search} search */
-function triedWords({ schedules_tried: schedules, sales_tried: sales }) {
-  if (!schedules) return counted(sales, 'sale');
-  return counted(schedules, 'schedule') + (sales ? ` and ${counted(sales, 'random sale')}` : '');
+function triedWords({ schedules_tried: schedules = 0, sales_tried: all }) {
+  if (!schedules) return counted(all, 'sale');
+  const random = all > schedules ? ` and ${counted(all - schedules, 'random sale')}` : '';
+  return counted(schedules, 'schedule') + random;
 }
 
 /** @param {FoundReport} report */
@@ -67,8 +68,9 @@ function noFindBanner(report) {
   if (report.cut_short)
     return banner('warning', '? No answer', `The hunt stopped early, after ${tried}`);
   if (report.no_answer) return banner('warning', '? No answer', `${capital(report.no_answer)}.`);
-  const limits = Object.entries(bounds ?? {}).map(
-    ([name, most]) => /** @type {[string, string]} */ ([capital(name), figure(most)]),
+  /** @type {[string, string][]} */
+  const limits = Object.entries(bounds ?? {}).map(([name, limit]) =>
+    name.endsWith('_ms') ? [name.slice(0, -3), moment(limit)] : [name, figure(limit)],
   );
   const meaning = complete
     ? 'It tried every schedule within these limits, on a model of Redis. A larger sale may still fail.'
