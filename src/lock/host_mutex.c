@@ -4,13 +4,14 @@
 
 typedef struct {
     atomic_bool busy; /* guards the rest */
-    bool locked;
+    bool locked, is_left_behind;
     bool refused; /* somebody has had to wait for the present holder */
     GQueue waiters;
 } Mutex;
 
 struct HostMutexes {
     int count;
+    atomic_bool any_left_behind;
     Mutex of_host[];
 };
 
@@ -80,17 +81,36 @@ void host_mutex_unlock(HostMutexes *mutexes, const Lock *buyer)
     leave(mutex);
 }
 
-Inspection host_mutexes_inspect(HostMutexes *mutexes, Task *supervisor)
+void host_mutex_leave_behind(HostMutexes *mutexes, const Lock *buyer)
+{
+    Mutex *mutex = mutex_of(mutexes, buyer);
+    enter(mutex, buyer->task);
+    mutex->is_left_behind = true;
+    leave(mutex);
+    mutexes->any_left_behind = true;
+}
+
+static Inspection inspect(HostMutexes *mutexes, Task *supervisor, bool only_left_behind)
 {
     Inspection worst = FOUND_FREE;
     for (int host = 0; host < mutexes->count; host++) {
         Mutex *mutex = &mutexes->of_host[host];
         enter(mutex, supervisor);
-        if (mutex->locked)
+        if (only_left_behind ? mutex->is_left_behind : mutex->locked)
             worst = mutex->refused ? FOUND_JAMMED : MAX(worst, FOUND_TAKEN);
         leave(mutex);
     }
     return worst;
+}
+
+Inspection host_mutexes_inspect(HostMutexes *mutexes, Task *supervisor)
+{
+    return inspect(mutexes, supervisor, false);
+}
+
+Inspection host_mutexes_inspect_left_behind(HostMutexes *mutexes, Task *supervisor)
+{
+    return mutexes->any_left_behind ? inspect(mutexes, supervisor, true) : FOUND_FREE;
 }
 
 void host_mutexes_set_up(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)

@@ -15,6 +15,12 @@ void host_mutex_unlock(HostMutexes *mutexes, const Lock *buyer);
 /* The worst of all hosts, while no live buyer holds any: jammed if a waiter was left behind. */
 Inspection host_mutexes_inspect(HostMutexes *mutexes, Task *supervisor);
 
+/* The buyer will never unlock it. */
+void host_mutex_leave_behind(HostMutexes *mutexes, const Lock *buyer);
+
+/* As host_mutexes_inspect, of those left behind alone. So live buyers may hold the others. */
+Inspection host_mutexes_inspect_left_behind(HostMutexes *mutexes, Task *supervisor);
+
 /* The set_up and tear_down of a lock whose shared state is these mutexes. */
 void host_mutexes_set_up(SharedLock *shared, Task *supervisor);
 void host_mutexes_tear_down(SharedLock *shared, Task *supervisor);

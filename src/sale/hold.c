@@ -136,6 +136,9 @@ static void forget_release(Buyer *buyer)
     if (buyer->renewer || buyer->next_heartbeat < FOREVER || lock_is(type, LOCK_HELD_BY_CONNECTION))
         sale->hold_kept_for_ever = buyer->hold;
     buyer->must_stay = lock_is(type, LOCK_IN_ADAPTER) || type->drop_connection;
+    if (buyer->has_local_lock)
+        host_mutex_leave_behind(sale->local_locks, &buyer->lock);
+    buyer->has_local_lock = false;
     buyer->renewer = NULL;
     buyer->release = RELEASE_OK;
     stop_acting_as_holder(buyer);

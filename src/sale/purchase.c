@@ -26,12 +26,13 @@ static Attempt attempt(Buyer *buyer, Micros deadline)
     Attempt answer = buyer->sale->plan->lock->attempt(&buyer->lock, deadline);
     if (answer == ATTEMPT_GRANTED && !hold_failpoint(&buyer->lock, AT_GRANT))
         answer = ATTEMPT_FAILED;
-    if (answer == ATTEMPT_GRANTED)
+    if (answer == ATTEMPT_GRANTED) {
         hold_start_renewing(buyer);
-    else if (!buyer->hold)
-        livelock_count_failed_attempt(buyer->sale);
-    else if (can_go_on(buyer))
+        return answer;
+    }
+    if (buyer->hold && can_go_on(buyer))
         hold_abandon(buyer, ENDING_UNHEARD);
+    livelock_count_failed_attempt(buyer->sale);
     return answer;
 }
 
@@ -185,6 +186,18 @@ static void name_owner(Buyer *buyer, int64_t purchase)
     integer_write(end, purchase);
 }
 
+static void use_lock(Buyer *buyer)
+{
+    buyer->sale->entries++;
+    if (read_stock(buyer)) {
+        if (buyer->saw_no_stock)
+            hold_release(buyer);
+        else
+            update_and_release(buyer);
+    }
+    buyer->sale->exits++;
+}
+
 static void purchase(Buyer *buyer, int64_t number)
 {
     if (buyer->sale->scenario->precheck && sees_no_stock(buyer))
@@ -192,12 +205,8 @@ static void purchase(Buyer *buyer, int64_t number)
     name_owner(buyer, number);
     buyer->hold = 0;
     buyer->requested = world_now(buyer->task);
-    if (acquire(buyer) && read_stock(buyer)) {
-        if (buyer->saw_no_stock)
-            hold_release(buyer);
-        else
-            update_and_release(buyer);
-    }
+    if (acquire(buyer))
+        use_lock(buyer);
     /* A mutex does not outlive a crashed process, so the host's other buyers go on. */
     hold_drop_local_lock(buyer);
 }

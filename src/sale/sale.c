@@ -25,7 +25,7 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     sale->seed = seed;
     sale->observer = observer;
     sale->holds = sale->turns = sale->contenders = 0;
-    sale->failed_attempts = 0;
+    sale->failed_attempts = sale->entries = sale->exits = 0;
     sale->is_closing = false;
     sale->hold_kept_for_ever = 0;
     sale->buyers_to_come = (int)plan->scenario.buyers;

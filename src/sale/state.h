@@ -58,8 +58,9 @@ struct Sale {
     _Atomic Micros last_buyer_left;
     atomic_uint refusals; /* by the user's own lock; only a change in it matters */
     atomic_uint failed_attempts;
-    atomic_bool is_suspect;    /* a lock may have been left behind */
-    atomic_bool has_open_work; /* some came from the open bucket of measured times */
+    atomic_uint entries, exits; /* of buyers who heard of their grant */
+    atomic_bool is_suspect;     /* a lock may have been left behind */
+    atomic_bool has_open_work;  /* some came from the open bucket of measured times */
     atomic_bool is_stuck;
     atomic_bool is_closing;
     atomic_int hold_kept_for_ever; /* the last that was never released and cannot lapse, or 0 */

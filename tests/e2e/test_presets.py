@@ -103,6 +103,14 @@ def test_a_local_lock_is_not_left_behind(fault, engine):
     assert report["totals"]["orders"] == 3 and report["verdict"] != "stuck"
 
 
+@pytest.mark.parametrize("keys, verdict", [
+    ({}, "stuck"), ({"arrival": "1/m"}, "stuck"), ({"wait": "5s"}, "stuck"),
+    ({"local_lock": "false"}, "safe"), ({"hosts": 6}, "safe")], ids=str)
+def test_a_forgotten_release_jams_its_host_for_good(keys, verdict):
+    assert virtual(like="spring", ttl="1s", stock=6, buyers=6, work="1ms",
+                   fault="kind=forgotten-release,hold=1", **keys)["verdict"] == verdict
+
+
 @pytest.mark.parametrize("keys", [{"tries": 1}, {"wait": "50ms"}], ids=str)
 def test_a_buyer_gives_up_on_a_local_lock_without_asking_redis(keys):
     totals = virtual(like="spring", hosts=1, buyers=5, work="1s", **keys)["totals"]
@@ -127,6 +135,12 @@ def test_each_redlock_releases_after_the_attempts_that_its_library_does(style, r
                  tries=5) == 2 + 5 + releases
 
 
+@pytest.mark.parametrize("like, verdict", [("redsync", "safe"), ("node-redlock", "corrupt")])
+def test_node_redlock_takes_a_grant_that_comes_too_late(like, verdict):
+    assert virtual(like=like, ttl="1s", command_timeout="none", stock=2, buyers=2, work="600ms",
+                   fault="kind=late-reply,hold=1,by=1500ms")["verdict"] == verdict
+
+
 def test_redsync_waits_for_a_reply_a_twentieth_of_its_ttl():
     assert virtual(like="redsync", ttl="2s")["scenario"]["command_timeout"] == "100ms"
 
@@ -142,6 +156,6 @@ def test_a_scenario_saved_before_a_key_existed_gets_none_from_its_preset(like, l
 
 def test_a_lock_that_is_never_granted_ends_with_no_answer():
     report = sale(engine="virtual", lock="queue", stock=5, buyers=4, arrival="100/s", work="10ms",
-                  ttl="10ms", rtt="100ms", seed=6)
-    assert report["verdict"] != "safe" and "nobody was granted" in report["cut_short"]
+                  ttl="10ms", rtt="100ms", seed=6, runs=100)
+    assert report["exit"] and "nobody got the lock" in report["cut_short"]
     assert not report["advice"]

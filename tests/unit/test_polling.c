@@ -95,6 +95,9 @@ TEST(every_polling_lock_and_its_faults)
         "purchases=3 command_timeout=1ms fault=kind=partition,chance=10%,for=500ms",
         "on_lost_lock=compensate update=check-decrement",
         "lock=redlock",
+        "lock=redlock nodes=3 redlock_style=redsync",
+        "lock=redlock nodes=3 redlock_style=node-redlock tries=30 work=0ms..30ms",
+        "local_lock=true hosts=3",
         "lock=redlock fault=kind=evict,chance=50%,nodes=2",
         "lock=redlock nodes=3 fault=kind=restart,chance=30%,nodes=2",
     };

@@ -56,11 +56,19 @@ TEST(a_long_wait_behind_a_holder_or_a_fault_is_no_livelock)
     static const char *const sales[] = {
         "lock=queue work=20s", "lock=watchdog work=20s",
         "lock=queue work=1ms purchases=2 fault=kind=disconnect,hold=1,for=1m",
-        "lock=set-lua work=1ms retry=1m"};
+        "lock=set-lua work=1ms retry=1m",
+        "buyers=300 work=1ms retry=1m fault=kind=lost-reply,chance=50%"};
     for (size_t i = 0; i < G_N_ELEMENTS(sales); i++) {
         g_autoptr(Shop) shop = shop_open(POLLS_LITERAL, "stock=9 buyers=3 ttl=10ms %s", sales[i]);
         assert_false(shop_sell(shop, 1).cut_short);
     }
+}
+
+TEST(grants_that_no_buyer_hears_of_are_no_progress)
+{
+    g_autoptr(Shop) shop =
+        shop_open(POLLS_PARKED, "ttl=10ms fault=kind=lost-reply,chance=100%% limit=1000h");
+    assert_int_equal(shop_sell(shop, 1).verdict, VERDICT_INCONCLUSIVE);
 }
 
 int main(void)
@@ -68,6 +76,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sale_ends_and_is_cut_short_only_if_its_lease_is_too_short),
         cmocka_unit_test(a_long_wait_behind_a_holder_or_a_fault_is_no_livelock),
+        cmocka_unit_test(grants_that_no_buyer_hears_of_are_no_progress),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

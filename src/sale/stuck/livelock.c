@@ -1,6 +1,8 @@
 #include "sale/stuck/livelock.h"
 
-enum { ATTEMPTS_IN_A_ROUND = 128, LEASES_TO_WAIT = 100 };
+#include "scenario/tail.h"
+
+enum { ATTEMPTS_IN_A_ROUND = 128, CHANCES = 100 };
 
 /* A busy machine can stall a buyer between its grant and its record. */
 #define LONGEST_STALL (2 * SECOND)
@@ -11,14 +13,16 @@ void livelock_count_failed_attempt(Sale *sale)
         world_wake(sale->supervisor);
 }
 
-/* Faults strike only holds, so each can delay the next grant by no more than its own length. */
+/* One chance to get in takes at most a lease left behind, a sleep, a round trip and every fault. */
 static Micros longest_wait_for_grant(const Sale *sale)
 {
     const Scenario *scenario = sale->scenario;
-    Micros longest = LONGEST_STALL + LEASES_TO_WAIT * (sale->lock.lease + scenario->rtt);
+    Micros chance = sale->lock.lease + scenario->rtt;
+    if (!lock_is(sale->plan->lock, LOCK_BLOCKS))
+        chance += MIN(distribution_time_at_tail(&scenario->retry, 0.5), LONGEST_DURATION);
     for (size_t i = 0; i < scenario->fault_count; i++)
-        longest += scenario->faults[i].length;
-    return longest;
+        chance += scenario->faults[i].length;
+    return LONGEST_STALL + CHANCES * chance;
 }
 
 bool livelock_look(LivelockWatch *watch, const Sale *sale)
@@ -29,11 +33,11 @@ bool livelock_look(LivelockWatch *watch, const Sale *sale)
     watch->rounds = rounds;
 
     Micros now = world_now(sale->supervisor);
-    int holds = sale->holds;
-    if (checker_lock_status(sale->checker, 0)->live_holds > 0)
+    unsigned entries = sale->entries;
+    if (entries != sale->exits)
         watch->since = NEVER;
-    else if (watch->since == NEVER || holds != watch->holds)
+    else if (watch->since == NEVER || entries != watch->entries)
         watch->since = now;
-    watch->holds = holds;
+    watch->entries = entries;
     return watch->since != NEVER && now - watch->since > longest_wait_for_grant(sale);
 }

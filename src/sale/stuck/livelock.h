@@ -1,15 +1,16 @@
 /*
- * Notices that buyers keep asking for a lock that is never granted, though nobody holds it. A lease
- * that is shorter than a round trip can do that: each grant lapses before its buyer hears of it.
+ * Notices that buyers keep asking for the lock, and that none gets in though none is inside. A
+ * lease that is shorter than a round trip can do that: each grant lapses before its buyer hears of
+ * it.
  */
 #pragma once
 
 #include "sale/state.h"
 
 typedef struct {
-    unsigned rounds; /* of failed attempts, at the last look */
-    int holds;       /* at the last look */
-    Micros since;    /* the first look that found the lock idle after that many holds, or NEVER */
+    unsigned rounds;  /* of failed attempts, at the last look */
+    unsigned entries; /* at the last look */
+    Micros since; /* the first look that found nobody inside after that many entries, or NEVER */
 } LivelockWatch;
 
 #define LIVELOCK_WATCH_START ((LivelockWatch){.since = NEVER})

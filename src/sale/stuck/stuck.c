@@ -80,6 +80,12 @@ static Stuckness our_lock_judge(StuckWatch *watch, const Look *look)
     return stuck_weigh(watch, look, found, is_over ? NEVER : look->later);
 }
 
+static Inspection inspect_local_locks(const Sale *sale)
+{
+    return sale->local_locks ? host_mutexes_inspect_left_behind(sale->local_locks, sale->supervisor)
+                             : FOUND_FREE;
+}
+
 Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
 {
     const LockStatus *status = checker_lock_status(sale->checker, 0);
@@ -88,10 +94,11 @@ Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
     Look look = {.sale = sale, .buyers_are_gone = buyers_are_gone};
     (is_own ? own_lock_suspect : our_lock_suspect)(&look);
     look.refused |= sale->contenders > 0;
+    Inspection local = inspect_local_locks(sale);
     /* A lock that cannot be inspected frees itself, unless its last holder keeps it alive. */
     bool may_be_jammed = type->inspect || (sale->holds && sale->hold_kept_for_ever == sale->holds);
-    if (!may_be_jammed || status->live_holds > 0 || look.suspects == watch->cleared ||
-        (buyers_are_gone && !look.refused)) {
+    if ((!may_be_jammed && local == FOUND_FREE) || status->live_holds > 0 ||
+        look.suspects == watch->cleared || (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
         return NOT_STUCK;
     }
@@ -107,5 +114,7 @@ Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
     look.later = MIN(now + MAX(LOOK_EVERY, lease / 4), MAX(look.overdue_at, now + LOOK_EVERY));
     watch->was_refused = look.refused;
     watch->was_alone = buyers_are_gone;
+    if (local != FOUND_FREE)
+        return stuck_weigh(watch, &look, local, buyers_are_gone ? NEVER : look.later);
     return is_own ? own_lock_judge(watch, &look) : our_lock_judge(watch, &look);
 }
