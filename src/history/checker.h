@@ -18,6 +18,7 @@ typedef struct {
     Micros renew, rtt;
     bool is_exclusive;      /* the lock promises one holder in all */
     bool is_per_host;       /* or one on each host */
+    bool has_local_lock;    /* buyers take a mutex on their host first */
     bool update_is_guarded; /* the store protects itself, whatever the lock does */
     bool compensates;
     bool release_commits; /* an update stands only if its hold's release succeeds */

@@ -98,6 +98,7 @@ static CheckerConfig checker_config(const Plan *plan)
         .renew = plan->renew,
         .rtt = scenario->rtt,
         .is_exclusive = lock_has_server(plan->lock),
+        .has_local_lock = scenario->local_lock,
         .is_per_host = lock_is(plan->lock, LOCK_PER_HOST),
         .update_is_guarded =
             update == UPDATE_ATOMIC || update == UPDATE_FENCED || update == UPDATE_VERSIONED,

@@ -151,12 +151,29 @@ static bool could_jam(const Adviser *adviser)
     return false;
 }
 
+/* Renewal, like a mutex, would keep a forgotten lock for ever. */
+static void advise_on_forgotten_release(const Adviser *adviser)
+{
+    const Scenario *scenario = adviser->scenario;
+    if (!can_change_lock(adviser))
+        return;
+    g_autofree char *options = g_strdup_printf(
+        "--lock %s --ttl %s --renew off%s --update atomic", lock_type_picked(PICK_SIMPLE)->name,
+        duration_text(scenario->ttl).text, scenario->local_lock ? " --local-lock=false" : "");
+    suggest(adviser,
+            "Release in a finally block. Until then, use a lease that runs out, and an update that "
+            "is safe by itself",
+            options);
+}
+
 static void advise_on_jam(const Adviser *adviser)
 {
     if (has_fault_at(adviser->scenario, AT_MID_ACQUIRE)) {
         Advice advice = {g_strdup("Set the key and its expiry in one command, as this sale does"),
                          g_strdup_printf("%s run holder-killed", g_get_prgname())};
         g_array_append_val(adviser->advice, advice);
+    } else if (scenario_has_fault(adviser->scenario, FAULT_FORGOTTEN_RELEASE)) {
+        advise_on_forgotten_release(adviser);
     } else if (can_change_lock(adviser)) {
         bool is_enough = renewal_suffices(adviser);
         bool hosts_collide =

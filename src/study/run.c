@@ -64,8 +64,8 @@ static char *why_cut_short(const Scenario *scenario, const Summary *summary)
 {
     if (summary->spreads[TOTAL_DURATION].max >= scenario->limit)
         return g_strdup_printf("the limit of %s was reached", duration_text(scenario->limit).text);
-    return g_strdup("nobody was granted the lock for 100 TTLs, though nobody held it; use a ttl of "
-                    "several round trips");
+    return g_strdup("nobody got the lock for 100 TTLs, though nobody was using it; use a ttl that "
+                    "is several times as long as a reply takes");
 }
 
 Report *study_run(const Scenario *scenario, const StudyOptions *options, GError **error)

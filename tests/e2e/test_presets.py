@@ -111,6 +111,14 @@ def test_a_forgotten_release_jams_its_host_for_good(keys, verdict):
                    fault="kind=forgotten-release,hold=1", **keys)["verdict"] == verdict
 
 
+@pytest.mark.parametrize("like, cause", [
+    ("spring", "its host's mutex"), ("redisson", "renewal goes on"), ("redis-py", "not expire")])
+def test_a_forgotten_release_has_its_cause_and_a_cure(like, cause):
+    report = virtual(like=like, stock=3, buyers=4, fault="kind=forgotten-release,hold=1")
+    assert cause in report["cause"]
+    assert report_of(*shlex.split(report["advice"][0]["command"])[1:])["verdict"] == "safe"
+
+
 @pytest.mark.parametrize("keys", [{"tries": 1}, {"wait": "50ms"}], ids=str)
 def test_a_buyer_gives_up_on_a_local_lock_without_asking_redis(keys):
     totals = virtual(like="spring", hosts=1, buyers=5, work="1s", **keys)["totals"]
@@ -154,8 +162,13 @@ def test_a_scenario_saved_before_a_key_existed_gets_none_from_its_preset(like, l
     assert (now["local_lock"], now["redlock_style"]) == (False, "standard")
 
 
-def test_a_lock_that_is_never_granted_ends_with_no_answer():
+def test_a_lease_below_the_round_trip_ends_and_is_not_safe():
     report = sale(engine="virtual", lock="queue", stock=5, buyers=4, arrival="100/s", work="10ms",
-                  ttl="10ms", rtt="100ms", seed=6, runs=100)
-    assert report["exit"] and "nobody got the lock" in report["cut_short"]
-    assert not report["advice"]
+                  ttl="10ms", rtt="100ms", seed=6)
+    assert report["verdict"] != "safe"
+
+
+def test_a_lock_that_nobody_ever_gets_ends_with_no_answer():
+    report = virtual(lock="redlock", buyers=3, fault="kind=late-reply,chance=100%,by=1500ms")
+    assert (report["exit"], report["verdict"]) == (3, "inconclusive")
+    assert "nobody got the lock" in report["cut_short"]

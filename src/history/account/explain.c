@@ -99,6 +99,11 @@ char *explain_stuck(const Checker *checker, int32_t number)
     if (left->hold.lease_end > left->ended + left->lease)
         return g_strdup_printf("%s, and its renewal goes on, so nobody can have the lock again",
                                how);
+    if (checker->config.has_local_lock &&
+        fault_on(checker, key->last_left, FAULT_FORGOTTEN_RELEASE))
+        return g_strdup_printf(
+            "%s, and its host's mutex stays locked, so no buyer there can have the lock again",
+            how);
     if (is_opaque)
         return g_strdup_printf("%s, and 3 TTLs later its lock still refuses everyone", how);
     return g_strdup_printf("%s, and its lock does not expire, so nobody can have it again", how);
