@@ -57,6 +57,13 @@ static bool stop_polling(Buyer *buyer, bool gave_up)
     return turn_away(buyer, gave_up);
 }
 
+/* Like an attempt with no answer, such a refusal may leave keys behind, so no poll may be skipped.
+ */
+static bool refusal_may_keep_votes(const Sale *sale)
+{
+    return sale->lock.nodes > 1 && sale->scenario->redlock_style == REDLOCK_NODE;
+}
+
 static bool poll_for_lock(Buyer *buyer, Micros deadline)
 {
     const Scenario *scenario = buyer->sale->scenario;
@@ -75,6 +82,7 @@ static bool poll_for_lock(Buyer *buyer, Micros deadline)
         poll.failed = answer == ATTEMPT_FAILED;
         if (poll.failed && can_go_on(buyer))
             withdraw(buyer);
+        poll.failed |= answer == ATTEMPT_REFUSED && refusal_may_keep_votes(buyer->sale);
         world_attempt_ends(buyer->task, &poll);
         if (answer == ATTEMPT_GRANTED)
             return true;

@@ -169,6 +169,6 @@ def test_a_lease_below_the_round_trip_ends_and_is_not_safe():
 
 
 def test_a_lock_that_nobody_ever_gets_ends_with_no_answer():
-    report = virtual(lock="redlock", buyers=3, fault="kind=late-reply,chance=100%,by=1500ms")
+    report = virtual(ttl="10ms", limit="1000h", fault="kind=lost-reply,chance=100%")
     assert (report["exit"], report["verdict"]) == (3, "inconclusive")
     assert "nobody got the lock" in report["cut_short"]
