@@ -19,7 +19,7 @@ struct Input {
     int descriptor;
     GChecksum *checksum;
     int64_t bytes_read, bytes_unpacked;
-    bool ended;
+    bool ended, forgives, skips_checksum;
 
     GString *packed;
     bool is_gzip, inside_gzip;
@@ -76,7 +76,8 @@ static bool read_chunk(Input *input, GError **error)
             return bad_input(error, "cannot be read: %s", g_strerror(errno));
     }
     g_string_truncate(input->packed, filled);
-    g_checksum_update(input->checksum, (const guchar *)input->packed->str, (gssize)filled);
+    if (!input->skips_checksum)
+        g_checksum_update(input->checksum, (const guchar *)input->packed->str, (gssize)filled);
     input->bytes_read += (int64_t)filled;
     input->ended = filled < CHUNK;
     return true;
@@ -100,8 +101,6 @@ static bool inflate_chunk(Input *input, GError **error)
         if (status == Z_STREAM_END)
             inflateReset(gzip); /* files joined with cat */
     }
-    if (input->ended && input->inside_gzip)
-        return bad_input(error, "its gzip data is cut short; copy or export it again");
     return true;
 }
 
@@ -175,6 +174,34 @@ Input *input_preview(const Input *input)
     return preview;
 }
 
+void input_forgive_damage(Input *input)
+{
+    input->forgives = true;
+}
+
+void input_skip_checksum(Input *input)
+{
+    input->skips_checksum = true;
+}
+
+/* The line at hand has `length` bytes before its ending or a zero byte. Returns whether it changed.
+ */
+static bool mend_line(Input *input, size_t length)
+{
+    char *line = input->text->str + input->at;
+    size_t left = input->text->len - input->at;
+    if (length > LONGEST_LINE) {
+        g_string_erase(input->text, (gssize)input->at + CHUNK,
+                       (gssize)(length - 2 * (size_t)CHUNK));
+        return true;
+    }
+    if (length == left || line[length])
+        return false;
+    for (size_t i = length; i < left; i++)
+        line[i] = (char)(line[i] ? line[i] : '?');
+    return true;
+}
+
 /* LF, CRLF, a lone CR, or the CR CR LF that Python's csv module can write on Windows. */
 static size_t ending_length(const char *ending)
 {
@@ -187,6 +214,12 @@ char *input_line(Input *input, GError **error)
     for (;;) {
         char *line = input->text->str + input->at;
         size_t left = input->text->len - input->at, length = strcspn(line, "\r\n");
+        if (input->forgives && mend_line(input, length))
+            continue;
+        if (input->ended && input->inside_gzip && !input->forgives) {
+            error_set(error, EXIT_BAD_INPUT, "its gzip data is cut short; copy or export it again");
+            return NULL;
+        }
         if (length < left && !line[length]) {
             (void)bad_line(error, input->line_number + 1, "%s",
                            "it has a zero byte, so this is not text");

@@ -19,6 +19,15 @@ const GString *input_head(const Input *input);
 /* The same lines as an input of their own, to read ahead in. */
 Input *input_preview(const Input *input);
 
+/*
+ * For a log, of which any part is worth reading. From now on a zero byte reads as ?, a line that is
+ * too long loses its middle, and gzip data may be cut short.
+ */
+void input_forgive_damage(Input *input);
+
+/* For a reader that will not ask for it. It takes as long as all the rest of the reading. */
+void input_skip_checksum(Input *input);
+
 /* The next line, without its ending, which the caller may change. NULL at the end or on error. */
 char *input_line(Input *input, GError **error);
 
