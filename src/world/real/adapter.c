@@ -246,11 +246,11 @@ bool adapter_lock_is_known(const Adapter *adapter)
 
 bool adapter_send_until_grant(Adapter *adapter, const char *question)
 {
-    g_assert(adapter->tap);
-    adapter->tap->parks_grant = true;
+    Tap *tap = adapter->tap;
+    tap->parks_grant = true;
     adapter_send(adapter, question);
     bool is_granted = await_line(adapter);
-    adapter->tap->parks_grant = false;
+    tap->parks_grant = false;
     return is_granted;
 }
 
