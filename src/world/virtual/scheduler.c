@@ -18,10 +18,22 @@ static void start_buyer(Simulator *sim)
         fiber_spawn(sim, NULL, NULL, arrivals_take(sim));
 }
 
+static Connection *take_first_message(Simulator *sim)
+{
+    Connection *message = sim->messages.first;
+    message_take(&sim->messages, message);
+    if (message->later)
+        fiber_prefetch(&sim->fibers, message->later->fiber);
+    return message;
+}
+
 /* Moves the clock to the next event, and fires it. A message is returned instead, still to land. */
 static Connection *advance(Simulator *sim)
 {
-    Micros landing = messages_next_due(&sim->messages), timer = timers_next_due(&sim->timers);
+    Micros landing = messages_next_due(&sim->messages);
+    if (landing == sim->now) /* Nothing can come before it. A woken buyer's poll lands so. */
+        return take_first_message(sim);
+    Micros timer = timers_next_due(&sim->timers);
     Micros poll = polling_next_due(sim), arrival = arrivals_next_due(&sim->arrivals);
     Micros next = MIN(MIN(landing, timer), MIN(poll, arrival));
     if (next > LONGEST_SALE && !sim->world.stopped) {
@@ -34,11 +46,7 @@ static Connection *advance(Simulator *sim)
     if (next == arrival) {
         start_buyer(sim);
     } else if (next == landing) {
-        Connection *message = sim->messages.first;
-        message_take(&sim->messages, message);
-        if (message->later)
-            fiber_prefetch(&sim->fibers, message->later->fiber);
-        return message;
+        return take_first_message(sim);
     } else if (next == timer) {
         fiber_wake(CONTAINER_OF(timers_first(&sim->timers), Fiber, timer), IO_TIMED_OUT);
     } else {
