@@ -116,8 +116,7 @@ static bool wait_for_lock(Buyer *buyer, Micros deadline)
         }
         if (answer == ATTEMPT_REFUSED)
             continue;
-        Micros retry_at =
-            MAX(now + RECONNECT_DELAY, network_outage_end(buyer->task, OUTAGE_DISCONNECT));
+        Micros retry_at = MAX(now + RECONNECT_DELAY, network_unreachable_until(buyer->task));
         world_sleep_until(buyer->task, MIN(retry_at, deadline));
     }
 }

@@ -1,7 +1,6 @@
 #include "world/driver.h"
+#include "world/mutex.h"
 #include "world/redis_digest.h"
-
-#include <pthread.h>
 
 /* Each uses up a connection, and no new one can be opened through a partition. */
 enum { MOST_LATE_COMMANDS = 4 * MOST_NODES };
@@ -17,16 +16,17 @@ typedef struct {
 typedef struct {
     atomic_int outages[OUTAGE_KIND_COUNT]; /* that have begun and not ended */
     _Atomic Micros ends[OUTAGE_KIND_COUNT];
-    GSList *waiting; /* of the Tasks that wait for the partition to end */
-    GSList *held;    /* of HeldCommands, the newest first */
+    GSList *waiting;     /* of the Tasks that wait for the partition to end */
+    GSList *held;        /* of HeldCommands, the newest first */
+    atomic_bool is_full; /* no more commands can be held */
 } Route;
 
 struct Network {
     const char *lock_key;
     LateCommandLanded *landed;
     void *context;
-    pthread_mutex_t mutex; /* guards the rest, and each route's lists */
-    GQueue healers;        /* of the Tasks that wait to end an outage */
+    Mutex mutex;    /* guards the rest, and each route's lists */
+    GQueue healers; /* of the Tasks that wait to end an outage */
     Micros last_landing;
     int late_commands; /* held, or being delivered */
     bool is_closing;
@@ -54,6 +54,17 @@ Micros network_outage_end(const Task *task, OutageKind kind)
     return network_is_out(task, kind) ? route_of(task)->ends[kind] : 0;
 }
 
+Micros network_unreachable_until(const Task *task)
+{
+    enum { MOST_COMMANDS_IN_ATTEMPT = 2 };
+    Micros until = network_outage_end(task, OUTAGE_DISCONNECT);
+    if (until || !network_is_out(task, OUTAGE_PARTITION) || !route_of(task)->is_full)
+        return until;
+    return MAX(network_outage_end(task, OUTAGE_PARTITION) -
+                   MOST_COMMANDS_IN_ATTEMPT * task->world->needs.command_timeout,
+               0);
+}
+
 /* ---- Held traffic ---- */
 
 Io network_await_healing(Task *task)
@@ -63,17 +74,17 @@ Io network_await_healing(Task *task)
     Network *network = task->world->network;
     Route *route = route_of(task);
     Micros give_up_at = world_now(task) + task->world->needs.command_timeout;
-    pthread_mutex_lock(&network->mutex);
+    mutex_lock(&network->mutex);
     route->waiting = g_slist_append(route->waiting, task);
-    pthread_mutex_unlock(&network->mutex);
+    mutex_unlock(&network->mutex);
 
     Io io = IO_OK;
     while (io == IO_OK && network_is_out(task, OUTAGE_PARTITION))
         io = world_wait(task, give_up_at);
 
-    pthread_mutex_lock(&network->mutex);
+    mutex_lock(&network->mutex);
     route->waiting = g_slist_remove(route->waiting, task);
-    pthread_mutex_unlock(&network->mutex);
+    mutex_unlock(&network->mutex);
     return io == IO_TIMED_OUT && !network_is_out(task, OUTAGE_PARTITION) ? IO_OK : io;
 }
 
@@ -115,9 +126,9 @@ static void deliver_all(Task *task, GSList *newest_first, bool is_dropped)
         if (!is_dropped && !world_stopped(task))
             network->landed(task, network->context, &held->late);
         command_free(held->command);
-        pthread_mutex_lock(&network->mutex);
+        mutex_lock(&network->mutex);
         network->late_commands--;
-        pthread_mutex_unlock(&network->mutex);
+        mutex_unlock(&network->mutex);
     }
     task->lock_round_trips = round_trips; /* they were counted when they were sent */
     task->hold = hold;
@@ -128,8 +139,9 @@ void network_send_late(Task *sender, int role, const Command *command, LateDeliv
     Network *network = sender->world->network;
     Route *route = route_of(sender);
     Micros sent = MAX(world_now(sender) - sender->world->needs.command_timeout, 0);
-    pthread_mutex_lock(&network->mutex);
-    if (g_slist_length(route->held) < MOST_LATE_COMMANDS) {
+    mutex_lock(&network->mutex);
+    route->is_full = g_slist_length(route->held) == MOST_LATE_COMMANDS;
+    if (!route->is_full) {
         HeldCommand *held = g_new(HeldCommand, 1);
         *held = (HeldCommand){
             {sender->buyer, sender->hold, sent, LATE_OTHER}, role, command_copy(command), deliver};
@@ -139,7 +151,7 @@ void network_send_late(Task *sender, int role, const Command *command, LateDeliv
     }
     /* In real time, the partition may have ended since the sender gave up. */
     GSList *missed = route->outages[OUTAGE_PARTITION] ? NULL : g_steal_pointer(&route->held);
-    pthread_mutex_unlock(&network->mutex);
+    mutex_unlock(&network->mutex);
     deliver_all(sender, missed, false);
 }
 
@@ -148,9 +160,9 @@ Micros network_last_landing(const Task *task)
     Network *network = task->world->network;
     if (!network)
         return 0;
-    pthread_mutex_lock(&network->mutex);
+    mutex_lock(&network->mutex);
     Micros last = network->late_commands ? network->last_landing : 0;
-    pthread_mutex_unlock(&network->mutex);
+    mutex_unlock(&network->mutex);
     return last;
 }
 
@@ -185,21 +197,22 @@ static void heal(Task *task, void *context)
     Route *route = route_of(task);
     GList link = {.data = task};
 
-    pthread_mutex_lock(&network->mutex);
+    mutex_lock(&network->mutex);
     g_queue_push_tail_link(&network->healers, &link);
     bool is_closing = network->is_closing;
-    pthread_mutex_unlock(&network->mutex);
+    mutex_unlock(&network->mutex);
     bool is_due = !is_closing && world_wait(task, outage->until) == IO_TIMED_OUT;
 
-    pthread_mutex_lock(&network->mutex);
+    mutex_lock(&network->mutex);
     g_queue_unlink(&network->healers, &link);
     GSList *held = NULL;
     if (--route->outages[outage->kind] == 0 && outage->kind == OUTAGE_PARTITION) {
         held = g_steal_pointer(&route->held);
+        route->is_full = false;
         for (const GSList *waiter = route->waiting; waiter; waiter = waiter->next)
             world_wake(waiter->data);
     }
-    pthread_mutex_unlock(&network->mutex);
+    mutex_unlock(&network->mutex);
     deliver_all(task, held, !is_due);
 }
 
@@ -221,22 +234,19 @@ void network_open(Task *supervisor, const char *lock_key, LateCommandLanded *lan
     world->network->lock_key = lock_key;
     world->network->landed = landed;
     world->network->context = context;
-    pthread_mutex_init(&world->network->mutex, NULL);
+    world->network->mutex = MUTEX_UNLOCKED;
 }
 
 void network_close(Task *supervisor)
 {
     Network *network = supervisor->world->network;
     if (network) {
-        pthread_mutex_lock(&network->mutex);
+        mutex_lock(&network->mutex);
         network->is_closing = true;
         for (const GList *healer = network->healers.head; healer; healer = healer->next)
             world_wake(healer->data);
-        pthread_mutex_unlock(&network->mutex);
+        mutex_unlock(&network->mutex);
     }
     world_join(supervisor);
-    if (network) {
-        pthread_mutex_destroy(&network->mutex);
-        g_clear_pointer(&supervisor->world->network, g_free);
-    }
+    g_clear_pointer(&supervisor->world->network, g_free);
 }

@@ -24,6 +24,9 @@ bool network_is_out(const Task *task, OutageKind kind);
 /* When the task's outage is due to end; 0 if it has none. */
 Micros network_outage_end(const Task *task, OutageKind kind);
 
+/* Until when an attempt could only fail and leave no trace, so that it need not be made; or 0. */
+Micros network_unreachable_until(const Task *task);
+
 /* ---- Late commands: their senders gave up on them, and they land all the same ---- */
 
 typedef enum { LATE_CREATED_KEY, LATE_REMOVED_KEY, LATE_OTHER } LateEffect;

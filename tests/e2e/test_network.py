@@ -80,6 +80,13 @@ def test_with_no_command_timeout_a_buyer_waits_out_any_partition():
     assert report["holds"][0]["released_ms"] == pytest.approx(1000 * 3600_000, abs=5)
 
 
+@pytest.mark.parametrize("lock", ["set-lua", "redlock", "watchdog", "queue"])
+def test_a_long_partition_takes_little_time(lock):
+    report = small_sale(lock=lock, buyers=1, purchases=2, retry="1ms", command_timeout="1ms",
+                        fault="kind=partition,hold=1,for=1000h", seconds=30)
+    assert report["totals"]["orders"] == 2
+
+
 def test_a_renewal_that_is_held_does_not_hold_up_the_work():
     report = small_sale(lock="watchdog", buyers=1, work="600ms",
                         fault="kind=partition,hold=1,for=900ms")

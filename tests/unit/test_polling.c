@@ -112,7 +112,10 @@ TEST(every_polling_lock_and_its_faults)
 /* With no two events at one moment, there is nothing left for parking to decide differently. */
 TEST(the_same_buyers_win_at_the_same_moments)
 {
-    static const char *const retries[] = {"7ms", "2ms..20ms", "backoff(1ms..16ms)"};
+    static const char *const retries[] = {
+        "7ms", "2ms..20ms", "backoff(1ms..16ms)",
+        "7ms renew=auto fault=kind=partition,chance=30%,for=80ms command_timeout=30ms",
+        "300ms..900ms fault=kind=late-reply,chance=50%,by=70ms"};
     int runs = fewer_if_sanitized(200);
     for (size_t i = 0; i < G_N_ELEMENTS(retries); i++) {
         const char *keys = "stock=8 buyers=15 arrival=300/s ttl=60ms work=0ms..90ms store=memory";

@@ -119,6 +119,14 @@ void polling_expect_command(Simulator *sim, const Connection *message)
         sim->polling.make_polls_until = MAX(sim->polling.make_polls_until, message->lands_at);
 }
 
+/* A key that has expired is removed only by the next command, so the count of changes is no guide.
+ */
+static bool key_expired_during(const Simulator *sim, const AttemptRecord *attempt)
+{
+    return attempt->first_arrival < sim->now &&
+           servers_next_expiry(sim, attempt->first_arrival) <= sim->now;
+}
+
 void polling_before_command(Simulator *sim, Fiber *fiber)
 {
     AttemptRecord *attempt = &fiber->attempt;
@@ -129,8 +137,8 @@ void polling_before_command(Simulator *sim, Fiber *fiber)
         attempt->first_arrival = sim->now;
         attempt->changes_before = sim->polling.changes;
         attempt->wake_alls_before = sim->polling.wake_alls;
-    } else if (attempt->first_arrival < sim->now) {
-        attempt->was_disturbed |= servers_next_expiry(sim, attempt->first_arrival) <= sim->now;
+    } else {
+        attempt->was_disturbed |= key_expired_during(sim, attempt);
     }
 }
 
@@ -158,8 +166,7 @@ static bool majority_is_taken(const Simulator *sim, const AttemptRecord *attempt
     int unchanged = 0;
     for (int node = 0; node < needs->lock_nodes; node++)
         unchanged += sim->nodes[node].last_change < attempt->first_arrival - longest_vote;
-    return 2 * unchanged >= needs->lock_nodes &&
-           servers_next_expiry(sim, attempt->first_arrival) > sim->now;
+    return 2 * unchanged >= needs->lock_nodes && !key_expired_during(sim, attempt);
 }
 
 void polling_attempt_ends(Task *task, const Poll *poll)
@@ -171,7 +178,8 @@ void polling_attempt_ends(Task *task, const Poll *poll)
     if (!attempt->has_reached_server)
         return;
     attempt->was_disturbed |=
-        sim->polling.changes - attempt->changes_before != attempt->own_changes;
+        sim->polling.changes - attempt->changes_before != attempt->own_changes ||
+        key_expired_during(sim, attempt);
     bool was_answered = !poll->failed && !attempt->met_fault;
     if (was_answered &&
         (!attempt->was_disturbed || (!poll->opaque && majority_is_taken(sim, attempt))))

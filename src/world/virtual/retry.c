@@ -42,14 +42,13 @@ static void count_skipped_polls(Fiber *fiber, Poll *poll)
     *poll->random = parked->next.random;
 }
 
-/* Whatever becomes of the lock, every poll fails until the disconnect ends. */
-static Io sleep_out_disconnect(Fiber *fiber, Poll *poll)
+/* Whatever becomes of the lock, every poll fails until the outage ends. */
+static Io sleep_out_outage(Fiber *fiber, Poll *poll)
 {
     Task *task = &fiber->task;
     GQueue *disconnected = &simulator_of(task)->polling.parking.disconnected;
     Parked *parked = plan_polls(fiber, poll, 0);
-    Micros until =
-        MIN(network_outage_end(task, OUTAGE_DISCONNECT), poll->give_up_at - parked->busy);
+    Micros until = MIN(network_unreachable_until(task), poll->give_up_at - parked->busy);
     GList link = {.data = fiber};
     g_queue_push_tail_link(disconnected, &link);
     fiber_suspend(fiber, FIBER_SLEEPING, last_poll(parked, poll, until));
@@ -69,8 +68,8 @@ Io retry_skipping_futile_polls(Task *task, Poll *poll)
     if (sim->now == attempt->began && world_sleep_until(task, sim->now + 1) == IO_STOPPED)
         return IO_STOPPED;
     if (polling->mode == POLLS_PARKED && !attempt->has_reached_server &&
-        task_is_out(task, OUTAGE_DISCONNECT))
-        return sleep_out_disconnect(fiber, poll);
+        sim->now < network_unreachable_until(task))
+        return sleep_out_outage(fiber, poll);
     if (polling->mode == POLLS_LITERAL || !attempt->was_futile ||
         attempt->wake_alls_before != polling->wake_alls)
         return world_retry_literally(task, poll);
