@@ -26,6 +26,9 @@ trap 'rm -r "$scratch"' EXIT
 mkdir -p "$root/docs/images"
 for name in no-lock no-expiry wrong-delete lease-expires paused-holder fencing; do
     "$FLASHLOCK" run "$name" --engine virtual --seed 1 --out "$scratch/$name.json" >/dev/null
+done
+for name in no-lock no-expiry wrong-delete lease-expires paused-holder; do
     "$root/scripts/screenshot" "$scratch/$name.json" "$root/docs/images/$name.png"
 done
 "$root/scripts/screenshot" "$scratch/paused-holder.json" "$root/docs/images/timeline.png" --step 14
+"$root/scripts/screenshot" "$scratch/fencing.json" "$root/docs/images/fencing.png" --step 14

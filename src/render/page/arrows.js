@@ -1,6 +1,7 @@
 /* Arrows from one lane to another, where a step of one hold harms another hold. */
 import { label } from './axis.js';
 import { svg } from './dom.js';
+import { placeBar } from './lanes.js';
 import { dimUntil } from './marks.js';
 
 /**
@@ -28,10 +29,11 @@ export function arrow(x, from, to) {
 }
 
 /**
+ * @param {import('./sale_model.js').Sale} sale
  * @param {import('./marks.js').Frame} frame
  * @param {import('./rows.js').Row[]} rows those in view, by their places in the drawing
  */
-export function drawArrows(frame, rows) {
+export function drawArrows(sale, frame, rows) {
   const { from, to, unit } = frame;
   const byNumber = new Map(rows.map((row) => [row.lane.hold.n, row]));
   const harms = rows.flatMap((row) =>
@@ -43,7 +45,7 @@ export function drawArrows(frame, rows) {
   );
   return harms.flatMap(({ step, row, target }) => {
     const [x, way] = [frame.x(step.at_ms), Math.sign(target.top - row.top)];
-    const [start, end] = [row.top + row.height / 2, target.top + target.height / 2];
+    const [start, end] = [row, target].map((each) => placeBar(sale, frame, each).y);
     const text = `${HARMS[step.kind]} hold ${step.other}`;
     const isRoomBefore = x - frame.left > text.length * unit * 0.5;
     const words =
@@ -55,6 +57,8 @@ export function drawArrows(frame, rows) {
         start + way * unit * 1.5,
         text,
       );
-    return [arrow(x, start, end), words || null].map((part) => dimUntil(frame, step.at_ms, part));
+    return [arrow(x, start + way * unit * 0.6, end), words || null].map((part) =>
+      dimUntil(frame, step.at_ms, part),
+    );
   });
 }

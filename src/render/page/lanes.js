@@ -150,7 +150,18 @@ function laneMarks(frame, { hold, renewals, steps }, y, radius) {
 }
 
 /**
- * A tall lane has its faults above its bar. A thin one has few words, and only its harm is marked.
+ * The middle of a lane's bar. A tall lane keeps room above it for faults.
+ * @param {Sale} sale
+ * @param {Frame} frame
+ * @param {{top: number, height: number}} row
+ */
+export function placeBar({ report }, { unit }, { top, height }) {
+  const headroom = height >= unit * 2.6 && report.strikes.length > 0 ? unit : 0;
+  return { headroom, y: top + height / 2 + headroom * 0.62 };
+}
+
+/**
+ * A thin lane has few words, and only its harm is marked.
  * @param {Sale} sale
  * @param {Frame} frame
  * @param {import('./rows.js').Row} row
@@ -159,8 +170,7 @@ export function drawLane(sale, frame, { lane, top, height, isNamed }) {
   const { hold, faults } = lane;
   const { unit } = frame;
   const isThin = height < unit * LANE_REMS.named - 0.01;
-  const headroom = height >= unit * 2.6 && sale.report.strikes.length > 0 ? unit : 0;
-  const y = top + height / 2 + headroom * 0.62;
+  const { headroom, y } = placeBar(sale, frame, { top, height });
   const thickness = Math.min((height - headroom) * (isThin ? 0.72 : 0.58), unit * 1.5);
   const radius = clamp(thickness * 0.5, isThin ? 3.5 : 5, unit * 0.55);
   const faultY = headroom ? y - thickness * 0.68 - unit * 0.25 : y;

@@ -251,7 +251,7 @@ export class Timeline {
       .map((row) => ({ ...row, top: row.top - scrollTop }));
     return [
       ...rows.map((row) => drawLane(this.sale, frame, row)),
-      ...drawArrows(frame, rows),
+      ...drawArrows(this.sale, frame, rows),
       ...(this.sale.key === null ? drawKeyNames(frame, rows) : []),
     ];
   }
