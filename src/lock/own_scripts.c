@@ -24,6 +24,10 @@ static void set_up(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
     const OwnLock *own = shared->scenario->own_lock;
     if (own_lock_uses(own, PLACEHOLDER_NOW_MS) || own_lock_uses(own, PLACEHOLDER_NOW_S))
         shared->state = g_new0(_Atomic Micros, 1);
+    if (own->takes_whole_seconds) { /* The user cannot give such a TTL, but a study may try one. */
+        shared->lease = (shared->lease + SECOND - 1) / SECOND * SECOND;
+        shared->ttl_ms = integer_text(shared->lease / MILLISECOND);
+    }
 }
 
 static void tear_down(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
@@ -50,7 +54,7 @@ static const Reply *run_on_server(void *lock, const Command *command)
 static CallResult call(Lock *lock, OwnScript which)
 {
     const SharedLock *shared = lock->shared;
-    CallValues values = {shared->key, lock->owner.text, shared->ttl_ms.text, shared->scenario->ttl,
+    CallValues values = {shared->key, lock->owner.text, shared->ttl_ms.text, shared->lease,
                          buyers_clock(lock)};
     lock->effect = EFFECT_AS_TOLD;
     return own_call(own_of(lock), which, &values, run_on_server, lock);
@@ -126,11 +130,6 @@ static Release release(Lock *lock)
 static bool check(const Scenario *scenario, GError **error)
 {
     const OwnLock *own = scenario->own_lock;
-    if (own_lock_uses(own, PLACEHOLDER_TTL_S) && scenario->ttl % SECOND)
-        return bad_input(error,
-                         "ttl: %s has {ttl_s}, and %s is not whole seconds; use a TTL like %s",
-                         own->calls_path, duration_text(scenario->ttl).text,
-                         duration_text((scenario->ttl / SECOND + 1) * SECOND).text);
     if (scenario->update == UPDATE_FENCED && own->lacks_tokens)
         return bad_input(error,
                          "update fenced: %s issues no fencing token; have it return a number that "

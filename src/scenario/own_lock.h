@@ -24,6 +24,7 @@ typedef struct {
     TextFile scripts[OWN_SCRIPT_COUNT]; /* a missing one has no text */
     char *calls_path;
     ScriptCall calls[OWN_SCRIPT_COUNT];
+    bool takes_whole_seconds; /* a call is given {ttl_s} */
 
     /* What a trial of the scripts showed. */
     HeldIn held_in;

@@ -112,6 +112,15 @@ static char *arguments_of(const Draft *draft)
     return g_string_free(line, FALSE);
 }
 
+static bool check_own_ttl(const Scenario *scenario, GError **error)
+{
+    const OwnLock *own = scenario->own_lock;
+    return !own || !own->takes_whole_seconds || scenario->ttl % SECOND == 0 ||
+           bad_input(error, "ttl: %s has {ttl_s}, and %s is not whole seconds; use a TTL like %s",
+                     own->calls_path, duration_text(scenario->ttl).text,
+                     duration_text((scenario->ttl / SECOND + 1) * SECOND).text);
+}
+
 Scenario *draft_resolve(Draft *draft, GError **error)
 {
     g_autoptr(Scenario) scenario = g_new0(Scenario, 1);
@@ -132,6 +141,8 @@ Scenario *draft_resolve(Draft *draft, GError **error)
             return NULL;
     if (scenario->like)
         preset_apply(scenario);
+    if (!check_own_ttl(scenario, error))
+        return NULL;
     drop_stale_expect(draft, scenario);
     return g_steal_pointer(&scenario);
 }

@@ -81,6 +81,7 @@ static bool read_calls(OwnLock *own, GError **error)
             return bad_input(error, "%s: there is no %s; add that script, or take this out",
                              call->kind->name, own->scripts[which].path);
     }
+    own->takes_whole_seconds = own_lock_uses(own, PLACEHOLDER_TTL_S);
     return calls != NULL;
 }
 

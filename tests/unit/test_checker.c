@@ -282,6 +282,60 @@ TEST(a_lock_that_a_release_took_is_no_overrun_in_any_order_of_records)
           "at-risk overruns=2 failed_releases=2 foreign_releases=1");
 }
 
+TEST(what_a_release_did_at_the_server_outranks_the_order_of_grants)
+{
+    const char *lost = "at-risk failed_releases=1";
+    check("1 granted; 2 admitted; 1 frees ok; 2 frees lost", 2, lost);
+    check("1 granted; 2 granted; 2 frees ok; 1 frees own", 2, "safe");
+    check("1 granted; at 2000; 1 frees missed", 2, lost);
+    check("1 granted; 1 frees unnested; at 900; 2 granted", 2, "safe");
+    assert_int_equal(outcome.values[TIMING_STALL_MAX], 900 * MILLISECOND);
+    check("1 granted; 1 frees error; 1 removal freed", 2, "safe failed_releases=1");
+    check("1 granted; 1 frees error; 2 granted; 1 removal freed; 2 frees lost", 2,
+          "at-risk overruns=1 failed_releases=2 foreign_releases=1");
+}
+
+TEST(a_lock_that_a_renewal_brought_back_is_its_own)
+{
+    check("1 granted; at 1100; 2 granted; 2 frees ok; 1 regains revives; 1 frees own", 2,
+          "safe overruns=1");
+    check("1 granted; 1 loses-to evict; 1 regains revives; 1 frees own", 2, "safe");
+    check("1 granted; at 1100; 2 granted; 1 regains takes-over; 1 frees own; 2 frees lost", 2,
+          "at-risk overruns=1 failed_releases=2 foreign_releases=1");
+    check("1 granted; at 1100; 2 granted; 1 regains takes-over; 2 frees lost; 1 frees own", 2,
+          "at-risk overruns=1 failed_releases=1");
+}
+
+TEST(an_uncertain_hold_counts_nowhere)
+{
+    check("1 enters 2; 1 uncertain; 2 buys 2; 1 frees lost", 1, "safe orders=1");
+    assert_true(outcome.values[TIMING_HOLD_COUNT] == 1 && story->findings->len == 0);
+}
+
+static void sell_two_keys(const char *steps, int64_t first_stock, int64_t second_stock)
+{
+    checker_open(checker, &config);
+    checker_set_final_stock(checker, checker_add_key(checker, "a"), first_stock);
+    checker_set_final_stock(checker, checker_add_key(checker, "b"), second_stock);
+    checker_tell(checker, steps);
+    checker_close(checker);
+    outcome = checker_outcome(checker, &closing);
+}
+
+TEST(each_key_has_its_own_lock_and_books)
+{
+    const char *side_by_side = "1 enters 2; key 1; 2 enters 2; 1 orders 2; 2 orders 2; 1 frees ok; "
+                               "2 frees ok";
+    sell_two_keys(side_by_side, 1, 1);
+    assert_true(outcome.verdict == VERDICT_SAFE && outcome.values[TOTAL_FINAL_STOCK] == 2);
+    sell_two_keys(side_by_side, 2, 0);
+    assert_true(outcome.verdict == VERDICT_CORRUPT && outcome.values[TOTAL_STOCK_DRIFT] == 2);
+    sell_two_keys("1 buys 2; 2 buys 1; 3 buys 0", -1, 2);
+    assert_int_equal(outcome.values[TOTAL_OVERSOLD], 1);
+    sell_two_keys("1 granted; 1 frees foreign; key 1; 2 granted; key 0; 3 granted", 2, 2);
+    assert_true(hold(2)->lost == NEVER && hold(3)->lost != NEVER);
+}
+
 TEST(grants_may_be_recorded_out_of_order)
 {
     check("2 granted; 1 granted; 2 reads 2; 2 orders 2; 2 frees ok; 1 reads 1; 1 orders 1; "
@@ -314,6 +368,10 @@ TEST(times_are_ranked_and_a_stall_is_measured)
     assert_int_equal(outcome.values[TIMING_HOLD_P50], 100 * MILLISECOND);
     sell("1 granted; 2 granted; 1 crashes; 2 frees ok; at 9000; 3 granted", 2);
     assert_int_equal(outcome.values[TIMING_STALL_MAX], 0);
+    sell("1 granted; 1 crashes; at 300; 0 gives-up; at 400; 0 leaves", 2);
+    assert_int_equal(outcome.values[TIMING_STALL_MAX], 300 * MILLISECOND);
+    sell("1 granted; 1 crashes; at 5000; 0 gives-up", 2);
+    assert_int_equal(outcome.values[TIMING_STALL_MAX], SECOND);
 }
 
 TEST(holds_that_find_nothing_count_though_their_entries_are_dropped)
@@ -375,6 +433,10 @@ int main(void)
         CHECKER_TEST(an_order_in_a_transaction_stands_once_committed),
         CHECKER_TEST(a_lock_that_a_fault_took_is_no_overrun),
         CHECKER_TEST(a_lock_that_a_release_took_is_no_overrun_in_any_order_of_records),
+        CHECKER_TEST(what_a_release_did_at_the_server_outranks_the_order_of_grants),
+        CHECKER_TEST(a_lock_that_a_renewal_brought_back_is_its_own),
+        CHECKER_TEST(an_uncertain_hold_counts_nowhere),
+        CHECKER_TEST(each_key_has_its_own_lock_and_books),
         CHECKER_TEST(grants_may_be_recorded_out_of_order),
         CHECKER_TEST(times_are_ranked_and_a_stall_is_measured),
         CHECKER_TEST(holds_that_find_nothing_count_though_their_entries_are_dropped),

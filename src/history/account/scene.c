@@ -61,7 +61,7 @@ static void begin(const Checker *checker, Scene *scene, HoldState *state, const 
         return;
     put(scene, state, STATE_HOLDERS, moment->kind == STEP_GRANT);
     put(scene, state, STATE_BELIEVERS, state->hold->ending != ENDING_UNHEARD);
-    state->is_left_in_doubt = moment->fate == LOCK_VANISHED;
+    state->lock_will_vanish = moment->fate == LOCK_VANISHED;
 }
 
 static void read_stock(const Checker *checker, Scene *scene, HoldState *state, const Entry *entry)
@@ -162,8 +162,8 @@ StepState scenes_state(const Scenes *scenes, int32_t key)
                    *believers = &state.lists[STATE_BELIEVERS];
     for (int i = 0; i < MIN(holders->count, HOLDS_LISTED); i++) {
         const HoldState *holder = hold_state(scenes, holders->first[i]);
-        state.in_doubt |= holder->is_left_in_doubt && (holder->has_left || !holder->hold->release ||
-                                                       release_lost_lock(holder->hold->release));
+        state.in_doubt |= holder->lock_will_vanish &&
+                          (holder->has_left || release_lost_lock(holder->hold->release));
     }
     for (int i = 0; i < MIN(believers->count, HOLDS_LISTED); i++)
         state.is_wrong[STATE_BELIEVERS] |=

@@ -9,7 +9,7 @@ typedef struct {
     const Hold *hold;
     bool is_in[STATE_LIST_COUNT];
     bool has_left;
-    bool is_left_in_doubt; /* its lock goes at some time that the history does not show */
+    bool lock_will_vanish; /* its lock goes at some time that the history does not show */
     int32_t writes_at_read;
 } HoldState;
 

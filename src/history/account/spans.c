@@ -18,7 +18,8 @@ static Micros work_ended_at(const Entry *entry, const Closing *closing)
     const Hold *hold = &entry->hold;
     if (hold->finished != NEVER)
         return hold->finished;
-    return hold->ending == ENDING_UNFINISHED ? closing->duration : let_go_at(entry, closing);
+    return entry->section && hold->ending == ENDING_UNFINISHED ? closing->duration
+                                                               : let_go_at(entry, closing);
 }
 
 /* From each loss of its lock until the renewal that made the lock its own again. */
