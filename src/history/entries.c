@@ -42,12 +42,17 @@ void entries_empty(Entries *entries)
 
 Entry *entries_add(Entries *entries, int32_t hold)
 {
-    while (entries->count < hold) {
-        if ((guint)entries->count == entries->pages->len * PAGE_ENTRIES)
-            g_ptr_array_add(entries->pages, g_new0(EntryPage, 1));
-        if (++entries->count < hold)
-            *entries_at(entries, entries->count) = (Entry){0};
-    }
+    guint number = (guint)(hold - 1) / PAGE_ENTRIES;
+    /* The pages that an earlier sale left must not show its holds. */
+    int32_t stale = (int32_t)MIN(entries->pages->len, PAGES_ALWAYS_KEPT) * PAGE_ENTRIES;
+    for (int32_t skipped = entries->count + 1; skipped < hold && skipped <= stale; skipped++)
+        if (entries->pages->pdata[(skipped - 1) / PAGE_ENTRIES] != entries->blank)
+            *entries_at(entries, skipped) = (Entry){0};
+    while (entries->pages->len <= number)
+        g_ptr_array_add(entries->pages, entries->blank);
+    if (entries->pages->pdata[number] == entries->blank)
+        entries->pages->pdata[number] = g_new0(EntryPage, 1);
+    entries->count = MAX(entries->count, hold);
     return entries_at(entries, hold);
 }
 

@@ -52,7 +52,8 @@ typedef struct {
 typedef struct {
     int32_t count;
     GPtrArray *pages;
-    EntryPage *blank; /* stands in for each page that was dropped; its holds have number 0 */
+    EntryPage
+        *blank; /* stands in for a page that is dropped or not yet used; its holds have number 0 */
     GArray *dropped_waits, *dropped_lengths; /* of Micros */
 } Entries;
 

@@ -10,7 +10,7 @@
 #include "result/list.h"
 
 /* A report may have been edited, and each number up to a hold's takes memory. */
-enum { HIGHEST_HOLD = 1 << 21 };
+enum { HIGHEST_HOLD = 1 << 27 };
 
 /* The order of one hold's events at one moment. A fault comes after the phase of its place. */
 enum { BEGIN, READ = 2, WORK = 4, WRITE = 6, FINISH = 8, RELEASE = 10, AFTER = 12 };
@@ -148,11 +148,16 @@ static bool can_migrate(const Story *story)
     return last <= HIGHEST_HOLD;
 }
 
-void report_migrate(Report *report)
+bool report_migrate(Report *report, GError **error)
 {
     Story *story = report->story;
-    if (!story || story->steps->len || !can_migrate(story))
-        return;
+    if (!story || story->steps->len)
+        return true;
+    if (!can_migrate(story))
+        return bad_input(error,
+                         "holds must have rising numbers from 1 to %s; the report was changed "
+                         "after it was written, so run its command again",
+                         count_text(HIGHEST_HOLD).text);
     const Outcome *outcome = &story->outcome;
     double stock =
         cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(report->scenario, "stock"));
@@ -184,4 +189,5 @@ void report_migrate(Report *report)
                        .duration = outcome->values[TOTAL_DURATION]};
     spans_add(checker, &closing, story);
     steps_add(checker, &closing, story);
+    return true;
 }

@@ -4,4 +4,4 @@
 
 /* Gives steps and spans to the story of a report that was saved without them. It changes no other.
  */
-void report_migrate(Report *report);
+bool report_migrate(Report *report, GError **error);

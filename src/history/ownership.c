@@ -63,7 +63,8 @@ void ownership_regain(Checker *checker, Entry *entry, const Event *event)
     ownership_seen_gone(checker, entry, event->at);
     LockEnd end = ownership_end(checker, entry, &(Closing){.duration = event->at});
     keep_detail(checker, &(Event){.at = end.at, .hold = event->hold},
-                (Detail){.kind = end.fate == LOCK_EXPIRED ? STEP_EXPIRY : STEP_LOSS});
+                (Detail){.kind = end.fate == LOCK_EXPIRED ? STEP_EXPIRY : STEP_LOSS,
+                         .taken = end.fate == LOCK_TAKEN ? entry->order[MARK_TAKEN] : 0});
     keep_detail(checker, event,
                 (Detail){.kind = STEP_RENEWAL, .answer = ANSWER_YES, .effect = event->effect});
     entry->hold.overran |= end.fate == LOCK_EXPIRED;

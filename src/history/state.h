@@ -27,8 +27,9 @@ typedef struct {
 typedef struct {
     Micros at;
     union {
-        Micros length; /* of a fault */
-        int32_t key;   /* of a refusal */
+        Micros length;  /* of a fault */
+        int32_t key;    /* of a refusal */
+        uint32_t taken; /* of a loss: the order of the event that took the lock, or 0 */
     };
     uint32_t order;
     int32_t hold;

@@ -47,7 +47,7 @@ static bool count_holds(Checker *checker, bool was_stopped, Books *books, int64_
             hold->ending == ENDING_REJECTED || hold->ending == ENDING_WITHHELD;
         totals[TOTAL_CANCELLED_ORDERS] += hold->ending == ENDING_CANCELLED;
         books[entry->key].put_back += hold->ending == ENDING_CANCELLED;
-        at_risk |= release_lost_lock(hold->release) && !is_excused(hold);
+        at_risk |= (release_lost_lock(hold->release) || entry->was_regained) && !is_excused(hold);
         if (!was_stopped)
             continue;
         books[entry->key].updates_in_flight += entry->section && hold->ending == ENDING_UNFINISHED;

@@ -75,8 +75,12 @@ static Effect effect_of_release(Buyer *buyer, Release told)
 
 void record_release(Buyer *buyer, Release told)
 {
-    if (told != RELEASE_ERROR)
-        RECORD(buyer, EVENT_REMOVAL, .effect = effect_of_release(buyer, told));
+    if (told != RELEASE_ERROR) {
+        Effect effect = effect_of_release(buyer, told);
+        if (effect == EFFECT_UNNESTED) /* The entry that remains gets a whole lease again. */
+            RECORD(buyer, EVENT_EXTENDED, .lease = buyer->lock.shared->lease);
+        RECORD(buyer, EVENT_REMOVAL, .effect = effect);
+    }
     RECORD(buyer, EVENT_RELEASED,
            .answer = told == RELEASE_ERROR  ? ANSWER_NONE
                      : told == RELEASE_LOST ? ANSWER_NO

@@ -93,7 +93,7 @@ def cause_of(report):
     return report["cause"].replace("\N{NO-BREAK SPACE}", " ")
 
 
-@pytest.mark.parametrize("lock, words", [("watchdog", "re-entry"), ("redlock", "split vote")])
+@pytest.mark.parametrize("lock, words", [("watchdog", "re-entry"), ("redlock", "a buyer who was refused")])
 def test_a_shared_owner_that_defeats_the_lock_is_no_overrun(lock, words):
     report = small_sale(lock=lock, owner="shared", buyers=30, renew="auto")
     assert (report["verdict"], report["totals"]["overruns"]) == ("corrupt", 0)

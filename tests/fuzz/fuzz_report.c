@@ -25,7 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Report) report = report_load(file_of(data, size), &error);
     if (!check_answer(report, &error))
         return 0;
-    report_migrate(report);
+    if (!report_migrate(report, NULL))
+        return 0;
     check_stays_text(render_text(report, (Style){.width = 80}));
     g_free(render_text(report, (Style){true, true, 40 + (int)(size % 160)}));
     check_stays_text(render_html(report));

@@ -6,7 +6,7 @@ target_link_libraries(mutant PRIVATE flashlock_core)
 target_compile_options(mutant PRIVATE -O0 -w)
 
 add_custom_target(mutants)
-foreach(name checker stuck)
+foreach(name checker account stuck)
   add_executable(mutant_${name} EXCLUDE_FROM_ALL ../unit/test_${name}.c)
   target_link_libraries(mutant_${name} PRIVATE mutant unit_support)
   add_dependencies(mutants mutant_${name})

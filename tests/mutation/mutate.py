@@ -25,7 +25,8 @@ def tests_pass(text):
     if built.returncode:
         sys.exit(built.stdout + built.stderr)
     return all(subprocess.run(["timeout", "20", PROGRAMS / test], capture_output=True).returncode
-               == 0 for test in ("mutant_checker", "mutant_stuck"))
+               == 0 for test in ("mutant_checker", "mutant_account",
+                                 "mutant_stuck"))
 
 
 def main():

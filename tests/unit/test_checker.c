@@ -298,8 +298,8 @@ TEST(what_a_release_did_at_the_server_outranks_the_order_of_grants)
 TEST(a_lock_that_a_renewal_brought_back_is_its_own)
 {
     check("1 granted; at 1100; 2 granted; 2 frees ok; 1 regains revives; 1 frees own", 2,
-          "safe overruns=1");
-    check("1 granted; 1 loses-to evict; 1 regains revives; 1 frees own", 2, "safe");
+          "at-risk overruns=1");
+    check("1 granted; 1 loses-to evict; 1 regains revives; 1 frees own", 2, "at-risk");
     check("1 granted; at 1100; 2 granted; 1 regains takes-over; 1 frees own; 2 frees lost", 2,
           "at-risk overruns=1 failed_releases=2 foreign_releases=1");
     check("1 granted; at 1100; 2 granted; 1 regains takes-over; 2 frees lost; 1 frees own", 2,

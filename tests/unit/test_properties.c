@@ -181,6 +181,26 @@ static void recount(const Story *story, int64_t *totals, int64_t *most_overlaps)
         MAX(totals[TOTAL_ORDERS] - distinct - totals[TOTAL_CANCELLED_ORDERS], 0);
 }
 
+/* The steps must tell the same sale as the totals do. */
+static void assert_steps_agree(Shop *shop, const Story *story)
+{
+    Outcome outcome = story->outcome;
+    bool admits_one = story->lock_scope == SCOPE_ALL && shop->scenario->owner != OWNER_SHARED;
+    int64_t overlaps = 0;
+    const Step *steps = (const Step *)story->steps->data;
+    for (guint i = 1; i + 1 < story->steps->len; i++) {
+        const HoldList *lists = steps[i].state.lists;
+        ASSERT_OF_SALE(shop, outcome, steps[i].at >= steps[i - 1].at);
+        ASSERT_OF_SALE(shop, outcome, !admits_one || lists[STATE_HOLDERS].count <= 1);
+        int32_t were_working = steps[i - 1].state.lists[STATE_WORKING].count;
+        overlaps += were_working && lists[STATE_WORKING].count > were_working;
+    }
+    const StepState *last = &steps[story->steps->len - 2].state;
+    ASSERT_OF_SALE(shop, outcome, overlaps == outcome.values[TOTAL_OVERLAPS]);
+    ASSERT_OF_SALE(shop, outcome, last->orders == outcome.values[TOTAL_ORDERS]);
+    ASSERT_OF_SALE(shop, outcome, last->stock == outcome.values[TOTAL_FINAL_STOCK]);
+}
+
 static void assert_recount_agrees(Shop *shop, int64_t seed)
 {
     static const Measure exact[] = {TOTAL_ORDERS,           TOTAL_FINAL_STOCK,
@@ -206,9 +226,10 @@ static void assert_recount_agrees(Shop *shop, int64_t seed)
         totals[TOTAL_OVERSOLD] || totals[TOTAL_DUPLICATE_ITEMS] || totals[TOTAL_STOCK_DRIFT];
     ASSERT_OF_SALE(shop, outcome, (outcome.verdict == VERDICT_CORRUPT) == is_corrupt);
     ASSERT_OF_SALE(shop, outcome, story->cause[0] != '\0');
+    assert_steps_agree(shop, story);
 }
 
-TEST(the_audit_agrees_with_a_recount)
+TEST(the_checker_agrees_with_a_recount)
 {
     Random random = random_stream(4, RANDOM_SEARCH, 0);
     for (int done = 0; done < fewer_if_sanitized(30000);) {
@@ -225,7 +246,7 @@ int main(void)
         cmocka_unit_test(queue_is_never_stuck),
         cmocka_unit_test(queue_serves_in_order_of_arrival),
         cmocka_unit_test(a_correct_lock_with_no_lapse_is_safe),
-        cmocka_unit_test(the_audit_agrees_with_a_recount),
+        cmocka_unit_test(the_checker_agrees_with_a_recount),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,7 +23,10 @@ static bool show_again(Request *request, GError **error)
     g_autoptr(Report) report = report_load(path, error);
     if (!report || !check_forms(request, report, error))
         return false;
-    report_migrate(report);
+    if (!report_migrate(report, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
     g_autoptr(Outputs) outputs = outputs_plan(request, false, error);
     return outputs && outputs_write(outputs, report, error);
 }

@@ -73,6 +73,8 @@ static bool say_first_lapse(GString *text, const Checker *checker)
     if (say_how_let_in(text, checker, first_hold(checker, is_overlapped)))
         return true;
     const Hold *lost = first_hold(checker, has_lost_lock);
+    for (int32_t n = 1; !lost && n <= checker->entries.count; n++)
+        lost = entry_of(checker, n)->was_regained ? &entry_of(checker, n)->hold : NULL;
     if (lost)
         say(text, explain_lapse(checker, lost->n));
     return lost != NULL;

@@ -142,11 +142,23 @@ static void add_lock_end(Sorter *sorter, const Entry *entry)
     bool is_early_expiry = end.fate == LOCK_TAKEN && entry->taker == TAKER_FAULT &&
                            entry->taker_fault == FAULT_CLOCK_JUMP;
     uint32_t after = entry->order[end.fate == LOCK_TAKEN && entry->taker ? MARK_TAKEN : MARK_BEGIN];
-    if (end.fate == LOCK_VANISHED && entry->ended != NEVER && entry->order[MARK_END] < end.proof)
-        after = entry->order[MARK_END];
+    if (end.fate == LOCK_VANISHED)
+        after = MAX(after, end.proof - 1);
     bool is_at_once = end.fate == LOCK_TAKEN && entry->taker && !is_early_expiry;
     StepKind kind = end.fate == LOCK_EXPIRED || is_early_expiry ? STEP_EXPIRY : STEP_LOSS;
     add_timed(sorter, kind, entry, end.at, after, is_at_once ? after : end.proof)->fate = end.fate;
+}
+
+static void add_loss_before_regain(Sorter *sorter, const Entry *entry, const Detail *loss)
+{
+    bool has_expired = loss->kind == STEP_EXPIRY;
+    uint32_t after = has_expired   ? entry->order[MARK_BEGIN]
+                     : loss->taken ? loss->taken
+                                   : loss->order - 1;
+    add_timed(sorter, loss->kind, entry, loss->at, after, loss->order)->fate =
+        has_expired   ? LOCK_EXPIRED
+        : loss->taken ? LOCK_TAKEN
+                      : LOCK_VANISHED;
 }
 
 static void add_timed_details(Sorter *sorter, const GArray *details, const Told *told)
@@ -156,14 +168,12 @@ static void add_timed_details(Sorter *sorter, const GArray *details, const Told 
         if (!told[detail->hold].is_kept)
             continue;
         const Entry *entry = entry_of(sorter->checker, detail->hold);
-        Micros wakes = detail->at + detail->length;
         if (detail->kind == STEP_EXPIRY || detail->kind == STEP_LOSS)
-            add_timed(sorter, detail->kind, entry, detail->at, entry->order[MARK_BEGIN],
-                      detail->order)
-                ->fate = detail->kind == STEP_EXPIRY ? LOCK_EXPIRED : LOCK_VANISHED;
+            add_loss_before_regain(sorter, entry, detail);
         else if (detail->kind == STEP_FAULT && detail->fault == FAULT_PAUSE &&
-                 wakes <= sorter->closing->duration)
-            add_timed(sorter, STEP_WAKE, entry, wakes, detail->order, UINT32_MAX);
+                 detail->at + detail->length <= sorter->closing->duration)
+            add_timed(sorter, STEP_WAKE, entry, detail->at + detail->length, detail->order,
+                      UINT32_MAX);
     }
 }
 

@@ -86,12 +86,13 @@ static void leave(Scene *scene, HoldState *state, const Moment *moment)
     const Entry *entry = moment->entry;
     state->has_left = true;
     put(scene, state, STATE_BELIEVERS, false);
-    if (moment->kind == STEP_LEAVE) {
+    if (moment->kind == STEP_LEAVE && entry->hold.finished == NEVER) {
         put(scene, state, STATE_WORKING, false);
         put(scene, state, STATE_FROZEN, false);
     }
-    bool has_landed =
-        moment->kind == STEP_RELEASE && (moment->detail || entry->hold.release != RELEASE_ERROR);
+    /* A release that got no answer may land later, in a step of its own. */
+    bool is_answered = entry->told != ANSWER_NONE || entry->hold.release == RELEASE_OK;
+    bool has_landed = moment->kind == STEP_RELEASE && (moment->detail || is_answered);
     if (has_landed && !release_left_lock(entry))
         put(scene, state, STATE_HOLDERS, false);
 }

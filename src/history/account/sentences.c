@@ -187,7 +187,7 @@ static void tell_client_fault(const Context *context)
         say(context, "Hold %d is cut off from the lock's servers for %s", hold, MS(fault->length));
         break;
     default:
-        say(context, "Hold %d forgets to release the lock", hold);
+        say(context, "A fault strikes hold %d: it will forget to release the lock", hold);
         break;
     }
 }

@@ -10,6 +10,7 @@ typedef struct {
     GString *text;
     GHashTable *index; /* from a hold and a kind, to the first such step + 1 */
     int32_t highest_begun;
+    guint holds_begun; /* of the story's, up to that one */
 } Narrator;
 
 static void *index_key(int32_t hold, StepKind kind)
@@ -89,9 +90,10 @@ static void add_end(Narrator *narrator, const Closing *closing)
 static void mind_gap(Narrator *narrator, const Moment *moment)
 {
     int32_t hold = moment->entry ? moment->entry->hold.n : 0;
-    int32_t skipped = 0;
-    for (; narrator->highest_begun < hold; narrator->highest_begun++)
-        skipped += !hold_state(&narrator->scenes, narrator->highest_begun + 1);
+    const GArray *holds = narrator->story->holds;
+    int32_t skipped = MAX(hold - narrator->highest_begun, 0);
+    for (; narrator->highest_begun < hold; skipped--)
+        narrator->highest_begun = g_array_index(holds, Hold, narrator->holds_begun++).n;
     if (!skipped)
         return;
     Scene *scene = &narrator->scenes.scenes[moment->key];
@@ -186,7 +188,7 @@ void steps_add(const Checker *checker, const Closing *closing, Story *story)
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GHashTable) index = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) moments = moments_of(checker, closing, story);
-    Narrator narrator = {checker, story, scenes_new(checker, story), text, index, 0};
+    Narrator narrator = {checker, story, scenes_new(checker, story), text, index, 0, 0};
 
     add_start(&narrator);
     for (guint i = 0; i < moments->len; i++) {
