@@ -173,11 +173,19 @@ void ownership_still_refuses(Checker *checker, int32_t number, Micros at)
     checker->longest_open_stall = MAX(checker->longest_open_stall, until - key->lock.stalled_since);
 }
 
+/* The grant that shows that this hold's lock was gone, or NULL. */
+static const Entry *successor(const Checker *checker, const Entry *entry)
+{
+    bool admits_one = checker->config.is_exclusive && !checker->config.is_reentered;
+    const Entry *next = admits_one && entry->next ? entry_of(checker, entry->next) : NULL;
+    return next && next->hold.n ? next : NULL;
+}
+
 static void lose_to_fault(const Checker *checker, Entry *entry, const Event *fault)
 {
     Hold *hold = &entry->hold;
     bool has_lease = hold->lease_end != NEVER;
-    if (entry->ended != NEVER || !entry->is_granted || !hold->n ||
+    if (entry->ended != NEVER || !entry->is_granted || !hold->n || successor(checker, entry) ||
         (has_lease && hold->lease_end < fault->at) ||
         (hold->lost != NEVER && hold->lost <= fault->at))
         return;
@@ -215,13 +223,20 @@ static int32_t grant_after(const Checker *checker, int32_t key, int32_t hold)
     return 0;
 }
 
+/* Whether the hold's lock was there for a release at that moment to free. */
+static bool could_be_victim(const Entry *entry, Micros at)
+{
+    bool was_taken = entry->taker == TAKER_FAULT && entry->hold.lost <= at && entry->next;
+    return entry->hold.release != RELEASE_OK && !was_taken;
+}
+
 /* It freed the lock of the latest hold when it was sent, or of one granted while it travelled. */
-static int32_t find_victim(const Checker *checker, const Entry *entry)
+static int32_t find_victim(const Checker *checker, const Entry *entry, Micros at)
 {
     int32_t victim = entry->latest_grant;
     if (entry->latest_was_out)
         victim = grant_after(checker, entry->key, victim);
-    while (victim && entry_of(checker, victim)->hold.release == RELEASE_OK)
+    while (victim && !could_be_victim(entry_of(checker, victim), at))
         victim = grant_after(checker, entry->key, victim);
     return victim;
 }
@@ -232,7 +247,7 @@ void ownership_close(Checker *checker)
         const ForeignRelease *release =
             &g_array_index(checker->foreign_releases, ForeignRelease, i);
         Entry *entry = entry_of(checker, release->hold);
-        entry->victim = find_victim(checker, entry);
+        entry->victim = find_victim(checker, entry, release->at);
         if (entry->victim)
             take_lock(entry_of(checker, entry->victim), TAKER_RELEASE, release->hold, release->at,
                       release->order);
@@ -250,14 +265,6 @@ bool ownership_overran(const Checker *checker, const Entry *entry)
         return false;
     return entry->lease && entry->is_granted && release_lost_lock(hold->release) &&
            hold->lost == NEVER && !release_left_lock(entry);
-}
-
-/* The grant that shows that this hold's lock was gone, or NULL. */
-static const Entry *successor(const Checker *checker, const Entry *entry)
-{
-    bool admits_one = checker->config.is_exclusive && !checker->config.is_reentered;
-    const Entry *next = admits_one && entry->next ? entry_of(checker, entry->next) : NULL;
-    return next && next->hold.n ? next : NULL;
 }
 
 Micros ownership_gone_by(const Checker *checker, const Entry *entry)

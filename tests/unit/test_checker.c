@@ -278,6 +278,8 @@ TEST(a_lock_that_a_release_took_is_no_overrun_in_any_order_of_records)
                 "3 frees lost",
                 3);
     assert_true(hold(2)->overran);
+    sell("1 granted; 2 granted; 1 loses-to evict; 1 releasing; 3 granted; 1 released foreign", 2);
+    assert_int_equal(finding(FINDING_FOREIGN_RELEASE)->holds[1], 3);
     check("1 granted; 2 granted; 1 frees foreign; 2 crashes; 3 granted; 3 frees lost", 2,
           "at-risk overruns=2 failed_releases=2 foreign_releases=1");
 }

@@ -41,6 +41,14 @@ static void find_lost_lock(Finder *finder, const Entry *entry)
         *text = explain_lapse(checker, hold->n);
 }
 
+static const char *why_unanswered(const Checker *checker, const Entry *entry)
+{
+    if (entry->is_freed)
+        return "reached the server only after it had timed out";
+    return fault_on(checker, entry->hold.n, FAULT_PARTITION) ? "timed out"
+                                                             : "never reached the server";
+}
+
 static void find_in_release(Finder *finder, const Entry *entry)
 {
     const Hold *hold = &entry->hold;
@@ -59,8 +67,7 @@ static void find_in_release(Finder *finder, const Entry *entry)
                : NULL;
     if (text)
         *text = g_strdup_printf("hold %d's release %s", hold->n,
-                                entry->is_freed ? "reached the server only after it had timed out"
-                                                : "got no answer from the server");
+                                why_unanswered(finder->checker, entry));
 }
 
 static void find_in_overlap(Finder *finder, const Entry *entry)
