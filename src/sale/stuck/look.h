@@ -1,16 +1,32 @@
-/* What stuck.c shares with stuck_own.c, which judges the user's own lock. */
+/* One look at a lock that may be stuck, and what the supervisor remembers between looks. */
 #pragma once
 
-#include "sale/stuck/stuck.h"
+#include "sale/state.h"
 
 enum {
     LOOK_EVERY = 100 * MILLISECOND,
     /*
      * A buyer whom a busy machine stalls between its grant and its record is not dead. This counts
-     * looks and not time, since a stall of the whole process passes time and gives it no turn.
+     * looks and not time, since a stall of the whole process passes time and does not let it run.
      */
     LOOKS_OF_GRACE = 5,
 };
+
+typedef struct {
+    Lock probe;
+    bool probe_is_open;
+    int64_t cleared;    /* how many suspects have been seen to leave the lock free */
+    int hopeless_looks; /* in a row */
+    int32_t holds_then; /* at the first of them */
+    Micros next_look;
+    int32_t holds_at_look;
+    /* The user's own lock, when the probe last had it: which suspect, and the refusals so far. */
+    int64_t had_at;
+    unsigned refusals_then;
+    bool was_refused, was_alone; /* at the last look: a buyer was being refused; all were gone */
+} StuckWatch;
+
+typedef enum { NOT_STUCK, MAYBE_STUCK, STUCK } Stuckness;
 
 /* One look at a lock that no live buyer holds. */
 typedef struct {
@@ -27,7 +43,3 @@ Stuckness stuck_look_again(StuckWatch *watch, const Look *look, Micros at);
 
 /* A lock that is taken, but not yet hopeless, is looked at again then, or NEVER. */
 Stuckness stuck_weigh(StuckWatch *watch, const Look *look, Inspection found, Micros again_at);
-
-/* stuck_own.c */
-void own_lock_suspect(Look *look);
-Stuckness own_lock_judge(StuckWatch *watch, const Look *look);

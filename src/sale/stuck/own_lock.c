@@ -1,7 +1,6 @@
-/* Whether the user's own lock is stuck. The only way to look at it is to try to take it. */
-#include "sale/stuck/look.h"
+#include "sale/stuck/own_lock.h"
 
-/* It may be broken from the start, and any release may have freed nothing. */
+/* The lock may be broken from the start, and any release may have freed nothing. */
 void own_lock_suspect(Look *look)
 {
     const LockStatus *status = checker_lock_status(look->sale->checker, 0);
