@@ -281,6 +281,15 @@ def test_a_preset_with_no_ttl_is_given_one_that_it_can_take(like, round_ms):
     assert (report["ttl_ms"], report["marks"]["round_ms"]) == (153, round_ms)
 
 
+def test_a_script_that_takes_seconds_is_given_whole_ones():
+    pathlib.Path("lock").mkdir()
+    pathlib.Path("lock/acquire.lua").write_text(
+        "return redis.call('set', KEYS[1], ARGV[1], 'NX', 'EX', ARGV[2])")
+    pathlib.Path("lock/release.lua").write_text((ROOT / "examples/right/release.lua").read_text())
+    pathlib.Path("lock/calls.json").write_text('{"acquire": {"args": ["{owner}", "{ttl_s}"]}}')
+    assert tune(lock_script="lock", work="1100ms", runs=2)["marks"]["round_ms"] == 2000
+
+
 def test_a_histogram_rounds_up_and_its_open_bucket_gives_no_answer():
     buckets = {"0.1": 990000, "2.5": 999900, "+Inf": 1000000}
     text = "".join(f'hold_seconds_bucket{{le="{le}"}} {count}\n' for le, count in buckets.items())

@@ -100,8 +100,9 @@ static TtlCheck judge_check(const Tuner *tuner)
 static Micros ttl_to_set(const Tuner *tuner)
 {
     const char *like = tuner->plan.scenario.like;
+    const OwnLock *own = tuner->plan.scenario.own_lock;
     Micros ttl = round_ttl_up(sure_ttl(tuner));
-    if (like && preset_find(like, NULL)->takes_whole_seconds)
+    if ((like && preset_find(like, NULL)->takes_whole_seconds) || (own && own->takes_whole_seconds))
         return (ttl + SECOND - 1) / SECOND * SECOND;
     return ttl;
 }
