@@ -76,7 +76,10 @@ static void run_on_lock(Simulator *sim, Connection *message)
         message->reply = &reply_stopped;
         return;
     }
+    message->reply = polling_known_refusal(sim, fiber);
     polling_before_command(sim, fiber);
+    if (message->reply)
+        return;
     polling_after_command(sim, fiber, server_run(sim, message));
     /* This server may run other commands before the fiber has heard from the rest. */
     if (sim->world.needs.lock_nodes > 1 && message->reply)

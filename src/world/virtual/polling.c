@@ -127,6 +127,16 @@ static bool key_expired_during(const Simulator *sim, const AttemptRecord *attemp
            servers_next_expiry(sim, attempt->first_arrival) <= sim->now;
 }
 
+const Reply *polling_known_refusal(const Simulator *sim, const Fiber *fiber)
+{
+    const Polling *polling = &sim->polling;
+    bool is_known =
+        polling->changes_at_refusal == polling->changes && sim->now < polling->next_expiry;
+    return is_known && fiber->attempt.is_going_on && !fiber->attempt.has_reached_server
+               ? &polling->refusal
+               : NULL;
+}
+
 void polling_before_command(Simulator *sim, Fiber *fiber)
 {
     AttemptRecord *attempt = &fiber->attempt;
@@ -169,6 +179,20 @@ static bool majority_is_taken(const Simulator *sim, const AttemptRecord *attempt
     return 2 * unchanged >= needs->lock_nodes && !key_expired_during(sim, attempt);
 }
 
+/* A buyer's first and last polls cannot be skipped, but they need not be run on the model. */
+static void remember_refusal(Simulator *sim, Fiber *fiber)
+{
+    const AttemptRecord *attempt = &fiber->attempt;
+    bool was_one_command = fiber->task.lock_round_trips == attempt->round_trips_before + 1;
+    if (sim->polling.mode == POLLS_LITERAL || !was_one_command || attempt->own_changes)
+        return;
+    const Reply *reply = connection_for(fiber, ROLE_LOCK)->reply;
+    if (reply->type == REPLY_NIL || reply->type == REPLY_INTEGER) {
+        sim->polling.refusal = *reply;
+        sim->polling.changes_at_refusal = sim->polling.changes;
+    }
+}
+
 void polling_attempt_ends(Task *task, const Poll *poll)
 {
     Simulator *sim = simulator_of(task);
@@ -186,6 +210,8 @@ void polling_attempt_ends(Task *task, const Poll *poll)
         lock_is_taken(sim);
     else if (attempt->own_changes)
         lock_may_be_free(sim);
+    if (was_answered && !attempt->was_disturbed && !poll->granted && !poll->opaque)
+        remember_refusal(sim, fiber_of(task));
     attempt->was_futile =
         was_answered && (!poll->opaque ||
                          !(attempt->own_changes || attempt->clock_reads || attempt->was_disturbed));

@@ -23,6 +23,10 @@ void polling_wake_all(World *world);
 /* A command is on its way to one of several nodes, where a poll may land on either side of it. */
 void polling_expect_command(Simulator *sim, const Connection *message);
 
+/* The reply to the first command of a poll that must be made, but could only be refused; or NULL.
+ */
+const Reply *polling_known_refusal(const Simulator *sim, const Fiber *fiber);
+
 /* Around each command on the lock's servers. */
 void polling_before_command(Simulator *sim, Fiber *fiber);
 void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused);

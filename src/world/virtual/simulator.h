@@ -123,6 +123,8 @@ typedef struct {
     Micros make_polls_until; /* after that, even if the lock is taken */
     Micros next_expiry;
     uint64_t changes_at_expiry; /* when that was worked out */
+    Reply refusal;              /* of the last attempt that was one command, and changed nothing */
+    uint64_t changes_at_refusal;
     Parking parking;
 } Polling;
 
