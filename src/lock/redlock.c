@@ -5,6 +5,7 @@
  * Against slow work or a pause it is no better than one server, and it has no fencing token.
  */
 #include "lock/steps.h"
+#include "world/choice.h"
 
 /* Where the libraries part from the published algorithm, and from each other. */
 typedef struct {
@@ -77,13 +78,14 @@ static Release release(Lock *lock)
 static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 {
     const SharedLock *shared = lock->shared;
-    Micros began = world_now(lock->task);
+    Micros valid_until = world_now(lock->task) + validity(shared->scenario);
     Votes votes = ask_all(
         lock, COMMAND("SET", shared->key, lock->owner.text, "NX", "PX", shared->ttl_ms.text));
     lock->nodes_held = votes.yes_nodes;
     if (majority(lock, votes) == OWNED_YES) {
-        bool is_in_time = lock->failpoint(lock, AT_GRANT) &&
-                          world_now(lock->task) - began < validity(shared->scenario);
+        world_show_deadline(lock->task, valid_until);
+        bool is_in_time = lock->failpoint(lock, AT_GRANT) && world_now(lock->task) < valid_until;
+        world_show_deadline(lock->task, FOREVER);
         return is_in_time ? ATTEMPT_GRANTED : ATTEMPT_FAILED;
     }
     if (votes.yes + votes.no == 0)

@@ -10,8 +10,22 @@ typedef enum {
     BLAME_EXPECTATION, /* the sale only fails --expect */
 } Blame;
 
+/* The schedules that a search tries. */
 typedef struct {
-    int64_t sales_tried;
+    int64_t buyers, stock, faults; /* up to so many of each */
+    int64_t nodes;
+    int64_t reorderings; /* times that a task is overtaken between two of its steps */
+    int64_t departures;  /* faults and reorderings together */
+    int64_t polls;       /* retries that the search times; later ones keep the scenario's pace */
+    int64_t renewals;    /* in the longest work */
+    Micros resolution;   /* events that are closer than this come in any order */
+} Bounds;
+
+typedef struct {
+    int64_t sales_tried;     /* schedules and random sales */
+    int64_t schedules_tried; /* of those */
+    Bounds bounds;
+    bool is_complete;   /* every schedule within the bounds was tried */
     GPtrArray *hazards; /* the names of those that were tried */
     cJSON *searched;    /* the scenario that it started from */
 

@@ -109,6 +109,16 @@ void renewal_stop(Renewer *renewer)
     pthread_mutex_unlock(&pool->mutex);
 }
 
+Micros renewal_next_due(Renewer *renewer)
+{
+    if (!renewer)
+        return FOREVER;
+    pthread_mutex_lock(&renewer->sale->renewers.mutex);
+    Micros due = renewer->due;
+    pthread_mutex_unlock(&renewer->sale->renewers.mutex);
+    return due;
+}
+
 void renewers_init(RenewerPool *pool)
 {
     *pool = (RenewerPool){0};

@@ -25,6 +25,9 @@ Renewer *renewal_start(Sale *sale, const Lock *lock, int32_t hold);
 void renewal_freeze(Renewer *renewer, bool is_frozen);
 void renewal_stop(Renewer *renewer);
 
+/* When the next renewal will be sent, unless it is frozen then; FOREVER if none will be. */
+Micros renewal_next_due(Renewer *renewer);
+
 /* For the supervisor: before the sale, when the tasks are to end, and once they have. */
 void renewers_init(RenewerPool *pool);
 void renewers_close(RenewerPool *pool);

@@ -38,8 +38,6 @@ static Label name_of(const Move *moves, int index)
 
 void schedule_append(ScheduleWriter *writer, const Move *moves, int index, Micros at)
 {
-    if (moves[index].kind == MOVE_EXPIRE) /* the time of the next move says as much */
-        return;
     g_string_append_printf(writer->text, "%s%s", writer->text->len ? " " : "",
                            name_of(moves, index).text);
     if (at != writer->last + 1)

@@ -3,7 +3,7 @@
 #include "scenario/preset.h"
 #include "study/commands.h"
 #include "study/evidence.h"
-#include "study/variants.h"
+#include "study/grid.h"
 
 enum { VIRTUAL_RUNS = 1000, VIRTUAL_GRID_RUNS = 200 };
 
@@ -68,10 +68,12 @@ static void add_row(Report *report, Variant *variant, const Cell *cell, int64_t 
     g_autoptr(Summary) summary = found.summary;
     if (summary && summary->runs == 0) {
         row.skipped = g_strdup("the comparison was cut short before it ran");
+        row.is_unreached = true;
         list_free(found.checks);
     } else if (summary) {
         row.replay = command_to_run(&cell->plan, summary->worst_seed, options, NULL);
         row.checks = found.checks;
+        row.is_searched = variant->calm && options->engine == ENGINE_VIRTUAL;
         row.summary = g_steal_pointer(&summary);
     }
     g_array_append_val(report->rows, row);
@@ -162,6 +164,8 @@ static Report *run_cells(GArray *variants, GArray *cells, int64_t runs, const St
     for (guint i = 0; i < cells->len; i++)
         add_row(report, &g_array_index(variants, Variant, i), &g_array_index(cells, Cell, i), runs,
                 options);
+    if (!trouble)
+        grid_search(variants, report->rows, options, &trouble);
     report->cut_short = trouble ? g_strdup(trouble->message) : why_limited(report);
     report->exit_code = exit_code_of(report);
     return g_steal_pointer(&report);
@@ -200,7 +204,7 @@ Report *study_compare(const Comparison *comparison, const StudyOptions *options,
 {
     g_autoptr(GArray) variants = variants_new();
     if (comparison->is_grid
-            ? !variants_add_grid(variants, comparison->drafts->pdata[0], options->engine, error)
+            ? !grid_add_variants(variants, comparison->drafts->pdata[0], options->engine, error)
             : !variants_add_varied(variants, comparison, error))
         return NULL;
 

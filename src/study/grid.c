@@ -1,10 +1,13 @@
-/* Every lock against every hazard, on one small sale. Each hazard is scaled to the TTL. */
-#include "study/variants.h"
+/* The cells of the table, and the one timing of each hazard that its sampled sales have. */
+#include "study/grid.h"
 
 #include "lock/lock.h"
 
 static const char *const small_sale[][2] = {
     {"stock", "10"}, {"buyers", "20"}, {"work", "10ms..50ms"}, {"ttl", "500ms"}};
+
+/* The fewest on which a majority means anything, since a search grows with them. */
+#define SEARCHED_NODES "3"
 
 typedef struct {
     const char *name;
@@ -13,23 +16,25 @@ typedef struct {
     bool on_real_servers;
 } Hazard;
 
-/* A lost renewal matters only to a hold that needs one. */
-#define SLOW_THIRD_HOLD "30ms,30ms,LONG,30ms,30ms,30ms,30ms,30ms,30ms,30ms"
+/* Each strikes the first hold, which always comes. A lost renewal matters only to a slow one. */
+#define SLOW_HOLD "LONG,30ms,30ms,30ms,30ms,30ms,30ms,30ms,30ms,30ms"
 
 static const Hazard hazards[] = {
     {"none", NULL, NULL, true},
-    {"slow", NULL, SLOW_THIRD_HOLD, true},
-    {"pause", "kind=pause,hold=3,at=before-write,for=LONG", NULL, true},
-    {"crash", "kind=crash,hold=3", NULL, true},
-    {"slowdown", "kind=slowdown,hold=3,for=LONG,times=15", NULL, false},
-    {"release-error", "kind=release-error,hold=3", NULL, false},
-    {"renew-error", "kind=renew-error,hold=3", SLOW_THIRD_HOLD, false},
-    {"lost-reply", "kind=lost-reply,hold=3", NULL, false},
-    {"partition", "kind=partition,hold=3,for=LONG", SLOW_THIRD_HOLD, false},
-    {"evict", "kind=evict,hold=3", NULL, false},
-    {"restart", "kind=restart,hold=3", NULL, false},
-    {"failover", "kind=failover,hold=3", NULL, false},
-    {"clock-jump", "kind=clock-jump,hold=3,by=LONG", NULL, false},
+    {"slow", NULL, SLOW_HOLD, true},
+    {"pause", "kind=pause,hold=1,at=before-write,for=LONG", NULL, true},
+    {"crash", "kind=crash,hold=1", NULL, true},
+    {"slowdown", "kind=slowdown,hold=1,for=LONG,times=15", NULL, false},
+    {"release-error", "kind=release-error,hold=1", NULL, false},
+    {"renew-error", "kind=renew-error,hold=1", SLOW_HOLD, false},
+    {"lost-reply", "kind=lost-reply,hold=1", NULL, false},
+    {"late-reply", "kind=late-reply,hold=1,by=LONG", NULL, false},
+    {"partition", "kind=partition,hold=1,for=LONG", SLOW_HOLD, false},
+    {"disconnect", "kind=disconnect,hold=1,for=LONG", SLOW_HOLD, false},
+    {"evict", "kind=evict,hold=1", NULL, false},
+    {"restart", "kind=restart,hold=1", NULL, false},
+    {"failover", "kind=failover,hold=1", NULL, false},
+    {"clock-jump", "kind=clock-jump,hold=1,by=LONG", NULL, false},
 };
 
 static bool add_hazard(Draft *draft, const Hazard *hazard, Micros ttl, GError **error)
@@ -43,14 +48,25 @@ static bool add_hazard(Draft *draft, const Hazard *hazard, Micros ttl, GError **
            (!hazard->work || draft_set(draft, "work", work->str, error));
 }
 
-static bool add_line(GArray *variants, Draft *draft, const char *lock, Update update, Engine engine,
-                     GError **error)
+static bool add_line(GArray *variants, const Draft *draft, const char *lock, Update update,
+                     Engine engine, GError **error)
 {
-    g_autoptr(Scenario) sale = draft_resolve(draft, error);
-    for (size_t i = 0; sale && i < G_N_ELEMENTS(hazards); i++) {
-        if (engine == ENGINE_REAL && !hazards[i].on_real_servers)
+    g_autoptr(Draft) calm = draft_copy(draft);
+    g_autoptr(Scenario) sale = draft_resolve(calm, error);
+    const LockType *type = lock_type_named(lock);
+    if (!sale || !draft_set(calm, "lock", lock, error) ||
+        !draft_set(calm, "update", update_names[update], error))
+        return false;
+    bool is_adapter = sale->own_lock && sale->own_lock->command;
+    if (engine == ENGINE_VIRTUAL && type && type->redis.many_nodes &&
+        !scenario_gives(sale, "nodes"))
+        draft_set(calm, "nodes", SEARCHED_NODES, NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++) {
+        /* Every lock on real servers would take too long, but an adapter is the only line. */
+        if (engine == ENGINE_REAL && !hazards[i].on_real_servers && !is_adapter)
             continue;
-        g_autoptr(Draft) struck = draft_copy(draft);
+        g_autoptr(Draft) struck = draft_copy(calm);
         if (!add_hazard(struck, &hazards[i], sale->ttl, error))
             return false;
         cJSON *vary = cJSON_CreateObject();
@@ -58,8 +74,9 @@ static bool add_line(GArray *variants, Draft *draft, const char *lock, Update up
         cJSON_AddStringToObject(vary, "update", update_names[update]);
         if (!variants_add(variants, struck, hazards[i].name, vary, error))
             return false;
+        g_array_index(variants, Variant, variants->len - 1).calm = draft_copy(calm);
     }
-    return sale != NULL;
+    return true;
 }
 
 /* The lock with the given update, and then with its token too, unless an update was asked for. */
@@ -73,7 +90,7 @@ static bool add_lock(GArray *variants, Draft *draft, const Scenario *asked, cons
            add_line(variants, draft, lock, UPDATE_FENCED, engine, error);
 }
 
-bool variants_add_grid(GArray *variants, const Draft *draft, Engine engine, GError **error)
+bool grid_add_variants(GArray *variants, const Draft *draft, Engine engine, GError **error)
 {
     g_autoptr(Draft) small = draft_copy(draft);
     g_autoptr(Scenario) asked = draft_resolve(small, error);

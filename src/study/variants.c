@@ -10,6 +10,7 @@ static void variant_clear(void *item)
     g_free(variant->name);
     cJSON_Delete(variant->vary);
     draft_free(variant->draft);
+    draft_free(variant->calm);
     g_clear_pointer(&variant->scenario, scenario_free);
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     cJSON *vary;
     Draft *draft; /* so that an error can name its line */
     Scenario *scenario;
+    Draft *calm; /* in the table of hazards, the draft without its hazard; otherwise NULL */
 } Variant;
 
 /* An array of Variant that frees what they hold. */
@@ -19,6 +20,3 @@ bool variants_add(GArray *variants, const Draft *draft, const char *name, cJSON 
 
 /* Each scenario with each choice of the varied keys; the last key changes fastest. */
 bool variants_add_varied(GArray *variants, const Comparison *comparison, GError **error);
-
-/* Every lock against every hazard. The draft's own keys win over the grid's small sale. */
-bool variants_add_grid(GArray *variants, const Draft *draft, Engine engine, GError **error);

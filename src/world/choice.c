@@ -4,7 +4,13 @@
 
 void world_steer(Task *supervisor, Chooser *chooser)
 {
-    supervisor->world->chooser = supervisor->world->driver->moves ? chooser : NULL;
+    if (supervisor->world->driver->moves)
+        supervisor->world->chooser = chooser;
+}
+
+void world_show_deadline(Task *task, Micros deadline)
+{
+    task->deadline = deadline;
 }
 
 Chooser *world_chooser(const Task *task)

@@ -14,7 +14,7 @@ typedef enum {
     MOVE_WAKE,     /* a sleep or a time-out ends */
     MOVE_RETRY,    /* a refused buyer tries again */
     MOVE_END_WORK, /* a holder's work is done */
-    MOVE_EXPIRE,   /* a key on one of the lock's servers expires */
+    MOVE_EXPIRE,   /* a key on one of the lock's servers expires, or a task's deadline passes */
 } MoveKind;
 
 /* Something that could happen next. */
@@ -50,6 +50,9 @@ typedef struct Chooser {
  * takes any chooser for NULL. The supervisor is woken when the chooser lets go.
  */
 void world_steer(Task *supervisor, Chooser *chooser);
+
+/* Tells a chooser of a moment that the task will compare with the clock; FOREVER takes it back. */
+void world_show_deadline(Task *task, Micros deadline);
 
 /* NULL unless the sale is being steered. */
 Chooser *world_chooser(const Task *task);

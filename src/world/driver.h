@@ -110,6 +110,7 @@ struct Task {
     int buyer;           /* that it is, or acts for; otherwise 0 */
     int32_t hold;        /* of that buyer, or 0 */
     unsigned held_roles; /* a bit for each of `sent` that a partition holds */
+    Micros deadline;     /* see world_show_deadline */
     KeptReply held_reply;
     Folding *folding;
     int64_t lock_round_trips;

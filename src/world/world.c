@@ -52,6 +52,7 @@ void task_init(Task *task, World *world, bool is_supervisor, int buyer)
     task->is_supervisor = is_supervisor;
     task->is_polling = task->is_working = false;
     task->buyer = buyer;
+    task->deadline = FOREVER;
     task->hold = 0;
     task->held_roles = 0;
     task->folding = NULL;

@@ -1,5 +1,6 @@
 """compare: every cell of its table, and comparisons of the user's own."""
 import json
+import pathlib
 import shlex
 import signal
 import subprocess
@@ -8,33 +9,35 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import SANITIZED, arguments, flashlock, report_of, sale
+from harness import ROOT, SANITIZED, arguments, flashlock, on_a_calm_machine, report_of, sale
 
 pytestmark = pytest.mark.cpu
-HAZARDS = ("none slow pause crash slowdown release-error renew-error lost-reply partition "
-           "evict restart failover clock-jump").split()
+HAZARDS = ("none slow pause crash slowdown release-error renew-error lost-reply late-reply "
+           "partition disconnect evict restart failover clock-jump").split()
 VERDICTS = {".": "safe", "R": "at-risk", "S": "stuck", "C": "corrupt", "-": None}
 TABLE = {
-    ("none", "read-write"):         "C C C C C - - - - - - - -",
-    ("local", "read-write"):        "C C C C C - - - - - - - -",
-    ("setnx", "read-write"):        ". . . S . S - S . C C C -",
-    ("setnx-expire", "read-write"): ". C C . C . - . C C C C C",
-    ("set-del", "read-write"):      ". C C . C . - . C C C C C",
-    ("set-get-del", "read-write"):  ". C C . C . - . C C C C C",
-    ("set-lua", "read-write"):      ". C C . C . - . C C C C C",
-    ("set-lua", "fenced"):          ". . . . . . - . . . . . .",
-    ("watchdog", "read-write"):     ". . C . . . C . C R C C R",
-    ("watchdog", "fenced"):         ". . . . . . . . . . . . .",
-    ("redlock", "read-write"):      ". C C . C . - . C . . . .",
-    ("queue", "read-write"):        ". . C . . . C . C R C C R",
-    ("queue", "fenced"):            ". . . . . . . . . . . . .",
-    ("none", "atomic"):             ". . . . . - - - - - - - -",
+    ("none", "read-write"):         "C C C C C - - - - - - - - - -",
+    ("local", "read-write"):        "C C C C C - - - - - - - - - -",
+    ("setnx", "read-write"):        ". . . S . S - S S . S C C C -",
+    ("setnx-expire", "read-write"): ". C C S C . - S S C C C C C C",
+    ("set-del", "read-write"):      ". C C . C . - . C C C C C C C",
+    ("set-get-del", "read-write"):  ". C C . C . - . C C C C C C C",
+    ("set-lua", "read-write"):      ". C C . C . - . C C C C C C C",
+    ("set-lua", "fenced"):          ". . . . . . - . . . . . . . .",
+    ("watchdog", "read-write"):     ". . C . . . C . C C C C C C C",
+    ("watchdog", "fenced"):         ". . . . . . . . . . . . . . .",
+    ("redlock", "read-write"):      ". C C . C . - . C C C C C C C",
+    ("queue", "read-write"):        ". . C . . . C . C C C C C C C",
+    ("queue", "fenced"):            ". . . . . . . . . . . . . . .",
+    ("none", "atomic"):             ". . . . . - - - - - - - - - -",
 }
 
 
 @pytest.fixture(scope="module")
 def grid():
-    return report_of("compare", seed=1, **({"runs": 5} if SANITIZED else {}))
+    if SANITIZED:
+        pytest.skip("the whole table is half a million schedules")
+    return report_of("compare", seed=1, runs=20)
 
 
 def test_every_cell_has_its_verdict(grid):
@@ -43,6 +46,7 @@ def test_every_cell_has_its_verdict(grid):
              for row in grid["rows"]}
     assert found == {(*pair, hazard): VERDICTS[letter] for pair, letters in TABLE.items()
                      for hazard, letter in zip(HAZARDS, letters.split())}
+    assert all(row["complete"] for row in grid["rows"] if "verdict" in row)
     assert all(row["skipped"] for row in grid["rows"] if "verdict" not in row)
 
 
@@ -51,14 +55,58 @@ def test_a_jammed_lock_stalls_for_ever_though_its_sales_are_corrupt():
     assert costs.splitlines()[1].endswith("for ever")
 
 
-def test_a_cell_replays(grid):
-    for row in grid["rows"][::7]:
-        if "skipped" not in row:
-            assert sale(*shlex.split(row["replay"])[2:])["verdict"] == row["verdict"]
+def test_every_letter_replays(grid):
+    for row in grid["rows"]:
+        if row.get("verdict", "safe") != "safe":
+            assert sale(*shlex.split(row["replay"])[2:])["verdict"] == row["verdict"], row["replay"]
+
+
+@pytest.mark.parametrize("lock, hazard, verdict", [
+    ("setnx-expire", "crash", "stuck"), ("setnx", "disconnect", "stuck"),
+])
+@pytest.mark.tight
+@on_a_calm_machine
+def test_a_letter_that_only_the_search_finds_replays_on_real_servers(lock, hazard, verdict):
+    row = report_of("compare", lock=lock, runs=1, seed=1)["rows"][HAZARDS.index(hazard)]
+    assert (row["verdict"], row["verdicts"]["safe"]) == (verdict, 1)
+    real = sale(*shlex.split(row["replay"].replace("--engine virtual", ""))[2:])
+    assert (real["engine"], real["verdict"]) == ("real", verdict)
+
+
+@pytest.mark.parametrize("keys", [{"tries": 1}, {"buyers": 1}, {"stock": 1}], ids=str)
+def test_a_hazard_strikes_whatever_the_crowd_is(keys):
+    report = report_of("compare", lock_script=ROOT / "examples/wrong/no-expiry", runs=5,
+                       expect="verdict=safe", update="read-write", **keys)
+    crash = report["rows"][HAZARDS.index("crash")]
+    assert (report["exit"], crash["verdict"], crash["checks"][0]["passed"]) == (1, "stuck", False)
+    assert sale(*shlex.split(crash["replay"])[2:])["verdict"] == "stuck"
+
+
+def test_the_search_also_seeks_what_fails_an_expected_total():
+    rows = report_of("compare", lock="set-get-del", update="atomic", runs=5, seed=1,
+                     expect="foreign_releases=0")["rows"]
+    none, slow = rows[:2]
+    assert (none["checks"][0]["passed"], slow["checks"][0]["passed"]) == (True, False)
+    assert sale(*shlex.split(slow["replay"])[2:])["totals"]["foreign_releases"] > 0
+
+
+def test_a_cell_whose_deadlines_the_search_cannot_see_is_no_plain_dot():
+    done = flashlock("compare", lock_script=ROOT / "tests/locks/clock-lease", runs=5,
+                     update="read-write", out="t.json")
+    letters = next(line for line in done.stdout.splitlines() if line.startswith("own")).split()
+    assert letters[1:3] == [".?", "C"] and "." not in letters
+    rows = json.loads(pathlib.Path("t.json").read_text())["rows"]
+    assert not any(row["complete"] for row in rows if row.get("verdict") == "safe")
+
+
+@pytest.mark.asleep
+def test_a_table_on_real_servers_says_that_it_is_sampled():
+    done = flashlock("compare", engine="real", lock="none", update="atomic", stock=2, buyers=2)
+    assert "This table is sampled" in done.stdout and "schedule" not in done.stdout
 
 
 def test_one_lock_against_hazards_scaled_to_its_ttl():
-    rows = report_of("compare", like="redisson", runs=3)["rows"]
+    rows = report_of("compare", like="redisson", update="read-write", runs=3)["rows"]
     assert {row["vary"]["lock"] for row in rows} == {"watchdog"}
     assert rows[HAZARDS.index("pause")]["verdict"] == "corrupt"
 

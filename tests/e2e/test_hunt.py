@@ -25,6 +25,9 @@ PLANTED = {
     "renew-wrong-key": {"hazards": "slow"},
     "renew-drops-expiry": {"hazards": "slow,crash"},
     "renew-adds-up": {"hazards": "slow,crash"},
+    "renew-after-release": {"hazards": "slow"},
+    "release-lands-late": {"hazards": "partition", "depth": 1},
+    "recovery-never-expires": {"hazards": "crash"},
 }
 
 
@@ -44,14 +47,62 @@ def test_every_wrong_example_is_planted():
 @pytest.mark.parametrize("bug", PLANTED)
 def test_a_planted_bug_is_found_small_and_is_its_own(bug):
     found = hunt(lock_script=ROOT / "examples/wrong" / bug, **PLANTED[bug])
-    assert (found["exit"], found["found"], found["sturdy"]) == (1, True, True)
-    assert found["sales_tried"] <= 1024
+    assert (found["exit"], found["found"]) == (1, True)
+    assert found["sturdy"] == (bug != "renew-after-release")
+    assert found["sales_tried"] == found["schedules_tried"]  # so no random sale was needed
     assert found["scenario"]["buyers"] <= 3 and len(found["scenario"].get("faults", [])) <= 2
     again = replay(found, "virtual time")
     assert (again["exit"], again["holds"]) == (1, found["holds"])
 
-    right = hunt(lock_script=ROOT / "examples/right", runs=FEW // 3, **PLANTED[bug])
+
+@pytest.mark.parametrize("keys", [{"ttl": "30s"}, {"tries": 1, "ttl": "10s"}, {"wait": "50ms"},
+                                  {"ttl": "1200ms", "tries": 3}], ids=str)
+def test_a_planted_bug_is_found_whatever_the_buyers_patience(keys):
+    for bug in list(PLANTED)[::8 if SANITIZED else 1]:
+        found = hunt(lock_script=ROOT / "examples/wrong" / bug, **PLANTED[bug], **keys)
+        assert found["found"] and replay(found, "virtual time")["exit"] == 1, bug
+
+
+@pytest.mark.parametrize("keys", {str(keys): keys for keys in PLANTED.values()}.values(), ids=str)
+def test_the_right_lock_is_cleared(keys):
+    right = hunt(lock_script=ROOT / "examples/right", runs=FEW if SANITIZED else 40000, **keys)
     assert (right["exit"], right["found"], right["verdict"]) == (0, False, None)
+    assert right["complete"] or SANITIZED
+
+
+def test_a_bug_of_two_faults_is_beyond_depth_1():
+    report = hunt(lock_script=ROOT / "examples/wrong/recovery-never-expires", depth=1, runs=FEW,
+                  hazards="crash")
+    assert (report["found"], report["bounds"]["faults"]) == (False, 1)
+    assert report["complete"] or SANITIZED
+
+
+def test_a_buyer_comes_after_the_lease_has_ended():
+    found = hunt(like="redsync", hazards="slow,pause", tries=1)
+    assert found["verdict"] == "corrupt" and found["scenario"]["arrival"][0] == "0ms"
+
+
+def test_deadlines_that_a_script_keeps_by_time_leave_the_search_incomplete():
+    report = hunt(lock_script=ROOT / "tests/locks/clock-lease", hazards="none", buyers=2, runs=FEW)
+    assert (report["found"], report["complete"]) == (False, False)
+    assert report["schedules_tried"] < FEW and any("TIME" in note for note in report["notes"])
+    assert hunt(lock_script=ROOT / "tests/locks/clock-lease", hazards="slow")["found"]
+
+
+def test_a_schedule_gives_the_order_of_steps_and_fits_only_its_own_sale():
+    keys = dict(engine="virtual", lock="set-lua", stock=1, buyers=2, work="1ms")
+    second_first = "1:arrive 2:arrive 2:lock 1:lock"
+    assert sale(schedule=second_first, **keys)["holds"][0]["buyer"] == 2
+    assert sale(schedule="1:arrive 2:arrive 1:lock 2:lock", **keys)["holds"][0]["buyer"] == 1
+    for schedule in "1:arrive 1:stock", "1:arrive@1s 1:lock@5ms", "1:arrive@soon", "@":
+        done = flashlock("run", schedule=schedule, **keys)
+        assert done.returncode == 3 and "cannot happen" in done.stdout + done.stderr
+
+
+def test_buyers_come_at_the_listed_times_and_the_rest_with_the_last():
+    holds = sale(engine="virtual", stock=3, buyers=3, work="1ms", arrival="0ms,2s")["holds"]
+    assert [hold["requested_ms"] for hold in holds] == [0, 2000, 2000]
+    assert flashlock("run", arrival="2s,1s").returncode == 2
 
 
 @pytest.mark.parametrize("keys", [
@@ -78,13 +129,21 @@ def test_it_finds_a_window_of_one_round_trip_and_says_how_narrow_that_is(keys):
     assert replay(found, "virtual time")["totals"] == found["totals"]
 
 
-@pytest.mark.parametrize("keys", [{"lock": "queue", "update": "fenced"}, {"update": "atomic"},
-                                  {"lock": "watchdog", "hazards": "slow,crash"}], ids=str)
-def test_it_finds_nothing_in_a_safe_design_and_says_that_is_no_proof(keys):
+@pytest.mark.parametrize("keys", [{"lock": "queue", "update": "fenced"}, {"update": "atomic"}],
+                         ids=str)
+def test_a_search_that_runs_out_says_so(keys):
     done = flashlock("hunt", runs=FEW, **keys)
     assert done.returncode == 0, done.stdout
-    assert f"{FEW:,} sales" in done.stdout and "no proof" in done.stdout
+    assert f"only {FEW:,} schedules" in done.stdout and "ran out of runs" in done.stdout
     assert not list(pathlib.Path("results").glob("*found*"))
+
+
+def test_a_complete_search_says_what_it_covered_and_leaves_the_rest_to_random_sales():
+    done = flashlock("hunt", hazards="crash", depth=1, buyers=2, runs=1000, out="hunt.json")
+    report = json.loads(pathlib.Path("hunt.json").read_text())
+    assert (report["complete"], report["sales_tried"]) == (True, 1000)
+    assert f"all {report['schedules_tried']} schedules of 2 buyers and 1 fault" in done.stdout
+    assert f"{1000 - report['schedules_tried']} random sales" in done.stdout
 
 
 @pytest.mark.parametrize("keys", [{"update": "decrement-first", "hazards": "crash"},
@@ -115,7 +174,7 @@ def test_a_hunt_that_a_script_cut_short_does_not_claim_that_nothing_was_found():
 
 def test_the_result_does_not_depend_on_the_jobs():
     def result(jobs):
-        report = hunt(update="work-first", hazards="slow", jobs=jobs, runs=20000)
+        report = hunt(lock="redlock", nodes=3, hazards="evict", depth=1, jobs=jobs)
         return report["sales_tried"], report["scenario"], report["steps"]
     assert result(1) == result(2) == result(7)
 
@@ -145,6 +204,7 @@ def test_a_report_of_nothing_shows_again():
 
 @pytest.mark.parametrize("keys, message", [
     ({"hazards": "pasue"}, "pause"),
+    ({"depth": 7}, "--depth"),
     ({"hazards": "renew-error", "lock": "set-del"}, "cannot renew"),
     ({"expect": "oversold.share<=1%"}, "many sales"),
     ({"lock_command": "true"}, "virtual time"),

@@ -16,7 +16,7 @@ BY_HAND = ("run", "--stock", 3, "--buyers", 20, "--ttl", "400ms", "--retry", "2m
            "--work", "200ms,300ms,500ms,250ms")
 VARIED = ("compare", "--seed", 1, "--runs", 10, "--work", "0ms..2s",
           "--vary", "lock=none,set-lua", "--vary", "update=read-write,fenced")
-GRID = ("compare", "--seed", 1, "--runs", 3)
+GRID = ("compare", "--seed", 1, "--runs", 3, "--lock", "setnx")
 HOSTILE = "</script><img src=x> a|b `c` ]]> \x1b[2J\n# 茅台 \uffff"
 
 

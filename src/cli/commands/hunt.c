@@ -22,13 +22,19 @@ static void save_find(Report *report, const Scenario *scenario, const Request *r
 
 static bool hunt(Request *request, GError **error)
 {
+    int64_t depth = USUAL_DEPTH;
+    const char *text = request_value(request, "depth");
+    if (text && !value_count(text, 0, MOST_DEPTH, &depth, error)) {
+        g_prefix_error(error, "--depth: ");
+        return false;
+    }
     g_autoptr(Scenario) scenario = request_scenario(request, error);
     g_autoptr(Job) job = scenario ? job_begin(request, ENGINE_VIRTUAL, error) : NULL;
     if (!job)
         return false;
     g_auto(GStrv) lists = request_values(request, "hazards");
     g_autofree char *hazards = lists ? g_strjoinv(",", lists) : NULL;
-    HuntRequest asked = {hazards, .is_judged = request_value(request, "expect") != NULL};
+    HuntRequest asked = {hazards, depth, .is_judged = request_value(request, "expect") != NULL};
     Report *report = study_hunt(scenario, &asked, &job->options, error);
     if (report && report->story)
         save_find(report, scenario, request);
@@ -40,7 +46,10 @@ static const Option options[] = {
     {.name = "hazards", .placeholder = "LIST",
      .help = "what may go wrong, with commas between: kinds of fault, and slow, without which the "
              "work stays the scenario's own; or none (default: all)"},
-    {"runs", "N", .set = OPTIONS_RUNS, .help = "the most sales to try (default: 30,000)"},
+    {"depth", "N", .help = "the most faults in one sale, up to 6 (default: 2)"},
+    {"runs", "N", .set = OPTIONS_RUNS,
+     .help = "the most schedules and random sales to try, however long that takes (default: as "
+             "many schedules as 50s allow, and then 30,000 random sales)"},
     {0},
 };
 
@@ -49,17 +58,17 @@ const Subcommand command_hunt = {
     .operands = "[SCENARIO]",
     .most_operands = 1,
     .summary = "search for a sale that breaks the lock, and shrink it",
-    .about = "Tries work times, faults and their timing in virtual time, until a sale is corrupt "
-             "or stuck, or fails --expect. It shrinks that sale to the fewest buyers and faults, "
-             "tells its story, and saves it under results/ to be replayed on a real Redis. It "
-             "exits with 1 if it found one, and with 0 if not.",
+    .about = "Tries every schedule of a small sale in virtual time, and then random larger sales, "
+             "until one is corrupt or stuck, or fails --expect. It shrinks that sale to the fewest "
+             "buyers and faults, tells its story, and saves it under results/ to be replayed on a "
+             "real Redis. It exits with 1 if it found one, and with 0 if not.",
     .examples = {
         {"--lock watchdog", "find the smallest sale that breaks Redisson's kind of lock"},
         {"--lock-script my-lock --hazards slow,crash",
          "test your own Lua against what a renewed lease should survive"},
         {"--lock-script my-lock --update atomic --hazards pause --expect foreign_releases=0",
          "see whether it can ever free another's lock"},
-        {"--lock queue --update fenced --runs 1000000", "try a million sales"},
+        {"--lock queue --update fenced", "show that no two faults break a small sale"},
     },
     .sets = OPTIONS_KEYS | OPTIONS_RUNS | OPTIONS_REPORT,
     .options = options,

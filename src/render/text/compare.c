@@ -8,34 +8,6 @@ static const Row *row_at(const Report *report, guint index)
     return &g_array_index(report->rows, Row, index);
 }
 
-static void mean_cell(Table *table, const Summary *summary, Measure measure, bool is_shown)
-{
-    const Spread *spread = &summary->spreads[measure];
-    table_cell(table, spread->mean != 0 ? measure_tint(measure) : TINT_PLAIN,
-               is_shown ? measure_mean_words(measure, spread->mean).text : "");
-}
-
-void cost_columns(Table *table)
-{
-    table_column(table, "unsold", ALIGN_RIGHT);
-    table_column(table, "sell-out", ALIGN_RIGHT);
-    table_column(table, "p99 wait", ALIGN_RIGHT);
-    table_column(table, "trips/order", ALIGN_RIGHT);
-}
-
-void cost_cells(Table *table, const Summary *summary, bool with_unsold)
-{
-    mean_cell(table, summary, TOTAL_UNSOLD, with_unsold);
-    const Spread *spreads = summary->spreads;
-    bool sold_out = spreads[TOTAL_UNSOLD].share == 0 && spreads[TOTAL_FINAL_STOCK].max <= 0;
-    mean_cell(table, summary, TOTAL_LAST_ORDER, sold_out);
-    mean_cell(table, summary, TIMING_WAIT_P99, true);
-    double orders = summary->spreads[TOTAL_ORDERS].mean;
-    double trips = MIN(summary->spreads[TOTAL_LOCK_ROUND_TRIPS].mean / orders, (double)FOREVER);
-    table_cell(table, TINT_PLAIN,
-               orders > 0 ? measure_mean_words(TOTAL_LOCK_ROUND_TRIPS, trips).text : "-");
-}
-
 /* These totals get a column if any row has some, and there is room. */
 static const Measure troubles[] = {TOTAL_GAVE_UP, TOTAL_OVERRUNS, TOTAL_REJECTED_WRITES,
                                    TOTAL_CANCELLED_ORDERS};
@@ -224,16 +196,21 @@ static void draw_given(Writer *out, const cJSON *given)
 void draw_compare(Writer *out, const Report *report)
 {
     int64_t runs = 0;
-    for (guint i = 0; i < report->rows->len; i++)
+    bool is_searched = false;
+    for (guint i = 0; i < report->rows->len; i++) {
+        is_searched |= row_at(report, i)->is_searched;
         if (row_at(report, i)->summary)
             runs = MAX(runs, row_at(report, i)->summary->runs);
+    }
     if (report->is_grid)
         write_heading(out, TINT_BOLD, "Locks against hazards");
     else
         write_heading(out, TINT_BOLD, "%s", counted(report->rows->len, "combination").text);
     write_paragraph(out, TINT_FAINT, "%s each%s; %s engine, seed %" PRId64,
                     counted(runs, "sale").text,
-                    runs > 1 && !report->is_grid ? ", with means for a sale" : "",
+                    report->is_grid ? (is_searched ? " for the costs" : "")
+                    : runs > 1      ? ", with means for a sale"
+                                    : "",
                     engine_names[report->engine], report->seed);
     draw_given(out, report->given);
     if (report->rows->len > 0) {

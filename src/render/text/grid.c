@@ -5,13 +5,16 @@
 #include <math.h>
 #include <string.h>
 
-/* A cell and its gap take PITCH columns, so the hazards' names are dealt over TIERS lines. */
-enum { PITCH = 4, TIERS = 4, WIDEST_NAME = 30, MOST_NAMES = 64 };
+enum { WIDEST_NAME = 30, WIDEST_HAZARD = 14, MOST_NAMES = 64, FEW_HAZARDS = 4 };
 
 typedef struct {
     GPtrArray *lines, *hazards; /* their names, in order of appearance */
     const Row *cells[MOST_NAMES][MOST_NAMES];
     int name_width;
+    /* A cell and its gap take `pitch` columns, so the hazards' names are dealt over `tiers` lines.
+     */
+    int pitch;
+    guint tiers;
 } Grid;
 
 /* The index of the name, which is added if it is new; the array takes it. */
@@ -39,13 +42,17 @@ static char *line_name(const Row *row, const Row *first)
 
 static void fill(Grid *grid, const GArray *rows)
 {
+    bool has_shares = true;
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
+        has_shares &= !row->is_searched;
         guint line = index_of(grid->lines, line_name(row, &g_array_index(rows, Row, 0)));
-        guint hazard = index_of(grid->hazards, display_clip(row->scenario, PITCH * TIERS - 1));
+        guint hazard = index_of(grid->hazards, display_clip(row->scenario, WIDEST_HAZARD));
         if (line < MOST_NAMES && hazard < MOST_NAMES)
             grid->cells[line][hazard] = row;
     }
+    grid->pitch = has_shares ? 4 : 3;
+    grid->tiers = WIDEST_HAZARD / grid->pitch + 1;
     for (guint i = 0; i < grid->lines->len; i++)
         grid->name_width = MAX(grid->name_width, display_width(grid->lines->pdata[i]));
 }
@@ -68,20 +75,41 @@ static const char letters[VERDICT_COUNT] = {[VERDICT_SAFE] = '.',
                                             [VERDICT_STUCK] = 'S',
                                             [VERDICT_CORRUPT] = 'C'};
 
-/* The worst verdict's letter, and unless every sale had it, in how many of a hundred. */
-static Label cell_letters(const Summary *summary)
+static bool is_in_doubt(const Row *row)
 {
-    if (!summary)
-        return label_printf("-");
-    double share = verdict_share(summary, summary->verdict);
-    if (share == 1)
-        return label_printf("%c", letters[summary->verdict]);
-    return label_printf("%c%ld", letters[summary->verdict], CLAMP(lround(share * 100), 1, 99));
+    return row->is_searched && !row->is_complete && row->summary->verdict < VERDICT_CORRUPT;
 }
 
-static Tint cell_tint(const Summary *summary)
+/* The worst verdict's letter. If it was only sampled, with its share unless every sale had it. */
+static Label cell_letters(const Row *row)
 {
-    return summary ? verdict_tint(summary->verdict) : TINT_FAINT;
+    const Summary *summary = row ? row->summary : NULL;
+    if (!summary)
+        return label_printf("%s", row && row->is_unreached ? "?" : "-");
+    char letter = letters[summary->verdict];
+    double share = verdict_share(summary, summary->verdict);
+    if (is_in_doubt(row) && summary->verdict != VERDICT_INCONCLUSIVE)
+        return label_printf("%c?", letter);
+    if (row->is_searched || share == 1)
+        return label_printf("%c", letter);
+    return label_printf("%c%ld", letter, CLAMP(lround(share * 100), 1, 99));
+}
+
+static Label cell_words(const Row *row)
+{
+    if (!row || !row->summary)
+        return label_printf("%s", row && row->is_unreached ? "not run" : "n/a");
+    if (!row->is_searched)
+        return worst_words(row->summary);
+    return label_printf("%s%s", verdict_names[row->summary->verdict], is_in_doubt(row) ? "?" : "");
+}
+
+static Tint cell_tint(const Row *row)
+{
+    if (!row || !row->summary)
+        return TINT_FAINT;
+    Verdict verdict = row->summary->verdict;
+    return verdict_tint(is_in_doubt(row) ? MAX(verdict, VERDICT_INCONCLUSIVE) : verdict);
 }
 
 static void draw_as_table(const Grid *grid, Writer *out)
@@ -93,8 +121,8 @@ static void draw_as_table(const Grid *grid, Writer *out)
     for (guint line = 0; line < grid->lines->len; line++) {
         table_cell(table, TINT_PLAIN, grid->lines->pdata[line]);
         for (guint hazard = 0; hazard < grid->hazards->len; hazard++) {
-            const Summary *summary = summary_at(grid, line, hazard);
-            table_cell(table, cell_tint(summary), summary ? worst_words(summary).text : "n/a");
+            const Row *row = grid->cells[line][hazard];
+            table_cell(table, cell_tint(row), cell_words(row).text);
         }
     }
     table_draw(table, out);
@@ -103,12 +131,12 @@ static void draw_as_table(const Grid *grid, Writer *out)
 /* Each name has a stem down to its column. */
 static void draw_hazard_names(const Grid *grid, Writer *out)
 {
-    for (guint tier = 0; tier <= MIN(TIERS, grid->hazards->len); tier++) {
+    for (guint tier = 0; tier <= MIN(grid->tiers, grid->hazards->len); tier++) {
         int column = -grid->name_width - 2;
         for (guint hazard = 0; hazard < grid->hazards->len; hazard++) {
-            bool is_named = hazard % TIERS == tier;
-            int gap = (int)hazard * PITCH - column;
-            if (hazard % TIERS > tier || gap < 1)
+            bool is_named = hazard % grid->tiers == tier;
+            int gap = (int)hazard * grid->pitch - column;
+            if (hazard % grid->tiers > tier || gap < 1)
                 continue;
             const char *text = is_named ? grid->hazards->pdata[hazard] : "|";
             write_pad(out, gap);
@@ -127,20 +155,44 @@ static void draw_compactly(const Grid *grid, Writer *out)
         write_put(out, TINT_PLAIN, grid->lines->pdata[line]);
         write_pad(out, grid->name_width + 2 - display_width(grid->lines->pdata[line]));
         for (guint hazard = 0; hazard < grid->hazards->len; hazard++) {
-            const Summary *summary = summary_at(grid, line, hazard);
-            Label cell = cell_letters(summary);
-            write_put(out, cell_tint(summary), cell.text);
-            write_pad(out, PITCH - (int)strlen(cell.text));
-            is_unsure |= summary && summary->verdict == VERDICT_INCONCLUSIVE;
+            Label cell = cell_letters(grid->cells[line][hazard]);
+            write_put(out, cell_tint(grid->cells[line][hazard]), cell.text);
+            write_pad(out, grid->pitch - (int)strlen(cell.text));
+            is_unsure |= strchr(cell.text, '?') != NULL;
         }
         write_end_line(out);
     }
     write_gap(out);
     write_paragraph(out, TINT_PLAIN,
                     ". safe   R at risk   S stuck   C corrupt   %s- does not apply",
-                    is_unsure ? "? cut short   " : "");
-    write_paragraph(out, TINT_FAINT,
-                    "A letter is the worst verdict: C in every sale, C40 in 40%% of them.");
+                    is_unsure ? "? not known   " : "");
+}
+
+/* How far the cells can be trusted. */
+static void draw_method(const GArray *rows, Writer *out)
+{
+    int64_t schedules = 0, searched = 0, in_doubt = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        schedules += row->schedules_tried;
+        searched += row->is_searched;
+        in_doubt += row->is_searched && is_in_doubt(row);
+    }
+    if (!searched) {
+        write_paragraph(out, TINT_FAINT,
+                        "This table is sampled: each cell tried one timing of its hazard, and "
+                        "another may do worse. A share says how many sales had the worst verdict.");
+        return;
+    }
+    write_paragraph(
+        out, TINT_FAINT,
+        "A cell is the worst that any schedule of 3 buyers and 1 fault does (%s in all).",
+        counted(schedules, "schedule").text);
+    if (in_doubt)
+        write_paragraph(out, TINT_WARNING,
+                        "The search is not complete in %s, marked with ?: it was cut short, or the "
+                        "scripts keep deadlines by TIME, which it cannot see.",
+                        counted(in_doubt, "cell").text);
 }
 
 static void draw_costs(const Grid *grid, Writer *out)
@@ -185,7 +237,8 @@ static void draw_reasons(const Grid *grid, Writer *out)
     bool rules_out[MOST_NAMES + 1][MOST_NAMES] = {0};
     for (guint hazard = 0; hazard < grid->hazards->len; hazard++)
         for (guint line = 0; line < grid->lines->len; line++)
-            if (grid->cells[line][hazard] && grid->cells[line][hazard]->skipped)
+            if (grid->cells[line][hazard] && grid->cells[line][hazard]->skipped &&
+                !grid->cells[line][hazard]->is_unreached)
                 rules_out[index_of(reasons, gist_of(grid->cells[line][hazard]))][hazard] = true;
     write_gap(out);
     if (reasons->len > 0)
@@ -207,10 +260,11 @@ void draw_grid(Writer *out, const Report *report)
     Grid grid = {.lines = lines, .hazards = hazards};
     fill(&grid, report->rows);
     write_gap(out);
-    if (out->is_markdown || hazards->len <= TIERS)
+    if (out->is_markdown || hazards->len <= FEW_HAZARDS)
         draw_as_table(&grid, out);
     else
         draw_compactly(&grid, out);
+    draw_method(report->rows, out);
     draw_reasons(&grid, out);
     draw_costs(&grid, out);
 }

@@ -28,19 +28,35 @@ static void draw_find(Writer *out, const Report *report)
     draw_checks(out, report);
 }
 
+static void draw_coverage(Writer *out, const Hunt *hunt)
+{
+    const Bounds *bounds = &hunt->bounds;
+    int64_t random_sales = hunt->sales_tried - hunt->schedules_tried;
+    if (hunt->schedules_tried > 0)
+        write_paragraph(
+            out, TINT_PLAIN, "Tried %s %s of %s and %s%s.", hunt->is_complete ? "all" : "only",
+            counted(hunt->schedules_tried, "schedule").text, counted(bounds->buyers, "buyer").text,
+            counted(bounds->faults, "fault").text,
+            hunt->is_complete ? "" : ", so the search is not complete");
+    if (hunt->schedules_tried > 0 && random_sales > 0)
+        write_paragraph(out, TINT_PLAIN, "Then tried %s, most of them larger.",
+                        counted(random_sales, "random sale").text);
+}
+
 static void draw_nothing(Writer *out, const Report *report)
 {
     const Hunt *hunt = report->hunt;
-    write_heading(out, TINT_GOOD, "NOTHING FOUND in %s", counted(hunt->sales_tried, "sale").text);
+    write_heading(out, hunt->is_complete ? TINT_GOOD : TINT_WARNING, "NOTHING FOUND in %s",
+                  counted(hunt->sales_tried, "sale").text);
     draw_sale(out, report, hunt->searched);
     g_autoptr(GString) hazards = g_string_new(NULL);
     for (guint i = 0; i < hunt->hazards->len; i++)
         g_string_append_printf(hazards, "%s%s", i ? ", " : "", (char *)hunt->hazards->pdata[i]);
     write_gap(out);
+    draw_coverage(out, hunt);
     write_paragraph(out, TINT_PLAIN, "Hazards tried: %s.", hazards->len ? hazards->str : "none");
-    write_paragraph(out, TINT_PLAIN,
-                    "This is no proof: it covers only those sales, most of them small, on a model "
-                    "of Redis.");
+    write_paragraph(out, TINT_PLAIN, "This is no proof for %s, or beyond our model of Redis.",
+                    hunt->is_complete ? "more buyers or faults" : "the sales that were not tried");
 }
 
 static void draw_no_answer(Writer *out, const Report *report)

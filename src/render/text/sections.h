@@ -44,6 +44,9 @@ double verdict_share(const Summary *summary, Verdict verdict);
 /* The worst verdict, with its share unless every sale had it: "corrupt 77%". */
 Label worst_words(const Summary *summary);
 
+/* A measure's mean over the sales, or a blank. */
+void mean_cell(Table *table, const Summary *summary, Measure measure, bool is_shown);
+
 /* What a lock costs: the columns, and then a row's cells for them. */
 void cost_columns(Table *table);
 void cost_cells(Table *table, const Summary *summary, bool with_unsold);

@@ -1,6 +1,23 @@
 /* The JSON report of `hunt`. A find's story has the keys that `run` gives one. */
 #include "result/json/sections.h"
 
+static void code_search(const Codec *codec, Hunt *hunt)
+{
+    hunt->schedules_tried = codec_count(codec, "schedules_tried", hunt->schedules_tried);
+    hunt->is_complete = codec_flag(codec, "complete", hunt->is_complete);
+    Codec inside = codec_enter(codec, "bounds");
+    Bounds *bounds = &hunt->bounds;
+    bounds->buyers = codec_count(&inside, "buyers", bounds->buyers);
+    bounds->stock = codec_count(&inside, "stock", bounds->stock);
+    bounds->faults = codec_count(&inside, "faults", bounds->faults);
+    bounds->nodes = codec_count(&inside, "nodes", bounds->nodes);
+    bounds->reorderings = codec_count(&inside, "reorderings", bounds->reorderings);
+    bounds->departures = codec_count(&inside, "departures", bounds->departures);
+    bounds->polls = codec_count(&inside, "polls", bounds->polls);
+    bounds->renewals = codec_count(&inside, "renewals", bounds->renewals);
+    bounds->resolution = codec_time(&inside, "resolution_ms", bounds->resolution);
+}
+
 void code_hunt(const Codec *codec, Report *report)
 {
     static const char *const blame_names[] = {[BLAME_LOCK] = "lock",
@@ -12,6 +29,8 @@ void code_hunt(const Codec *codec, Report *report)
     Hunt *hunt = report->hunt;
     bool found = codec_flag(codec, "found", report->story != NULL);
     hunt->sales_tried = codec_count(codec, "sales_tried", hunt->sales_tried);
+    if (codec_has(codec, "bounds", hunt->bounds.buyers > 0)) /* an old report has none */
+        code_search(codec, hunt);
     codec_texts(codec, "hazards", hunt->hazards);
     hunt->searched = codec_tree(codec, "searched", hunt->searched);
     if (!found) {

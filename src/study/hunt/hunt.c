@@ -1,30 +1,35 @@
-#include "study/hunt/ground.h"
+#include "study/hunt/hunt.h"
+
+#include "result/outline.h"
+#include "scenario/preset.h"
+#include "study/hunt/sample.h"
+#include "study/hunt/search.h"
+#include "study/hunt/shrink.h"
 
 #include <inttypes.h>
 
-enum {
-    USUAL_SALES = 30000,
-    /* A find that would not replay on real servers is kept while a few more are looked at. */
-    MORE_FINDS = 8,
-    MORE_SALES = 4000,
-};
+enum { USUAL_RANDOM_SALES = 30000 };
 
-/* Only a lock that is very slow to simulate meets it, and only without --runs. */
-#define LONGEST_USUAL_HUNT (20 * SECOND)
+/* Without --runs, the search ends after the first, and the random sales after the second. */
+#define TIME_FOR_SEARCH (50 * SECOND)
+#define TIME_FOR_ALL (60 * SECOND)
 
 /* Whether the sale would be corrupt with a lock that never fails: one mutex for all. */
-static bool is_corrupt_anyway(Bench *bench, Case sale)
+static bool is_corrupt_anyway(const SearchSpace *space, Case sale)
 {
-    Scenario ideal = case_scenario(bench->ground, &sale);
-    char mutex[] = "local";
-    ideal.lock = mutex;
-    ideal.hosts = 1;
-    bench->outcome.verdict = VERDICT_SAFE;
-    bench_fails(bench, &ideal);
-    return bench->outcome.verdict == VERDICT_CORRUPT;
+    Scenario scenario = case_scenario(space, &sale);
+    scenario.lock = (char *)lock_type_picked(PICK_MUTEX)->name;
+    scenario.hosts = 1;
+    scenario.schedule = NULL;
+    SearchSpace ideal = *space;
+    if (!plan_make(&ideal.plan, &scenario, ENGINE_VIRTUAL, NULL))
+        return false;
+    g_auto(Runner) runner = runner_open(&ideal);
+    runner_plan_fails(&runner, &ideal.plan, NULL);
+    return runner.outcome.verdict == VERDICT_CORRUPT;
 }
 
-static Blame blame_for(Bench *bench, const Case *sale, const Story *story)
+static Blame blame_for(const SearchSpace *space, const Case *sale, const Story *story)
 {
     const Outcome *outcome = &story->outcome;
     if (outcome->verdict != VERDICT_CORRUPT)
@@ -32,7 +37,7 @@ static Blame blame_for(Bench *bench, const Case *sale, const Story *story)
     bool lock_failed = outcome->values[TOTAL_OVERLAPS] > 0;
     for (guint i = 0; i < story->holds->len; i++)
         lock_failed |= release_lost_lock(g_array_index(story->holds, Hold, i).release);
-    return lock_failed && !is_corrupt_anyway(bench, *sale) ? BLAME_LOCK : BLAME_UPDATE;
+    return lock_failed && !is_corrupt_anyway(space, *sale) ? BLAME_LOCK : BLAME_UPDATE;
 }
 
 static void acquit_lock(Report *report, const Scenario *scenario)
@@ -53,41 +58,32 @@ static void acquit_lock(Report *report, const Scenario *scenario)
     g_array_append_val(report->advice, ((Advice){g_strdup("Hunt the lock itself"), command}));
 }
 
-static GArray *checks_of(const Ground *ground, const Outcome *outcome)
+/* It uses a runner of its own, so that the story is of a first sale, as a replay's is. */
+static bool tell_find(Report *report, const SearchSpace *space, Case sale, GError **error)
 {
-    if (!ground->judge)
-        return checks_new();
-    g_autoptr(Judge) judge = judge_fork(ground->judge);
-    g_autoptr(Tally) tally = tally_new();
-    judge_sale(judge, outcome);
-    tally_add(tally, outcome);
-    g_autoptr(Summary) summary = tally_summarise(tally);
-    return judge_checks(judge, summary);
-}
-
-/* It uses a bench of its own, so that the story is of a first sale, as a replay's is. */
-static bool tell_find(Report *report, const Ground *ground, Case sale, GError **error)
-{
-    g_auto(Bench) bench = bench_open(ground);
-    Scenario scenario = case_scenario(ground, &sale);
+    g_auto(Runner) runner = runner_open(space);
+    runner.wants_story = true;
+    if (!runner_must_fail(&runner, &sale, error))
+        return false;
+    Scenario scenario = runner.plan.scenario;
     scenario.title = scenario.about = NULL;
-    if (!bench_fails(&bench, &scenario))
-        return no_answer(error, "%s",
-                         bench.error ? bench.error->message
-                                     : "a sale failed once and not again, so the lock's scripts "
-                                       "depend on something that a seed does not replay");
     Hunt *hunt = report->hunt;
     report->exit_code = EXIT_FAILED;
-    report->scenario = scenario_to_json(&bench.plan.scenario);
-    report->story = sale_story(bench.sale, &bench.outcome);
-    report->checks = checks_of(ground, &bench.outcome);
-    steps_tell(&bench.plan, report->story, hunt->steps);
-    hunt->blame = blame_for(&bench, &sale, report->story);
+    report->scenario = scenario_to_json(&scenario);
+    report->story = sale_story(runner.sale, &runner.outcome);
+    report->checks = runner_checks(&runner);
+    story_outline(report->story, hunt->steps);
+    preset_note_faults(&scenario, report->notes);
+    hunt->blame = blame_for(space, &sale, report->story);
     if (hunt->blame != BLAME_EXPECTATION)
         g_ptr_array_add(hunt->steps, g_strdup(report->story->cause));
     if (hunt->blame == BLAME_UPDATE)
         acquit_lock(report, &scenario);
-    if (!hunt->is_sturdy)
+    if (sale.schedule)
+        g_ptr_array_add(report->notes,
+                        g_strdup("This takes an exact order of commands, which the scenario's "
+                                 "schedule gives. A real run cannot follow it, and may miss it."));
+    else if (!hunt->is_sturdy)
         g_ptr_array_add(report->notes,
                         g_strdup_printf("This takes exact timing: %s more or less somewhere, or "
                                         "another order of ties, hides it. A real run may miss it.",
@@ -95,40 +91,108 @@ static bool tell_find(Report *report, const Ground *ground, Case sale, GError **
     return true;
 }
 
-static bool is_smaller(const Case *one, const Case *other)
+static void note_gaps(Report *report, const Search *search, bool has_clock)
 {
-    return one->buyers + (int64_t)one->fault_count < other->buyers + (int64_t)other->fault_count;
+    if (search->may_keep_time)
+        g_ptr_array_add(report->notes,
+                        g_strdup("The lock's scripts store readings of TIME. If those are "
+                                 "deadlines, the search cannot see when they pass."));
+    if (search->has_endless_sale)
+        g_ptr_array_add(report->notes, g_strdup("In some schedules no attempt ever got the lock, "
+                                                "so those sales have no verdict."));
+    if (!search->is_exhausted)
+        g_ptr_array_add(
+            report->notes,
+            g_strdup_printf("The search ran out of %s. For a complete one, give fewer --hazards, a "
+                            "lower --depth, or %s.",
+                            has_clock ? "time" : "runs",
+                            has_clock ? "--runs N, which replaces the clock" : "more --runs"));
 }
 
-static bool track_down(Report *report, const Ground *ground, const StudyOptions *options,
-                       GError **error)
+static bool try_schedules(Report *report, const SearchSpace *space, const StudyOptions *options,
+                          Micros began, GError **error)
 {
     Hunt *hunt = report->hunt;
-    int64_t budget = options->runs ? options->runs : USUAL_SALES;
-    Micros deadline = options->runs ? FOREVER : g_get_monotonic_time() + LONGEST_USUAL_HUNT;
-    Search search = {0};
-    bool searched = search_on(ground, &search, budget, deadline, options, error);
-    hunt->sales_tried = search.tried;
-    if (searched && !search.found && search.tried < budget)
-        g_ptr_array_add(report->notes,
-                        g_strdup_printf("These sales are slow to simulate, so the hunt ended after "
-                                        "%s; --runs N tries N of them however long that takes.",
-                                        duration_text(LONGEST_USUAL_HUNT).text));
-    if (!search.found)
-        return searched;
-
-    g_auto(Bench) bench = bench_open(ground);
-    Case best = search.sale;
-    hunt->is_sturdy = shrink(&bench, &best);
-    budget = MIN(budget, search.tried + MORE_SALES);
-    for (int i = 0; i < MORE_FINDS && !hunt->is_sturdy && !bench.error; i++) {
-        if (!search_on(ground, &search, budget, FOREVER, options, NULL) || !search.found)
-            break;
-        hunt->is_sturdy = shrink(&bench, &search.sale);
-        if (hunt->is_sturdy || is_smaller(&search.sale, &best))
-            best = search.sale;
+    SearchLimits limits = {
+        .most_schedules = options->runs ? options->runs : UNLIMITED,
+        .deadline = options->runs ? FOREVER : began + TIME_FOR_SEARCH,
+        .jobs = options->jobs,
+        .watcher = &options->watcher,
+    };
+    g_auto(Search) search = {0};
+    bool has_answer = search_run(space, &limits, &search, error);
+    hunt->sales_tried = hunt->schedules_tried = search.tried;
+    if (!has_answer)
+        return false;
+    if (!search.found) {
+        hunt->is_complete = search_is_complete(&search);
+        note_gaps(report, &search, !options->runs);
+        return true;
     }
-    return tell_find(report, ground, best, error);
+    g_auto(Runner) runner = runner_open(space);
+    Case sale;
+    hunt->is_sturdy = shrink_schedule(&runner, &search.transcript, search.verdict, &sale);
+    return tell_find(report, space, sale, error);
+}
+
+static bool try_random_sales(Report *report, const SearchSpace *space, const StudyOptions *options,
+                             Micros began, GError **error)
+{
+    Hunt *hunt = report->hunt;
+    Sample sample = {0};
+    bool has_answer =
+        sample_run(space, options->runs ? options->runs - hunt->sales_tried : USUAL_RANDOM_SALES,
+                   options->runs ? FOREVER : began + TIME_FOR_ALL, options, &sample, error);
+    hunt->sales_tried += sample.tried;
+    if (!sample.found)
+        return has_answer;
+    g_auto(Runner) runner = runner_open(space);
+    hunt->is_sturdy = shrink(&runner, &sample.sale);
+    return tell_find(report, space, sample.sale, error);
+}
+
+static bool track_down(Report *report, const SearchSpace *space, const StudyOptions *options,
+                       GError **error)
+{
+    Micros began = g_get_monotonic_time();
+    if (!space->is_searchable)
+        g_ptr_array_add(report->notes,
+                        g_strdup("The expectation is about the sale's size or its times, so only "
+                                 "random sales were tried, and no schedules."));
+    else if (!try_schedules(report, space, options, began, error))
+        return false;
+    return report->story || try_random_sales(report, space, options, began, error);
+}
+
+static bool note_hazards(Report *report, const SearchSpace *space, GError **error)
+{
+    GPtrArray *tried = report->hunt->hazards, *refusals = space->refusals;
+    if (space->hazards.slow)
+        g_ptr_array_add(tried, g_strdup("slow"));
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
+        if (space->hazards.faults[kind])
+            g_ptr_array_add(tried, g_strdup(fault_kind_names[kind]));
+    for (guint i = 0; i < refusals->len; i++)
+        g_ptr_array_add(report->notes,
+                        g_strdup_printf("Not tried: %s.", (char *)refusals->pdata[i]));
+    return tried->len || !refusals->len ||
+           bad_input(error, "--hazards: %s", (char *)refusals->pdata[0]);
+}
+
+static bool open_space(SearchSpace *space, const Scenario *scenario, const HuntRequest *request,
+                       Report *report, GError **error)
+{
+    if (scenario->fault_count)
+        g_ptr_array_add(report->notes, g_strdup("The scenario's own faults were set aside, since "
+                                                "hunt chooses the faults; see --hazards."));
+    if (scenario->expect && !request->is_judged)
+        g_ptr_array_add(report->notes, g_strdup("The scenario's own expect was set aside; give "
+                                                "--expect to seek a sale that fails one."));
+    Hazards hazards;
+    return hazards_read(request->hazards, &hazards, error) &&
+           space_init(space, scenario, request->is_judged ? scenario->expect : NULL, hazards,
+                      (int)request->depth, error) &&
+           note_hazards(report, space, error);
 }
 
 static char *command_to_repeat(const Scenario *scenario, const HuntRequest *request, int64_t runs)
@@ -140,6 +204,8 @@ static char *command_to_repeat(const Scenario *scenario, const HuntRequest *requ
         value_append_word(command, "--hazards");
         value_append_word(command, request->hazards);
     }
+    if (request->depth != USUAL_DEPTH)
+        g_string_append_printf(command, " --depth %" PRId64, request->depth);
     if (runs)
         g_string_append_printf(command, " --runs %" PRId64, runs);
     g_string_append_printf(command, " --seed %" PRId64, scenario->seed);
@@ -152,17 +218,18 @@ Report *study_hunt(const Scenario *scenario, const HuntRequest *request,
     g_autoptr(Report) report = report_new(REPORT_HUNT, ENGINE_VIRTUAL, scenario->seed);
     report->hunt = hunt_new();
     g_ptr_array_extend(report->notes, scenario->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
-    g_auto(Ground) ground = {0};
-    if (!ground_survey(&ground, scenario, request, report, error))
+    g_auto(SearchSpace) space = {0};
+    if (!open_space(&space, scenario, request, report, error))
         return NULL;
-    plan_note_unused_keys(&ground.plan, report->notes);
-    report->hunt->searched = scenario_to_json(&ground.plan.scenario);
+    plan_note_unused_keys(&space.plan, report->notes);
+    report->hunt->searched = scenario_to_json(&space.plan.scenario);
+    report->hunt->bounds = space.bounds;
     report->repeat = command_to_repeat(scenario, request, options->runs);
     if (options->watcher.started)
         options->watcher.started(options->watcher.context, NULL, ENGINE_VIRTUAL, options->runs);
 
     g_autoptr(GError) trouble = NULL;
-    if (!track_down(report, &ground, options, &trouble)) {
+    if (!track_down(report, &space, options, &trouble)) {
         report->cut_short = g_strdup(trouble->message);
         report->exit_code = EXIT_NO_ANSWER;
     }

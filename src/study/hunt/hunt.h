@@ -3,8 +3,11 @@
 
 #include "study/study.h"
 
+enum { USUAL_DEPTH = 2, MOST_DEPTH = 6 };
+
 typedef struct {
     const char *hazards; /* as --hazards lists them; NULL for all */
+    int64_t depth;       /* the most faults in one sale */
     bool is_judged;      /* it seeks a sale that fails the scenario's `expect` */
 } HuntRequest;
 

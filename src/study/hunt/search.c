@@ -1,94 +1,256 @@
-/* Tries numbered sales on all cores. What a sale is depends on its number and the seed alone. */
-#include "study/hunt/case.h"
+#include "study/hunt/search.h"
+
 #include "study/workers.h"
 
-#include <pthread.h>
+enum {
+    BATCH = 4096, /* schedules that run side by side, before their results are merged */
+    LEAST_FOR_THREADS = 64,
+    MOST_REORDERINGS = 7,
+    MOST_NODES_KEPT = 40000000, /* about 1 GB */
+};
 
-/* A volley is a guess, and then sales that are each aimed by the one before. */
-enum { VOLLEY = 4 };
+/* A step of the tree of paths. A root has no parent, and its step's index is the stock. */
+typedef struct {
+    Decision step;
+    int32_t parent;
+} Node;
+
+/* A budget with which a state was reached, and the index of the next such. */
+typedef struct {
+    Budget budget;
+    int32_t next;
+} Arrival;
+
+/* The nodes that have yet to run, and that use just so many faults and reorderings. */
+typedef struct {
+    GArray *nodes;
+    guint first;
+} Frontier;
 
 typedef struct {
-    const Ground *ground;
+    const SearchSpace *space;
+    const SearchLimits *limits;
     Search *search;
-    int64_t from;
-    Micros deadline;
-    atomic_int_fast64_t next_volley;
+    GArray *nodes, *arrivals;
+    GHashTable *states; /* from a state to 1 + the index of its last arrival */
+    Frontier frontiers[MOST_DEPTH + 1][MOST_REORDERINGS + 1];
+    Walker **walkers; /* one for each job, made when it is first needed */
     Progress progress;
-    pthread_mutex_t ending;  /* guards the search, and what follows */
-    atomic_int_fast64_t end; /* no sale from this number on is of interest */
-    GError *error;
-} Party;
 
-/* Of several finds or errors the earliest counts, whichever thread met one first. */
-static void end_at(Party *party, int64_t number, const Case *found, const GError *error)
+    /* This batch. */
+    int32_t batch[BATCH];
+    Visit visits[BATCH];
+    GError *errors[BATCH];
+    atomic_int next_job, next, end; /* what comes after a failure is of no interest */
+} Explorer;
+
+/* ---- The tree ---- */
+
+static int32_t add_node(Explorer *explorer, int32_t parent, Decision step)
 {
-    pthread_mutex_lock(&party->ending);
-    if (number < party->end) {
-        party->end = number;
-        party->search->found = found != NULL;
-        if (found)
-            party->search->sale = *found;
-        g_clear_error(&party->error);
-        party->error = error ? g_error_copy(error) : NULL;
+    g_array_append_val(explorer->nodes, ((Node){step, parent}));
+    return (int32_t)explorer->nodes->len - 1;
+}
+
+static void add_to_frontier(Frontier *frontier, int32_t node)
+{
+    if (!frontier->nodes)
+        frontier->nodes = g_array_new(FALSE, FALSE, sizeof node);
+    g_array_append_val(frontier->nodes, node);
+}
+
+static void trace_path(const Explorer *explorer, int32_t last, Path *path)
+{
+    const Node *nodes = (const Node *)(void *)explorer->nodes->data;
+    guint length = 0;
+    for (int32_t node = last; nodes[node].parent >= 0; node = nodes[node].parent)
+        length++;
+    g_array_set_size(path->steps, length);
+    for (; length > 0; last = nodes[last].parent)
+        g_array_index(path->steps, Decision, --length) = nodes[last].step;
+    path->stock = nodes[last].step.index;
+}
+
+/* Records the visit, unless an earlier one makes it needless. */
+static bool is_new(Explorer *explorer, const Visit *visit)
+{
+    gpointer state = GSIZE_TO_POINTER(visit->state);
+    int32_t last = GPOINTER_TO_INT(g_hash_table_lookup(explorer->states, state)) - 1;
+    for (int32_t i = last; i >= 0; i = g_array_index(explorer->arrivals, Arrival, i).next)
+        if (budget_covers(&g_array_index(explorer->arrivals, Arrival, i).budget, &visit->budget))
+            return false;
+    g_array_append_val(explorer->arrivals, ((Arrival){visit->budget, last}));
+    g_hash_table_insert(explorer->states, state, GINT_TO_POINTER(explorer->arrivals->len));
+    return true;
+}
+
+static void branch(Explorer *explorer, int32_t node, const Visit *visit)
+{
+    for (guint i = 0; i < visit->forced->len; i++)
+        node = add_node(explorer, node, g_array_index(visit->forced, Decision, i));
+    for (guint i = 0; i < visit->options->len; i++) {
+        Decision step = g_array_index(visit->options, Decision, i);
+        int faults = visit->budget.faults + (step.kind == DECIDE_FAULT);
+        add_to_frontier(&explorer->frontiers[faults][visit->budget.reorderings + step.reorders],
+                        add_node(explorer, node, step));
     }
-    pthread_mutex_unlock(&party->ending);
 }
 
-static bool aim_by_last(Bench *bench, Case *sale, Random *random)
+/* Of two that depart as far from the ordinary, a fault is easier to replay than a reordering. */
+static Frontier *plainest_frontier(Explorer *explorer)
 {
-    g_autoptr(Story) story = sale_story(bench->sale, &bench->outcome);
-    return aim(bench->ground, sale, story, random);
+    for (int sum = 0; sum <= MOST_DEPTH + MOST_REORDERINGS; sum++) {
+        for (int faults = MIN(sum, MOST_DEPTH); faults >= MAX(sum - MOST_REORDERINGS, 0);
+             faults--) {
+            Frontier *frontier = &explorer->frontiers[faults][sum - faults];
+            if (frontier->nodes && frontier->first < frontier->nodes->len)
+                return frontier;
+        }
+    }
+    return NULL;
 }
 
-static void fire(Party *party, Bench *bench, int64_t first)
+/* ---- Batches ---- */
+
+static Walker *walker_of(Explorer *explorer, int job)
 {
-    const Ground *ground = party->ground;
-    Random random =
-        random_stream((uint64_t)ground->plan.scenario.seed, RANDOM_SEARCH, (uint64_t)first);
-    Case sale;
-    for (int64_t number = first; number < MIN(first + VOLLEY, party->end); number++) {
-        if (number == first || guess_is_plain(number) || !aim_by_last(bench, &sale, &random))
-            sale = guess(ground, number, &random);
-        bool fails = bench_case_fails(bench, &sale);
-        if (bench->error || (fails && number >= party->from)) {
-            end_at(party, number, fails ? &sale : NULL, bench->error);
+    if (!explorer->walkers[job])
+        explorer->walkers[job] = walker_new(explorer->space);
+    return explorer->walkers[job];
+}
+
+static void visit_batch(void *context)
+{
+    Explorer *explorer = context;
+    Walker *walker = walker_of(explorer, explorer->next_job++);
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Decision));
+    Path path = {.steps = steps};
+    for (int i; (i = explorer->next++) < explorer->end;) {
+        Visit *visit = &explorer->visits[i];
+        if (!visit->options) {
+            visit->forced = g_array_new(FALSE, FALSE, sizeof(Decision));
+            visit->options = g_array_new(FALSE, FALSE, sizeof(Decision));
+        }
+        trace_path(explorer, explorer->batch[i], &path);
+        bool goes_on = walker_visit(walker, &path, visit, &explorer->errors[i]) && !visit->fails;
+        if (!goes_on || g_get_monotonic_time() >= explorer->limits->deadline) {
+            for (int end = explorer->end; i + 1 < end;)
+                atomic_compare_exchange_weak(&explorer->end, &end, i + 1);
             return;
         }
     }
-    party->progress.done += VOLLEY;
 }
 
-static void work(void *context)
+static void note_find(Explorer *explorer, int index)
 {
-    Party *party = context;
-    g_auto(Bench) bench = bench_open(party->ground);
-    for (int64_t first; (first = party->next_volley++ * VOLLEY) < party->end;) {
-        if (g_get_monotonic_time() < party->deadline)
-            fire(party, &bench, first);
-        else
-            end_at(party, MAX(first, party->from), NULL, NULL);
+    Search *search = explorer->search;
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Decision));
+    Path path = {.steps = steps};
+    trace_path(explorer, explorer->batch[index], &path);
+    search->found = true;
+    search->verdict = explorer->visits[index].outcome.verdict;
+    search->transcript = walker_transcribe(walker_of(explorer, 0), &path);
+}
+
+/* In the batch's own order, so that no thread's speed can change the result. */
+static bool merge_batch(Explorer *explorer, GError **error)
+{
+    const SearchLimits *limits = explorer->limits;
+    Search *search = explorer->search;
+    bool is_users = lock_is(explorer->space->plan.lock, LOCK_OPAQUE);
+    for (int i = 0; i < explorer->end; i++) {
+        const Visit *visit = &explorer->visits[i];
+        if (explorer->errors[i]) {
+            g_propagate_error(error, g_steal_pointer(&explorer->errors[i]));
+            return false;
+        }
+        search->tried++;
+        search->may_keep_time |= is_users && visit->holds_clock_reading;
+        search->has_endless_sale |= visit->outcome.cut_short;
+        if (limits->visited)
+            limits->visited(limits->context, visit);
+        if (visit->fails)
+            note_find(explorer, i);
+        else if (visit->options->len && (limits->keeps_repeats || is_new(explorer, visit)))
+            branch(explorer, explorer->batch[i], visit);
     }
+    return true;
 }
 
-bool search_on(const Ground *ground, Search *search, int64_t until, Micros deadline,
-               const StudyOptions *options, GError **error)
+static bool run_batch(Explorer *explorer, Frontier *frontier, GError **error)
 {
-    Party party = {
-        .ground = ground,
-        .search = search,
-        .from = search->tried,
-        .deadline = deadline,
-        .next_volley = search->tried / VOLLEY,
-        .progress = {search->tried, until},
-        .ending = PTHREAD_MUTEX_INITIALIZER,
-        .end = until,
-    };
-    search->found = false;
-    if (!workers_run(MAX(options->jobs, 1), work, &party, &party.progress, &options->watcher,
-                     error))
+    const SearchLimits *limits = explorer->limits;
+    int64_t room = MIN(BATCH, limits->most_schedules - explorer->search->tried);
+    int count = (int)MIN(frontier->nodes->len - frontier->first, room);
+    for (int i = 0; i < count; i++)
+        explorer->batch[i] = g_array_index(frontier->nodes, int32_t, frontier->first + i);
+    explorer->next_job = explorer->next = 0;
+    explorer->end = count;
+    explorer->progress.done = explorer->search->tried;
+    explorer->progress.total = MIN(limits->most_schedules, (int64_t)explorer->nodes->len);
+
+    if (!limits->watcher || count < LEAST_FOR_THREADS)
+        visit_batch(explorer);
+    else if (!workers_run(MIN(limits->jobs, count), visit_batch, explorer, &explorer->progress,
+                          limits->watcher, error))
         return false;
-    search->tried = party.end + search->found;
-    if (party.error)
-        g_propagate_error(error, party.error);
-    return !party.error;
+    frontier->first += (guint)explorer->end;
+    return merge_batch(explorer, error);
+}
+
+/* ---- The whole search ---- */
+
+static void explorer_free(Explorer *explorer)
+{
+    for (int i = 0; i < BATCH; i++) {
+        g_clear_pointer(&explorer->visits[i].forced, g_array_unref);
+        g_clear_pointer(&explorer->visits[i].options, g_array_unref);
+        g_clear_error(&explorer->errors[i]);
+    }
+    for (int faults = 0; faults <= MOST_DEPTH; faults++)
+        for (int i = 0; i <= MOST_REORDERINGS; i++)
+            g_clear_pointer(&explorer->frontiers[faults][i].nodes, g_array_unref);
+    for (int job = 0; job < MAX(explorer->limits->jobs, 1); job++)
+        g_clear_pointer(&explorer->walkers[job], walker_free);
+    g_free(explorer->walkers);
+    g_array_unref(explorer->nodes);
+    g_array_unref(explorer->arrivals);
+    g_hash_table_unref(explorer->states);
+    g_free(explorer);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explorer, explorer_free)
+
+bool search_run(const SearchSpace *space, const SearchLimits *limits, Search *search,
+                GError **error)
+{
+    g_assert(space->bounds.faults <= MOST_DEPTH && space->bounds.reorderings <= MOST_REORDERINGS);
+    g_autoptr(Explorer) explorer = g_new0(Explorer, 1);
+    explorer->space = space;
+    explorer->limits = limits;
+    explorer->search = search;
+    explorer->nodes = g_array_new(FALSE, FALSE, sizeof(Node));
+    explorer->arrivals = g_array_new(FALSE, FALSE, sizeof(Arrival));
+    explorer->states = g_hash_table_new(NULL, NULL);
+    explorer->walkers = g_new0(Walker *, MAX(limits->jobs, 1));
+    for (int64_t stock = space->least_stock; stock <= space->bounds.stock; stock++)
+        add_to_frontier(&explorer->frontiers[0][0],
+                        add_node(explorer, -1, (Decision){.index = (uint16_t)stock}));
+
+    *search = (Search){0};
+    while (!search->found) {
+        Frontier *frontier = plainest_frontier(explorer);
+        search->is_exhausted = !frontier;
+        if (!frontier || search->tried == limits->most_schedules ||
+            explorer->nodes->len > MOST_NODES_KEPT || g_get_monotonic_time() >= limits->deadline)
+            break;
+        if (!run_batch(explorer, frontier, error))
+            return false;
+    }
+    return true;
+}
+
+void search_clear(Search *search)
+{
+    g_clear_pointer(&search->transcript.sale.schedule, g_free);
 }

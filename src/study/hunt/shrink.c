@@ -1,12 +1,11 @@
-/* From a sale that fails to the smallest and roundest one that still fails in the same way. */
-#include "study/hunt/case.h"
+#include "study/hunt/shrink.h"
 
 #include <string.h>
 
-enum { SEEDS = 3, SEEDS_FOR_DRAWN_TIMES = 200, LONGEST_IN_TTLS = 8, MOST_PASSES = 4 };
+enum { SEEDS = 3, SEEDS_FOR_DRAWN_TIMES = 200, LONGEST_IN_TTLS = 8, MOST_PASSES = 3 };
 
 typedef struct {
-    Bench *bench;
+    Runner *runner;
     Case *best;
     Verdict verdict;
 } Shrinker;
@@ -14,33 +13,44 @@ typedef struct {
 static bool fails_alike(const Shrinker *shrinker, const Scenario *scenario)
 {
     Verdict verdict = shrinker->verdict;
-    if (!bench_fails(shrinker->bench, scenario))
+    if (!runner_scenario_fails(shrinker->runner, scenario))
         return false;
     /* What fails an expectation may do so with a milder verdict, but never by a worse one. */
-    return shrinker->bench->judge
-               ? shrinker->bench->outcome.verdict <= MAX(verdict, VERDICT_AT_RISK)
-               : shrinker->bench->outcome.verdict == verdict;
+    return shrinker->runner->judge
+               ? shrinker->runner->outcome.verdict <= MAX(verdict, VERDICT_AT_RISK)
+               : shrinker->runner->outcome.verdict == verdict;
 }
 
 static bool case_fails(const Shrinker *shrinker, Case *sale)
 {
-    Scenario scenario = case_scenario(shrinker->bench->ground, sale);
+    Scenario scenario = case_scenario(shrinker->runner->space, sale);
     return fails_alike(shrinker, &scenario);
 }
 
 /* Whether the seed decides the sale's times, and not merely its ties. */
 static bool draws_times(const Shrinker *shrinker, const Case *sale)
 {
-    const Scenario *scenario = &shrinker->bench->ground->plan.scenario;
-    return sale->arrivals_per_second > 0 ||
+    const Scenario *scenario = &shrinker->runner->space->plan.scenario;
+    return (!sale->arrival_count && scenario->arrivals_per_second > 0) ||
            (!sale->work_count && scenario->work.kind != DISTRIBUTION_FIXED &&
             scenario->work.kind != DISTRIBUTION_LIST);
+}
+
+/* The nearest value that the space allows for this time of the sale. */
+static Micros allowed(const SearchSpace *space, const Case *sale, size_t index, Micros time)
+{
+    if (index < sale->arrival_count)
+        return CLAMP(time, 0, LONGEST_DURATION);
+    if (index < sale->arrival_count + sale->work_count)
+        return CLAMP(time, space->least_work, space->most_work);
+    return CLAMP(time, 1, LONGEST_DURATION);
 }
 
 /* ---- Fewer of everything ---- */
 
 static bool adopt(const Shrinker *shrinker, Case sale)
 {
+    sale.arrival_count = MIN(sale.arrival_count, (size_t)sale.buyers);
     int seeds = draws_times(shrinker, &sale) && sale.buyers <= 100 ? SEEDS_FOR_DRAWN_TIMES : SEEDS;
     for (int seed = 1; seed <= seeds; sale.seed = seed++) {
         if (case_fails(shrinker, &sale)) {
@@ -59,13 +69,18 @@ static Case without_fault(Case sale, size_t index)
     return sale;
 }
 
+static void remove_time(Micros *times, size_t *count, size_t index)
+{
+    if (index<*count && * count> 1)
+        memmove(&times[index], &times[index + 1], (--*count - index) * sizeof *times);
+}
+
 /* As if the hold of this number had never been. */
 static Case without_hold(Case sale, size_t hold, bool keeps_size)
 {
-    if (hold <= sale.work_count && sale.work_count > 1) {
-        memmove(&sale.work[hold - 1], &sale.work[hold], (sale.work_count - hold) * sizeof(Micros));
-        sale.work_count--;
-    }
+    remove_time(sale.work, &sale.work_count, hold - 1);
+    if (!keeps_size && sale.buyers > 2)
+        remove_time(sale.arrivals, &sale.arrival_count, hold - 1);
     for (size_t i = 0; i < sale.fault_count; i++)
         sale.faults[i].hold -= sale.faults[i].hold > (int64_t)hold;
     sale.stock -= !keeps_size && sale.stock > 1;
@@ -95,12 +110,33 @@ static bool simplify_a_fault(const Shrinker *shrinker, size_t index)
     return fault->nodes-- > 1 && adopt(shrinker, sale);
 }
 
+/* The scenario's own arrivals; and its own work, unless slow work is the point. */
+static bool use_own_times(const Shrinker *shrinker)
+{
+    Case sale = *shrinker->best;
+    sale.arrival_count = 0;
+    if (shrinker->best->arrival_count && adopt(shrinker, sale))
+        return true;
+    sale = *shrinker->best;
+    sale.work_count = 0;
+    return shrinker->best->work_count && !shrinker->runner->space->hazards.slow &&
+           adopt(shrinker, sale);
+}
+
+static bool start_at_zero(const Shrinker *shrinker)
+{
+    Case sale = *shrinker->best;
+    Micros first = sale.arrival_count ? sale.arrivals[0] : 0;
+    for (size_t i = 0; i < sale.arrival_count; i++)
+        sale.arrivals[i] -= first;
+    return first > 0 && adopt(shrinker, sale);
+}
+
 static bool take_something_away(const Shrinker *shrinker)
 {
-    bool keeps_size = shrinker->bench->ground->keeps_size;
-    Case sale = *shrinker->best;
-    sale.arrivals_per_second = shrinker->bench->ground->plan.scenario.arrivals_per_second;
-    if (sale.arrivals_per_second != shrinker->best->arrivals_per_second && adopt(shrinker, sale))
+    bool keeps_size = shrinker->runner->space->keeps_size;
+    Case sale;
+    if (use_own_times(shrinker) || start_at_zero(shrinker))
         return true;
     for (size_t i = 0; i < shrinker->best->fault_count; i++)
         if (simplify_a_fault(shrinker, i))
@@ -132,10 +168,10 @@ static int frailty(const Shrinker *shrinker, Case sale)
             Micros *time = case_time(&shifted, i);
             if (!time)
                 continue;
-            *time = MAX(*time + sign * STURDY_MARGIN, 1);
+            *time = MAX(*time + sign * STURDY_MARGIN, i >= sale.arrival_count);
             misses += !case_fails(shrinker, &shifted);
         }
-        Scenario scenario = case_scenario(shrinker->bench->ground, &sale);
+        Scenario scenario = case_scenario(shrinker->runner->space, &sale);
         scenario.ttl = MAX(scenario.ttl + sign * STURDY_MARGIN, MILLISECOND);
         misses += !fails_alike(shrinker, &scenario);
     }
@@ -145,13 +181,15 @@ static int frailty(const Shrinker *shrinker, Case sale)
 }
 
 /* The times to put in place of `time`, best first: the short, and the round. */
-static GArray *rounder_times(const Ground *ground, Micros time)
+static GArray *rounder_times(const SearchSpace *space, Micros time, bool may_be_zero)
 {
     GArray *times = g_array_new(FALSE, FALSE, sizeof(Micros));
-    Micros step = round_step(ground), ttl = ground->plan.scenario.ttl;
+    Micros step = space_round_time(space), ttl = space->plan.scenario.ttl;
     Micros longest = MIN(LONGEST_IN_TTLS * MAX(ttl, step), LONGEST_DURATION);
+    if (may_be_zero)
+        g_array_append_val(times, (Micros){0});
     g_array_append_val(times, step);
-    for (Micros next = 5 * step; next <= longest; next += 5 * step)
+    for (Micros next = 5 * step; next <= MIN(longest, 500 * step); next += 5 * step)
         g_array_append_val(times, next);
     for (Micros next = 2 * step; next <= MIN(longest, 30 * step); next += step)
         g_array_append_val(times, next);
@@ -166,13 +204,18 @@ static GArray *rounder_times(const Ground *ground, Micros time)
 /* Takes the first of the least frail. */
 static void round_a_time(const Shrinker *shrinker, size_t index)
 {
-    Case sale = *shrinker->best;
-    Micros *time = case_time(&sale, index);
-    g_autoptr(GArray) times = rounder_times(shrinker->bench->ground, *time);
+    const SearchSpace *space = shrinker->runner->space;
+    Case given = *shrinker->best;
+    Micros was = *case_time(&given, index);
+    g_autoptr(GArray) times = rounder_times(space, was, index < given.arrival_count);
     int least = INT_MAX;
     for (guint i = 0; i < times->len && least > 0; i++) {
-        *time = g_array_index(times, Micros, i);
-        int misses = case_fails(shrinker, &sale) ? frailty(shrinker, sale) : INT_MAX;
+        Case sale = given;
+        Micros time = *case_time(&sale, index) = g_array_index(times, Micros, i);
+        if ((time != was && time != allowed(space, &sale, index, time)) ||
+            !case_fails(shrinker, &sale))
+            continue;
+        int misses = frailty(shrinker, sale);
         if (misses < least) {
             least = misses;
             *shrinker->best = sale;
@@ -180,10 +223,10 @@ static void round_a_time(const Shrinker *shrinker, size_t index)
     }
 }
 
-bool shrink(Bench *bench, Case *sale)
+bool shrink(Runner *runner, Case *sale)
 {
-    bench_case_fails(bench, sale);
-    Shrinker shrinker = {bench, sale, bench->outcome.verdict};
+    runner_case_fails(runner, sale);
+    Shrinker shrinker = {runner, sale, runner->outcome.verdict};
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         while (take_something_away(&shrinker))
             continue;
@@ -192,4 +235,54 @@ bool shrink(Bench *bench, Case *sale)
                 round_a_time(&shrinker, i);
     }
     return frailty(&shrinker, *sale) == 0;
+}
+
+/* ---- From a schedule to a sale that nobody steers ---- */
+
+/*
+ * A schedule packs its steps as tightly as it can, and its commands take no time. So move some of
+ * its times: later by a good part of a lease, or either way by a few round trips. Leave
+ * out some of its renewals too, since they may merely have passed the time.
+ */
+static Case loosened(const SearchSpace *space, const Transcript *transcript, Random *random)
+{
+    const Scenario *scenario = &space->plan.scenario;
+    Case sale = transcript->sale;
+    sale.schedule = NULL;
+    sale.seed = 1 + random_below(random, SEEDS_FOR_DRAWN_TIMES);
+    if (random_below(random, 2))
+        memcpy(sale.arrivals, transcript->last_tries, sale.arrival_count * sizeof(Micros));
+    bool is_coarse = random_below(random, 2);
+    Micros reach = (random_below(random, 2) ? MILLISECOND : 0) + 4 * scenario->rtt;
+    Micros skipped =
+        random_below(random, 2) * random_below(random, space->bounds.renewals) * space->plan.renew;
+    for (size_t i = 0; i < case_time_count(&sale); i++) {
+        Micros *time = case_time(&sale, i);
+        if (!time)
+            continue;
+        *time -= *time > skipped ? skipped : 0;
+        Micros shift = is_coarse ? random_below(random, 12) * scenario->ttl / 10
+                                 : random_below(random, 2 * reach + 1) - reach;
+        *time = allowed(space, &sale, i, *time + (random_below(random, 2) ? shift : 0));
+    }
+    return sale;
+}
+
+bool shrink_schedule(Runner *runner, const Transcript *transcript, Verdict verdict, Case *sale)
+{
+    enum { TRIES = 6000, MOST_FINDS = 4 };
+    Shrinker shrinker = {runner, sale, verdict};
+    Random random = random_stream(0, RANDOM_SEARCH, 0);
+    *sale = transcript->sale;
+    for (int i = 0, finds = 0; i < TRIES && finds < MOST_FINDS && !runner->error; i++) {
+        Case loose = loosened(runner->space, transcript, &random);
+        if (!case_fails(&shrinker, &loose))
+            continue;
+        bool is_sturdy = shrink(runner, &loose);
+        if (is_sturdy || finds++ == 0)
+            *sale = loose;
+        if (is_sturdy)
+            return true;
+    }
+    return false;
 }

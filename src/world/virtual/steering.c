@@ -38,6 +38,9 @@ static void add_moves_of(Simulator *sim, Fiber *fiber, int number)
         if (roles & 1)
             g_array_append_val(sim->moves, move);
     }
+    if (fiber->task.deadline > sim->now && fiber->task.deadline < LONGEST_SALE)
+        g_array_append_val(sim->moves,
+                           ((Move){MOVE_EXPIRE, move.buyer, .due = fiber->task.deadline}));
     if (!fiber->timer.place)
         return;
     move.kind = kind_of_timer(fiber);
@@ -94,6 +97,14 @@ static void digest_fiber(Simulator *sim, Fiber *fiber, Digest *digest)
     digest_end_item(digest);
 }
 
+/* Such as a renewal that is frozen, or over. It is only as much a part of the state as its sale
+ * says. */
+static bool is_idle_helper(const Fiber *fiber)
+{
+    return fiber->main && !fiber->timer.place && !fiber->task.held_roles &&
+           (fiber->state == FIBER_WAITING || fiber->state == FIBER_RUNNABLE);
+}
+
 /* What a failover would bring back, for each hold that one can still strike. */
 static void digest_grants(Simulator *sim, Fiber *fiber, Digest *digest)
 {
@@ -120,7 +131,7 @@ bool steering_digest(World *world, Digest *digest)
 
     for (guint i = 0; i < sim->fibers.all->len; i++) {
         Fiber *fiber = sim->fibers.all->pdata[i];
-        if (!takes_part(fiber))
+        if (!takes_part(fiber) || is_idle_helper(fiber))
             continue;
         digest_fiber(sim, fiber, digest);
         if (digest->expects_faults && world->needs.failovers && !fiber->main && fiber->task.hold)

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "history/checker.h"

@@ -1,0 +1,293 @@
+#include "study/hunt/walker.h"
+
+#include "sale/schedule.h"
+
+/* A longer run of steps with no choice may be a cycle, which only a look at the state can end. */
+enum { MOST_FORCED_STEPS = 24 };
+
+struct Walker {
+    Chooser chooser; /* first, so that its functions can find the walker */
+    Runner runner;
+    Plan plans[DIGEST_BUYERS + 1]; /* for each stock, with every fault that may strike */
+    bool can_strike_at[FAILPOINT_COUNT];
+
+    /* This walk. */
+    const Path *path;
+    guint steps_taken;
+    Course course;
+    Visit *visit;
+    bool has_let_go;
+    Transcript *transcript; /* NULL unless one is wanted */
+    ScheduleWriter schedule;
+    GArray *works; /* of the Moves that ended work, each due when it was made */
+};
+
+/* ---- Following the path ---- */
+
+/* Whether a step may end it at any time. */
+static bool is_open_ended(const Fault *fault, const Scenario *scenario)
+{
+    if (fault->kind == FAULT_LATE_REPLY)
+        return fault->length < scenario->command_timeout;
+    return fault->length && fault->kind != FAULT_SLOWDOWN && fault->kind != FAULT_CLOCK_JUMP;
+}
+
+static const Fault *strike(Walker *walker, Decision step, int buyer, int32_t hold)
+{
+    Course *course = &walker->course;
+    Injected *injected = &course->injected[course->faults];
+    *injected = (Injected){g_array_index(course->space->faults, Fault, step.index), buyer, step.at,
+                           FOREVER};
+    injected->fault.hold = hold;
+    if (is_open_ended(&injected->fault, &course->space->plan.scenario))
+        injected->due = step.at + injected->fault.length;
+    if (injected->fault.kind == FAULT_SLOWDOWN)
+        course->slowdown_since = MIN(course->slowdown_since, step.at);
+    course->has_only_sent = false;
+    course->faults++;
+    return &injected->fault;
+}
+
+static void transcribe_move(Walker *walker, const Junction *junction, Decision step)
+{
+    const Move *move = &junction->moves[step.index];
+    Transcript *transcript = walker->transcript;
+    schedule_append(&walker->schedule, junction->moves, step.index, step.at);
+    if (move->kind == MOVE_ARRIVE)
+        transcript->sale.arrivals[transcript->sale.arrival_count++] = step.at;
+    if (move->kind == MOVE_ARRIVE || move->kind == MOVE_RETRY)
+        transcript->last_tries[move->buyer - 1] = step.at;
+    if (move->kind == MOVE_END_WORK) {
+        Move work = *move;
+        work.due = step.at;
+        g_array_append_val(walker->works, work);
+    }
+    /* An outage is ended by a helper. The buyer may merely be asleep until then. */
+    int ended = course_fault_ended_by(&walker->course, move);
+    Injected *injected = ended < 0 ? NULL : &walker->course.injected[ended];
+    if (injected && (move->is_helper || injected->fault.kind != FAULT_DISCONNECT))
+        injected->fault.length = step.at - injected->since;
+}
+
+static Choice take(Walker *walker, const Junction *junction, Decision step)
+{
+    Course *course = &walker->course;
+    course->reorderings += step.reorders;
+    g_assert(step.kind == DECIDE_MOVE && step.index < junction->count);
+    const Move *move = &junction->moves[step.index];
+    course->running_task = move->task;
+    course->has_only_sent = move->kind == MOVE_ARRIVE || move->kind == MOVE_RETRY ||
+                            (move->kind == MOVE_END_WORK && course->space->plan.store->on_redis);
+    course->polls += move->kind == MOVE_RETRY;
+    if (walker->transcript)
+        transcribe_move(walker, junction, step);
+    return (Choice){step.index, step.at};
+}
+
+static const Decision *next_of_path(Walker *walker)
+{
+    const GArray *steps = walker->path->steps;
+    return walker->steps_taken < steps->len ? &g_array_index(steps, Decision, walker->steps_taken++)
+                                            : NULL;
+}
+
+/* ---- At its end ---- */
+
+static void look_and_let_go(Walker *walker, Junction junction, int buyer, Failpoint at)
+{
+    Visit *visit = walker->visit;
+    Digest digest;
+    digest_open(&digest, junction.now, walker->course.space->bounds.resolution);
+    digest.expects_faults = course_may_inject(&walker->course);
+    visit->holds_clock_reading = sale_digest(walker->runner.sale, &digest);
+    digest_add_buyer(&digest, buyer);
+    digest_add(&digest, at);
+    digest_end_item(&digest);
+    visit->state = course_digest(&walker->course, &junction, &digest, &visit->budget);
+    walker->has_let_go = true;
+
+    Transcript *transcript = walker->transcript;
+    while (transcript && transcript->sale.arrival_count < (size_t)transcript->sale.buyers) {
+        transcript->last_tries[transcript->sale.arrival_count] = junction.now;
+        transcript->sale.arrivals[transcript->sale.arrival_count++] = junction.now;
+    }
+}
+
+/* Whether the only option can be taken in passing. A jump in time is always worth a look. */
+static bool is_forced(const Walker *walker, Micros now)
+{
+    const Visit *visit = walker->visit;
+    if (visit->options->len != 1 || visit->forced->len == MOST_FORCED_STEPS)
+        return false;
+    const Decision *step = &g_array_index(visit->options, Decision, 0);
+    return !step->reorders && step->at <= now + walker->course.space->bounds.resolution;
+}
+
+static Choice choose(Chooser *chooser, const Move *moves, int count, Micros now)
+{
+    Walker *walker = (Walker *)chooser;
+    Junction junction = {moves, count, now};
+    if (walker->has_let_go)
+        return (Choice){CHOICE_LET_GO, now};
+    const Decision *step = next_of_path(walker);
+    if (step)
+        return take(walker, &junction, *step);
+
+    Visit *visit = walker->visit;
+    options_at_junction(&walker->course, &junction, visit->options);
+    if (is_forced(walker, now)) {
+        Decision only = g_array_index(visit->options, Decision, 0);
+        g_array_append_val(visit->forced, only);
+        g_array_set_size(visit->options, 0);
+        return take(walker, &junction, only);
+    }
+    look_and_let_go(walker, junction, 0, FAILPOINT_COUNT);
+    return (Choice){CHOICE_LET_GO, now};
+}
+
+static const Fault *inject(Chooser *chooser, int buyer, int32_t hold, Failpoint at, Micros now)
+{
+    Walker *walker = (Walker *)chooser;
+    const Course *course = &walker->course;
+    if (walker->has_let_go || !walker->can_strike_at[at] || !course_may_inject(course))
+        return NULL;
+    const Decision *step = next_of_path(walker);
+    if (step)
+        return step->kind == DECIDE_FAULT ? strike(walker, *step, buyer, hold) : NULL;
+
+    Junction junction = {.now = now};
+    junction.moves = sale_moves(walker->runner.sale, &junction.count);
+    options_at_failpoint(course, at, now, walker->visit->options);
+    look_and_let_go(walker, junction, buyer, at);
+    return NULL;
+}
+
+/* ---- Walks ---- */
+
+/* Three purchases in all. Buyers come when they are chosen to, or else as the walker lets go. */
+static Case small_sale(const Walker *walker, int64_t stock)
+{
+    const SearchSpace *space = walker->runner.space;
+    const Scenario *scenario = &space->plan.scenario;
+    int64_t buyers = space->bounds.buyers;
+    return (Case){stock, buyers, MIN(scenario->purchases, DIGEST_BUYERS + 1 - buyers),
+                  .seed = scenario->seed};
+}
+
+Walker *walker_new(const SearchSpace *space)
+{
+    Walker *walker = g_new0(Walker, 1);
+    walker->chooser = (Chooser){choose, inject};
+    walker->runner = runner_open(space);
+    for (guint i = 0; i < space->faults->len; i++)
+        walker->can_strike_at[g_array_index(space->faults, Fault, i).at] = true;
+
+    Case sale = small_sale(walker, space->bounds.stock);
+    sale.work[sale.work_count++] =
+        CLAMP(space->plan.scenario.ttl / 10, space->least_work, space->most_work);
+    Scenario scenario = case_scenario(space, &sale);
+    scenario.arrivals_per_second = 0;
+    scenario.arrivals = (Distribution){0};
+    scenario.limit = FOREVER;
+    scenario.faults = (Fault *)(void *)space->faults->data;
+    scenario.fault_count = space->faults->len;
+    g_assert(scenario.fault_count <= MOST_FAULTS);
+    for (scenario.stock = 0; scenario.stock <= DIGEST_BUYERS && !walker->runner.error;
+         scenario.stock++)
+        plan_make(&walker->plans[scenario.stock], &scenario, ENGINE_VIRTUAL, &walker->runner.error);
+    return walker;
+}
+
+void walker_free(Walker *walker)
+{
+    runner_close(&walker->runner);
+    g_free(walker);
+}
+
+static void start(Walker *walker, const Path *path, Visit *visit)
+{
+    walker->path = path;
+    walker->steps_taken = 0;
+    walker->course = (Course){.space = walker->runner.space, .slowdown_since = FOREVER};
+    walker->has_let_go = false;
+    walker->plans[path->stock].checker.wants_story = walker->transcript != NULL;
+    walker->visit = visit;
+    *visit = (Visit){.forced = g_array_set_size(visit->forced, 0),
+                     .options = g_array_set_size(visit->options, 0)};
+}
+
+bool walker_visit(Walker *walker, const Path *path, Visit *visit, GError **error)
+{
+    Runner *runner = &walker->runner;
+    start(walker, path, visit);
+    visit->fails = runner_plan_fails(runner, &walker->plans[path->stock], &walker->chooser);
+    visit->outcome = runner->outcome;
+    if (runner->error) {
+        g_propagate_error(error, g_error_copy(runner->error));
+        return false;
+    }
+    /* The state leaves out what is past. Where that counts, it shows in the totals at the end. */
+    for (Measure measure = 0; measure < TOTAL_COUNT; measure++)
+        if (runner->space->is_judged_by[measure])
+            visit->state = visit->state * 1000003 + (uint64_t)runner->outcome.values[measure];
+    return true;
+}
+
+/* ---- Transcripts ---- */
+
+static int by_read(const void *first, const void *second)
+{
+    const Hold *one = first, *other = second;
+    return one->read != other->read ? (one->read > other->read) - (one->read < other->read)
+                                    : one->n - other->n;
+}
+
+/* Before any slowdown. The story lacks the length of work that a crash followed. */
+static Micros work_of(const Walker *walker, const Hold *hold)
+{
+    const Course *course = &walker->course;
+    Micros work = hold->work, since = hold->finished == NEVER ? hold->read : hold->finished - work;
+    for (guint i = walker->works->len; i-- > 0;) {
+        const Move *move = &g_array_index(walker->works, Move, i);
+        if (move->buyer == hold->buyer && move->since >= hold->read) {
+            since = move->since;
+            work = move->due - since;
+        }
+    }
+    for (int i = 0; i < course->faults && since >= course->slowdown_since; i++)
+        if (course->injected[i].fault.kind == FAULT_SLOWDOWN)
+            return (Micros)((double)work / course->injected[i].fault.times);
+    return work;
+}
+
+/* The scenario gives work to the holds that find stock, in the order of their reads. */
+static void transcribe_work(const Walker *walker, Case *sale)
+{
+    g_autoptr(Story) story = sale_story(walker->runner.sale, &walker->runner.outcome);
+    g_autoptr(GArray) holds = g_array_new(FALSE, FALSE, sizeof(Hold));
+    g_array_append_vals(holds, story->holds->data, story->holds->len);
+    g_array_sort(holds, by_read);
+    for (guint i = 0; i < holds->len && sale->work_count < CASE_TIMES; i++)
+        if (g_array_index(holds, Hold, i).work != NEVER)
+            sale->work[sale->work_count++] = work_of(walker, &g_array_index(holds, Hold, i));
+}
+
+Transcript walker_transcribe(Walker *walker, const Path *path)
+{
+    Transcript transcript = {.sale = small_sale(walker, path->stock)};
+    g_autoptr(GArray) forced = g_array_new(FALSE, FALSE, sizeof(Decision));
+    g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Decision));
+    Visit visit = {.forced = forced, .options = options};
+    g_autoptr(GArray) works = walker->works = g_array_new(FALSE, FALSE, sizeof(Move));
+    walker->transcript = &transcript;
+    walker->schedule = (ScheduleWriter){g_string_new(NULL), 0};
+    walker_visit(walker, path, &visit, NULL);
+    transcribe_work(walker, &transcript.sale);
+    walker->transcript = NULL;
+
+    Case *sale = &transcript.sale;
+    sale->schedule = g_string_free(walker->schedule.text, FALSE);
+    for (int i = 0; i < walker->course.faults; i++)
+        sale->faults[sale->fault_count++] = walker->course.injected[i].fault;
+    return transcript;
+}

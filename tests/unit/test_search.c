@@ -1,0 +1,217 @@
+/* The search is trusted only as far as these hold it against plainer ways of finding the same. */
+#include "sales.h"
+#include "study/hunt/generator.h"
+#include "study/hunt/search.h"
+#include "study/hunt/shrink.h"
+#include "support.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const char *keys, *hazards;
+    int depth;
+} Setting;
+
+static Shop *open_space(SearchSpace *space, const Setting *setting, const cJSON *expect)
+{
+    Shop *shop = shop_open(POLLS_PARKED, "seed=1 ttl=300ms work=10ms..50ms %s", setting->keys);
+    Hazards hazards;
+    assert_true(hazards_read(setting->hazards, &hazards, NULL));
+    assert_true(space_init(space, shop->scenario, expect, hazards, setting->depth, NULL));
+    return shop;
+}
+
+static Search search_all(const SearchSpace *space, SearchLimits limits)
+{
+    limits.most_schedules = UNLIMITED;
+    limits.deadline = FOREVER;
+    g_autoptr(GError) error = NULL;
+    Search search;
+    if (!search_run(space, &limits, &search, &error))
+        fail_msg("%s", error->message);
+    return search;
+}
+
+/* ---- Against a plain enumeration ---- */
+
+/* The totals that no schedule can get past, so that the search finds nothing and goes on. */
+static const char NEVER_FAILS[] =
+    "{\"verdict\": [\"safe\", \"at-risk\", \"stuck\", \"corrupt\"],"
+    " \"oversold\": {\"max\": 9}, \"duplicate_items\": {\"max\": 9}, \"overruns\": {\"max\": 9},"
+    " \"overlaps\": {\"max\": 9}, \"failed_releases\": {\"max\": 9},"
+    " \"foreign_releases\": {\"max\": 9}, \"rejected_writes\": {\"max\": 9}}";
+
+typedef struct {
+    const SearchSpace *space;
+    GHashTable *endings;
+} Collector;
+
+static void collect_ending(void *context, const Visit *visit)
+{
+    Collector *collector = context;
+    GString *ending = g_string_new(verdict_names[visit->outcome.verdict]);
+    for (Measure measure = 0; measure < TOTAL_COUNT; measure++)
+        if (collector->space->is_judged_by[measure])
+            g_string_append_printf(ending, " %s=%" PRId64, measures[measure].name,
+                                   visit->outcome.values[measure]);
+    g_hash_table_add(collector->endings, g_string_free(ending, FALSE));
+}
+
+static GHashTable *endings_of(const SearchSpace *space, bool keeps_repeats, int64_t *tried)
+{
+    Collector collector = {space, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_auto(Search) search = search_all(space, (SearchLimits){.keeps_repeats = keeps_repeats,
+                                                             .visited = collect_ending,
+                                                             .context = &collector});
+    assert_true(search.is_exhausted);
+    *tried = search.tried;
+    return collector.endings;
+}
+
+TEST(pruning_loses_no_way_for_a_sale_to_end)
+{
+    static const Setting settings[] = {
+        {"lock=setnx-expire buyers=2 stock=2", "crash,pause,lost-reply", 1},
+        {"lock=set-get-del buyers=2 stock=2 update=work-first", "slow", 0},
+        {"lock=set-del buyers=3 stock=2 tries=1 store=memory", "partition", 1},
+        {"lock=set-lua buyers=2 stock=2 update=fenced tries=2", "failover,pause", 2},
+        {"lock=redlock nodes=3 buyers=2 stock=1 tries=1 store=memory", "evict", 1},
+        {"lock=watchdog buyers=2 stock=1 wait=400ms store=memory", "restart,crash,renew-error", 1},
+        {"lock=queue buyers=2 stock=2 update=fenced store=memory", "failover,clock-jump,pause", 1},
+    };
+    g_autoptr(cJSON) expect = cJSON_Parse(NEVER_FAILS);
+    for (size_t i = 0; i < (is_sanitized() ? 1 : G_N_ELEMENTS(settings)); i++) {
+        g_auto(SearchSpace) space = {0};
+        g_autoptr(Shop) shop = open_space(&space, &settings[i], expect);
+        space.bounds.polls = 1;
+        int64_t few = 0, many = 0;
+        g_autoptr(GHashTable) pruned = endings_of(&space, false, &few);
+        g_autoptr(GHashTable) plain = endings_of(&space, true, &many);
+        print_message("%s: %" PRId64 " schedules for %" PRId64 ", %u endings\n", settings[i].keys,
+                      few, many, g_hash_table_size(plain));
+        assert_true(few < many && g_hash_table_size(plain) > 1);
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, plain);
+        for (void *ending; g_hash_table_iter_next(&each, &ending, NULL);)
+            if (!g_hash_table_contains(pruned, ending))
+                fail_msg("%s: pruning lost: %s", settings[i].keys, (char *)ending);
+    }
+}
+
+/* ---- Against random sales ---- */
+
+/* The worst verdict of any schedule. The sale that shows it must do so again. */
+static Verdict worst_schedule(SearchSpace *space)
+{
+    for (Verdict worst = VERDICT_SAFE;;) {
+        space->least_verdict = MAX(worst + 1, VERDICT_AT_RISK);
+        g_auto(Search) search = search_all(space, (SearchLimits){0});
+        if (!search.found) {
+            assert_true(search_is_complete(&search));
+            return worst;
+        }
+        g_auto(Runner) runner = runner_open(space);
+        if (!runner_case_fails(&runner, &search.transcript.sale) ||
+            runner.outcome.verdict != search.verdict)
+            fail_msg("this is not %s again: %s", verdict_names[search.verdict],
+                     cJSON_PrintUnformatted(scenario_to_json(&runner.plan.scenario)));
+        worst = search.verdict;
+        if (worst == VERDICT_CORRUPT)
+            return worst;
+    }
+}
+
+static void hold_against_random_sales(const char *keys, const char *hazards, int depth)
+{
+    g_autofree char *small = g_strdup_printf("buyers=3 stock=3 nodes=3 %s", keys);
+    g_auto(SearchSpace) space = {0};
+    g_autoptr(Shop) shop = open_space(&space, &(Setting){small, hazards, depth}, NULL);
+    space_hit_one_node(&space);
+    if (space.refusals->len || worst_schedule(&space) == VERDICT_CORRUPT)
+        return;
+    g_auto(Runner) runner = runner_open(&space);
+    for (int i = 0; i < fewer_if_sanitized(1500); i++) {
+        Case sale = generate_case(&space, i);
+        if (runner_case_fails(&runner, &sale))
+            fail_msg("the search missed that this is %s: %s", verdict_names[runner.outcome.verdict],
+                     cJSON_PrintUnformatted(scenario_to_json(&runner.plan.scenario)));
+    }
+    assert_null(runner.error);
+}
+
+TEST(no_random_sale_is_worse_than_the_worst_schedule)
+{
+    static const char *const settings[][2] = {
+        {"lock=setnx", "slow"},
+        {"lock=set-del", "none"},
+        {"lock=setnx-expire", "none"},
+        {"lock=set-lua update=fenced", "slow"},
+        {"lock=set-get-del update=work-first", "none"},
+        {"lock=watchdog", "slow"},
+        {"lock=queue", "slow"},
+        {"lock=redlock", "none"},
+    };
+    for (size_t i = 0; i < (is_sanitized() ? 2 : G_N_ELEMENTS(settings)); i++) {
+        for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+            Label hazards = label_printf("%s,%s", settings[i][1], fault_kind_names[kind]);
+            hold_against_random_sales(settings[i][0], hazards.text, 1);
+        }
+    }
+}
+
+/* A fault that leaves a mark only in the buyer is lost unless the digest has that mark. */
+TEST(no_random_sale_with_two_faults_is_worse_either)
+{
+    for (FaultKind first = 0; first < (is_sanitized() ? 1 : FAULT_KIND_COUNT); first++) {
+        for (FaultKind second = first; second < FAULT_KIND_COUNT; second++) {
+            Label hazards =
+                label_printf("%s,%s", fault_kind_names[first], fault_kind_names[second]);
+            hold_against_random_sales("lock=setnx-expire buyers=2", hazards.text, 2);
+            hold_against_random_sales("lock=watchdog buyers=2 work=150ms", hazards.text, 2);
+        }
+    }
+}
+
+/* ---- The digest ---- */
+
+static uint64_t hash_of(const char *const texts[2], Micros now, Micros due)
+{
+    Digest digest;
+    digest_open(&digest, now, 5 * MILLISECOND);
+    digest.clock = INT64_C(1800000000000000);
+    for (int i = 0; i < 2; i++) {
+        digest_add(&digest, i);
+        digest_add_text(&digest, texts[i], strlen(texts[i]));
+        digest_add_moment(&digest, due);
+        digest_end_item(&digest);
+    }
+    return digest_close(&digest);
+}
+
+#define HASH(first, second) hash_of((const char *const[]){first, second}, 0, SECOND)
+
+TEST(a_digest_forgets_names_and_clocks_but_not_who_is_who_or_which_is_first)
+{
+    assert_true(HASH("buyer-1.1", "buyer-2.1") == HASH("buyer-3.1", "buyer-1.1"));
+    assert_true(HASH("buyer-1.1", "buyer-2.1") != HASH("buyer-1.1", "buyer-1.1"));
+    uint64_t rising = HASH("1800000000000001", "1800000000000002");
+    assert_true(rising == HASH("1800000000000500", "1800000000090000"));
+    assert_true(rising != HASH("1800000000000002", "1800000000000001"));
+    assert_true(rising != HASH("1800000000000002", "1800000000000002"));
+    assert_true(HASH("1", "2") != HASH("1", "3"));
+
+    const char *const texts[] = {"a", "b"};
+    assert_true(hash_of(texts, 0, SECOND) == hash_of(texts, HOUR, HOUR + SECOND + MILLISECOND));
+    assert_true(hash_of(texts, 0, SECOND) != hash_of(texts, 0, SECOND + 5 * MILLISECOND));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_digest_forgets_names_and_clocks_but_not_who_is_who_or_which_is_first),
+        cmocka_unit_test(pruning_loses_no_way_for_a_sale_to_end),
+        cmocka_unit_test(no_random_sale_is_worse_than_the_worst_schedule),
+        cmocka_unit_test(no_random_sale_with_two_faults_is_worse_either),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
