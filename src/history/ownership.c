@@ -288,8 +288,6 @@ LockEnd ownership_end(const Checker *checker, const Entry *entry, const Closing 
         return (LockEnd){LOCK_NEVER_HAD, hold->acquired, proof};
     if (entry->is_freed || (config->is_reentered && hold->release == RELEASE_FOREIGN))
         return (LockEnd){LOCK_FREED, gone, proof};
-    if (config->is_per_host && entry->ended != NEVER)
-        return (LockEnd){LOCK_VANISHED, entry->ended, entry->order[MARK_END] + 1};
 
     bool is_shared = config->is_reentered && entry->taker == TAKER_RELEASE;
     if (hold->lost != NEVER && !is_shared && (gone < FOREVER || hold->lost <= closing->duration))

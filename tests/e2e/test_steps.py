@@ -132,3 +132,8 @@ def test_a_stall_that_no_grant_ends_counts_too():
         pytest.approx(5000, abs=50)
     stuck = virtual(lock="setnx", **keys)
     assert stuck["timing"]["stall_ms"]["max"] == pytest.approx(stuck["totals"]["duration_ms"], abs=5)
+
+
+def test_a_mutex_stays_with_its_dead_holder():
+    report = virtual(lock="local", hosts=1, stock=2, buyers=2, fault="kind=crash,hold=1")
+    assert (report["verdict"], report["steps"][-1]["state"]["holders"]) == ("stuck", [1])

@@ -2,6 +2,8 @@
 #include "sales.h"
 #include "support.h"
 
+#include "lock/own_call.h"
+
 #define TAKE "redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2])"
 #define NOW "local t = redis.call('TIME') local now = t[1] * 1000 + math.floor(t[2] / 1000) "
 #define FREE "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end"
@@ -53,6 +55,8 @@ TEST(the_same_buyers_win_at_the_same_moments)
     int runs = fewer_if_sanitized(100);
     for (size_t i = 0; i < G_N_ELEMENTS(locks); i++) {
         OwnLock own = {.scripts = {{"acquire", locks[i].acquire}, {"release", locks[i].release}}};
+        for (OwnScript which = 0; which < OWN_SCRIPT_COUNT; which++)
+            call_read(NULL, &own_call_kinds[which], &own.calls[which], NULL);
         for (size_t j = 0; j < G_N_ELEMENTS(cases); j++) {
             g_autoptr(Shop) parked = open_with(POLLS_PARKED, &own, cases[j]);
             g_autoptr(Shop) literal = open_with(POLLS_LITERAL, &own, cases[j]);
@@ -63,6 +67,8 @@ TEST(the_same_buyers_win_at_the_same_moments)
             if (different > 1 + runs / 20)
                 fail_msg("%s %s: %d of %d sales differ", locks[i].name, cases[j], different, runs);
         }
+        for (OwnScript which = 0; which < OWN_SCRIPT_COUNT; which++)
+            call_clear(&own.calls[which]);
     }
 }
 

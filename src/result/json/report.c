@@ -62,6 +62,10 @@ static void code_report(const Codec *codec, Report *report)
 
 static void append_compact(GString *text, const cJSON *value)
 {
+    if (cJSON_IsRaw(value)) {
+        g_string_append(text, value->valuestring);
+        return;
+    }
     char *compact = cJSON_PrintUnformatted(value);
     g_string_append(text, compact);
     cJSON_free(compact);
