@@ -1,10 +1,12 @@
 """Every other command, store, reader and output form, each on inputs of growing size."""
 import gzip
 import json
+import math
 import pathlib
 import random
+import re
 import tempfile
-from typing import Callable
+from typing import Callable, Iterator
 
 from measure import PROGRAM, ROOT, flashlock, heading, run, show
 
@@ -15,6 +17,16 @@ def show_growth(what: str, seconds: list[float]) -> None:
     show(f"{what} ({steps} ms)", seconds[-1] / seconds[-2], "x", at_most=15)
 
 
+def wrong_examples() -> Iterator[tuple[str, str]]:
+    """Each with the options that the manual gives it, under which a right lock passes."""
+    manual = (ROOT / "docs/own-lock.md").read_text().split("## The wrong examples")[1]
+    options = ""
+    row = r"^\| `([a-z-]+)` \|.*\| (?:`(--.*)`|the same) \|$"
+    for name, given in re.findall(row, manual, re.M):
+        options = given or options
+        yield name, options
+
+
 def studies() -> None:
     heading("compare, tune and hunt, on all cores")
     show("compare: every lock against every hazard", flashlock("compare").seconds, "s", at_most=10)
@@ -22,12 +34,15 @@ def studies() -> None:
     show("tune, 100 buyers and 20 stock", flashlock(tune).seconds, "s", at_most=2)
     show("tune, 10,000 buyers and 1,000 stock",
          flashlock(f"{tune} --buyers 10000 --stock 1000").seconds, "s", at_most=10)
-    hunts = (run(PROGRAM, "hunt", "--lock-script", lock, "--out", "-")
-             for lock in sorted((ROOT / "examples/wrong").iterdir()))
+    hunts = (run(PROGRAM, "hunt", "--lock-script", ROOT / "examples/wrong" / lock, "--out", "-",
+                 *options.split()) for lock, options in wrong_examples())
     show("hunt, the slowest find among the wrong locks", max(hunt.seconds for hunt in hunts), "s",
          at_most=2)
-    show("hunt, a million sales of queue with fenced",
-         flashlock("hunt --lock queue --update fenced --runs 1000000").seconds, "s")
+    for name in "set-lua", "watchdog", "queue":
+        hunt = flashlock(f"hunt --lock {name} --update fenced")
+        is_complete = hunt.report["complete"]
+        show(f"hunt, a complete search at depth 2 of {name} with fenced",
+             hunt.seconds if is_complete else math.inf, "s", at_most=20)
 
     heading("The same, as the job grows: the last tenfold step")
     show_growth("compare, 10 to 1,000 buyers", [
