@@ -21,7 +21,7 @@ void ownership_seen_gone(const Checker *checker, Entry *entry, Micros at);
 void ownership_leave(const Checker *checker, const Entry *entry, Micros at);
 
 /* A buyer is refused at this moment, which counts as a stall if the lock was left behind. */
-void ownership_still_refuses(Checker *checker, int32_t key, Micros at);
+void ownership_still_refuses(Checker *checker, int32_t number, Micros at);
 
 /* After the last event: finds whose lock each foreign release freed. */
 void ownership_close(Checker *checker);

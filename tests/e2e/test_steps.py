@@ -92,7 +92,8 @@ def test_tokens_are_kept_as_given_and_told_from_1():
 
 
 def test_events_of_one_moment_keep_the_checker_s_order(tmp_path):
-    flashlock("report", ROOT / "tests/released/format-1/run-one-moment.json", out=tmp_path / "r.json")
+    saved = ROOT / "tests/released/format-1/run-one-moment.json"
+    flashlock("report", saved, out=tmp_path / "r.json")
     report = json.loads((tmp_path / "r.json").read_text())
     assert [step["tone"] for step in report["steps"][2:4]] == ["warning"] * 2
     stock = 3
@@ -116,7 +117,8 @@ def test_an_acquire_that_says_yes_to_all_takes_nobody_s_lock():
 ], ids=str)
 def test_a_fault_too_short_to_cost_the_lease_is_not_blamed(faults, work, cause):
     options = [word for fault in faults for word in ("--fault", f"kind={fault}")]
-    assert virtual(*options, lock="watchdog", stock=1, buyers=2, work=work)["cause"].startswith(cause)
+    report = virtual(*options, lock="watchdog", stock=1, buyers=2, work=work)
+    assert report["cause"].startswith(cause)
 
 
 def test_a_lock_that_a_release_leaves_entered_is_a_stall():
@@ -131,7 +133,8 @@ def test_a_stall_that_no_grant_ends_counts_too():
     assert virtual(ttl="30s", wait="5s", **keys)["timing"]["stall_ms"]["max"] == \
         pytest.approx(5000, abs=50)
     stuck = virtual(lock="setnx", **keys)
-    assert stuck["timing"]["stall_ms"]["max"] == pytest.approx(stuck["totals"]["duration_ms"], abs=5)
+    assert stuck["timing"]["stall_ms"]["max"] == \
+        pytest.approx(stuck["totals"]["duration_ms"], abs=5)
 
 
 def test_a_mutex_stays_with_its_dead_holder():

@@ -15,7 +15,7 @@ char *explain_overlap(const Checker *checker, int32_t hold);
 /* Of the first key whose stock has drifted. */
 char *explain_drift(const Checker *checker);
 
-char *explain_stuck(const Checker *checker, int32_t key);
+char *explain_stuck(const Checker *checker, int32_t number);
 
 /* Whether buyers waited for a lock that was left behind, and not taken from its holder. */
 bool explain_has_stall(const Checker *checker);

@@ -43,8 +43,10 @@ static void place_release(const Checker *checker, Moment *release)
     if (!owner || !checker->config.is_exclusive || checker->config.is_reentered)
         return;
     release->place = MAX(release->place, place_of(owner->order[MARK_BEGIN]) + 2);
-    const Entry *next = owner->next ? entry_of(checker, owner->next) : NULL;
-    int64_t latest = next ? place_of(next->order[MARK_BEGIN]) - 2 : 0;
+    if (!owner->next)
+        return;
+    const Entry *next = entry_of(checker, owner->next);
+    int64_t latest = place_of(next->order[MARK_BEGIN]) - 2;
     uint32_t last_act = entry->hold.finished <= entry->ended ? entry->order[MARK_FINISH] : 0;
     if (latest > place_of(MAX(last_act, entry->order[MARK_READ])) && latest < release->place) {
         release->place = latest;

@@ -1,0 +1,10 @@
+/* The sentence for each step that concerns the stock or an order. */
+#pragma once
+
+#include "history/account/telling.h"
+
+void tell_read(const Context *context);
+void tell_write(const Context *context);
+void tell_finish(const Context *context);
+void tell_cancel(const Context *context);
+void tell_rollback(const Context *context);
