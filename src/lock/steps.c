@@ -44,7 +44,7 @@ Attempt set_nx_px(Lock *lock, G_GNUC_UNUSED Micros deadline)
         lock, COMMAND("SET", shared->key, lock->owner.text, "NX", "PX", shared->ttl_ms.text)));
 }
 
-/* A plain DEL. The GET is for the audit alone, which wants to know whose lock was deleted. */
+/* A plain DEL. The GET is for the checker alone, which wants to know whose lock was deleted. */
 Release delete_blindly(Lock *lock)
 {
     const char *key = lock->shared->key;

@@ -43,7 +43,7 @@ struct StoreType {
     /* Adds 1, and so refuses the guarded writes of all who read before. */
     StoreAnswer (*put_back)(Store *store, Task *task, int64_t *stock);
 
-    /* The final stock, for the audit. It fails the sale if the figure cannot be trusted. */
+    /* The final stock, for the checker. It fails the sale if the figure cannot be trusted. */
     StoreAnswer (*count)(Store *store, Task *supervisor, int64_t *stock);
 
     /* For a store that is not on a server: adds its state to the digest's item. */

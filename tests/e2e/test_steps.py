@@ -91,10 +91,12 @@ def test_tokens_are_kept_as_given_and_told_from_1():
     assert virtual("no-expiry")["holds"][0]["token"] is None
 
 
-def test_events_of_one_moment_keep_the_checker_s_order(tmp_path):
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_events_of_one_moment_keep_the_checker_s_order(is_saved, tmp_path):
     saved = ROOT / "tests/released/format-1/run-one-moment.json"
     flashlock("report", saved, out=tmp_path / "r.json")
-    report = json.loads((tmp_path / "r.json").read_text())
+    report = json.loads((tmp_path / "r.json").read_text()) if is_saved else \
+        virtual(lock="none", work="0ms", store="memory", stock=3, buyers=3)
     assert [step["tone"] for step in report["steps"][2:4]] == ["warning"] * 2
     stock = 3
     for step in report["steps"]:
