@@ -17,7 +17,7 @@ PAUSED = dict(buyers=2, stock=1, work="100ms", fault="kind=pause,hold=1,for=2s")
 KINDS = {
     "sale": ["run", "iphone-oversell", "--engine", "virtual"],
     "many": ["run", "--work", "0ms..1050ms", "--runs", 50, "--engine", "virtual"],
-    "grid": ["compare", "--runs", 1, "--lock", "watchdog"],
+    "grid": ["compare", "--runs", 1, "--lock", "setnx"],
     "compare": ["compare", "--vary", "lock=set-del,set-lua", "--vary", "update=atomic,fenced",
                 "--runs", 2, "--expect", "oversold=0"],
     "tune": ["tune", "--stock", 3, "--buyers", 5, "--work", "exp(100ms)", "--risk", "10%"],
@@ -138,7 +138,7 @@ def test_a_cell_that_failed_its_expectation_is_not_green(browser):
 
 
 def test_a_cell_that_is_not_complete_or_was_not_reached_says_so(browser):
-    report = report_of(*KINDS["grid"], html="page.html")
+    report = report_of("report", RELEASED / "compare-grid.json", html="page.html")
     safe = next(row for row in report["rows"] if row.get("verdict") == "safe")
     rows = [{**safe, "complete": True}, {**safe, "scenario": "b", "complete": False},
             {"scenario": "c", "vary": safe["vary"], "skipped": "it stopped", "unreached": True}]

@@ -80,6 +80,7 @@ function noFindBanner(report) {
     'Nothing found',
     `The hunt tried ${tried}, and none failed`,
     html('p.cause', meaning),
+    limits.length > 0 && html('p', 'The limits of the search:'),
     definitions(limits, 'dl.settings'),
     html('p', `Hazards tried: ${listed(hazards) || 'none'}.`),
   );
