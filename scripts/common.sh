@@ -4,13 +4,13 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 run_packages=(gcc libc6-dev make cmake pkg-config libglib2.0-dev libhiredis-dev libcjson-dev
-    liblua5.1-0-dev lua-cjson-dev lua-bitop-dev libevent-dev
+    liblua5.1-0-dev lua-cjson-dev lua-bitop-dev libevent-dev libcurl4-openssl-dev
     libboost-context-dev libcsv-dev zlib1g-dev libssl-dev redis-server)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${run_packages[@]}" time libpq-dev postgresql libzookeeper-st-dev zookeeper
     libcmocka-dev openssl python3-pytest python3-redis chromium firefox-esr
     python3-pytest-xdist python3-jsonschema dpkg-dev file groff-base zsh
-    php-cli php-redis php-illuminate-cache php-illuminate-redis)
+    php-cli php-pgsql php-redis php-illuminate-cache php-illuminate-redis)
 
 # install_packages NAME...: installs those of these Debian packages that are missing.
 install_packages() {

@@ -23,6 +23,8 @@ const MeasureRow measures[MEASURE_COUNT] = {
                                "writes stopped by fence, version or abort"},
     [TOTAL_CANCELLED_ORDERS] = {"cancelled_orders", false, "orders taken back by compensation"},
     [TOTAL_GAVE_UP] = {"gave_up", false, "purchases ended by tries or wait"},
+    [TOTAL_UNKNOWN_ORDERS] = {"unknown_orders", false,
+                              "requests to a shop with no answer, or a 5xx", .is_newer = true},
     [TOTAL_DURATION] = {"duration_ms", true, "from the start to the last buyer's end"},
     [TOTAL_LAST_ORDER] = {"last_order_ms", true, "from the start to the last order"},
     [TOTAL_LOCK_ROUND_TRIPS] = {"lock_round_trips", false, "commands sent to the lock's servers"},

@@ -28,6 +28,7 @@ typedef enum {
     TOTAL_REJECTED_WRITES,
     TOTAL_CANCELLED_ORDERS,
     TOTAL_GAVE_UP,
+    TOTAL_UNKNOWN_ORDERS,
     TOTAL_DURATION,
     TOTAL_LAST_ORDER,
     TOTAL_LOCK_ROUND_TRIPS,
@@ -48,6 +49,7 @@ typedef struct {
     const char *name; /* "oversold", "duration_ms", "wait_ms.p99" */
     bool is_time;     /* held in microseconds, reported in milliseconds */
     const char *meaning;
+    bool is_newer; /* than the first release, so a saved report may lack it */
 } MeasureRow;
 
 extern const MeasureRow measures[MEASURE_COUNT];

@@ -79,6 +79,7 @@ Tone measure_tone(Measure measure)
     case TOTAL_REJECTED_WRITES:
     case TOTAL_CANCELLED_ORDERS:
     case TOTAL_GAVE_UP:
+    case TOTAL_UNKNOWN_ORDERS:
     case TIMING_STALL_MAX:
         return TONE_WARNING;
     default:

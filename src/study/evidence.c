@@ -38,9 +38,8 @@ static char *why_untested(const Scenario *scenario, const Summary *summary)
 
 static char *why_work_is_unknown(const Batch *batch, const Summary *summary)
 {
-    bool matters = !plan_survives_any_work(batch->plan) ||
-                   (batch->judge && judge_depends_on_times(batch->judge));
-    if (!summary->open_work || !matters)
+    if (!summary->open_work || (plan_survives_any_work(batch->plan) &&
+                                !(batch->judge && judge_depends_on_times(batch->judge))))
         return NULL;
     const Measured *measured = batch->plan->scenario.work.measured;
     Micros last = measured->times[measured->point_count - 1];
@@ -83,12 +82,12 @@ static bool shows_failure(const Conclusion *found)
     return summary->verdict != VERDICT_INCONCLUSIVE && !checks_passed(found->checks);
 }
 
-Conclusion batch_conclude(const Batch *batch)
+/* Takes `summary`. */
+static Conclusion conclude(const Batch *batch, Summary *summary, const char *untested)
 {
-    Summary *summary = tally_summarise(batch->tally);
     const Scenario *scenario = &batch->plan->scenario;
     bool is_whole = summary->runs == batch->runs && !summary->cut_short;
-    g_autofree char *why = is_whole ? why_untested(scenario, summary) : NULL;
+    g_autofree char *why = is_whole ? g_strdup(untested) : NULL;
     if (why) {
         withdraw_safe(summary);
         if (batch->judge)
@@ -107,4 +106,16 @@ Conclusion batch_conclude(const Batch *batch)
     if (!shows_failure(&found))
         summary->no_answer = g_steal_pointer(&why);
     return found;
+}
+
+Conclusion batch_conclude(const Batch *batch)
+{
+    Summary *summary = tally_summarise(batch->tally);
+    g_autofree char *untested = why_untested(&batch->plan->scenario, summary);
+    return conclude(batch, summary, untested);
+}
+
+Conclusion batch_conclude_unless(const Batch *batch, const char *untested)
+{
+    return conclude(batch, tally_summarise(batch->tally), untested);
 }

@@ -13,3 +13,6 @@ typedef struct {
  * says why, and none of them counts as safe.
  */
 Conclusion batch_conclude(const Batch *batch);
+
+/* The same, where the caller knows why the sales tested nothing. `untested` is NULL if they did. */
+Conclusion batch_conclude_unless(const Batch *batch, const char *untested);

@@ -50,7 +50,7 @@ static bool is_silent(int line)
     return poll(&(struct pollfd){line, POLLIN, 0}, 1, 50) == 0;
 }
 
-static bool parks_once(void *context)
+static bool parks_once(void *context, G_GNUC_UNUSED int connection)
 {
     return atomic_exchange(&((Rig *)context)->parks, false);
 }

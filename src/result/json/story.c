@@ -156,6 +156,8 @@ static void code_outcome(const Codec *codec, Outcome *outcome)
     Codec totals = codec_enter(codec, "totals");
     for (Measure total = 0; total < TOTAL_COUNT; total++) {
         const char *name = measures[total].name;
+        if (measures[total].is_newer && !codec_has(&totals, name, true))
+            continue;
         if (measure_is_from_store(total) &&
             !codec_unless_null(&totals, name, !outcome->stock_unknown))
             outcome->stock_unknown = true;

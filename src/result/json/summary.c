@@ -56,6 +56,8 @@ Summary *code_summary(const Codec *codec, Summary *summary, bool with_bins)
 
     Codec spreads = codec_enter(codec, "summary");
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (measures[measure].is_newer && !codec_has(&spreads, measures[measure].name, true))
+            continue;
         Codec spread = codec_enter(&spreads, measures[measure].name);
         code_spread(&spread, measure, &summary->spreads[measure], with_bins);
     }

@@ -21,6 +21,7 @@ struct Process {
     pthread_t parent_thread;
     sem_t started;
     atomic_bool ended;
+    int exit_code;
     bool is_tied;
     int tie[2];
 };
@@ -63,9 +64,10 @@ static void *run_parent_thread(void *context)
     Process *process = context;
     bool spawned = spawn(process);
     sem_post(&process->started);
-    siginfo_t end;
+    siginfo_t end = {0};
     while (spawned && waitid(P_PID, process->id, &end, WEXITED | WNOWAIT) < 0 && errno == EINTR)
         continue;
+    process->exit_code = end.si_status + (end.si_code == CLD_EXITED ? 0 : 128);
     process->ended = true;
     return NULL;
 }
@@ -107,6 +109,11 @@ bool process_tie_family(Process *process, GError **error)
 bool process_has_ended(const Process *process)
 {
     return process->ended;
+}
+
+int process_exit_code(const Process *process)
+{
+    return process->exit_code;
 }
 
 void process_signal(const Process *process, int number)

@@ -23,6 +23,9 @@ bool process_tie_family(Process *process, GError **error);
 
 bool process_has_ended(const Process *process);
 
+/* Once it has ended. As in a shell, that is 128 and the signal's number if one killed it. */
+int process_exit_code(const Process *process);
+
 /* Signals the child, and those that it started. */
 void process_signal(const Process *process, int number);
 

@@ -45,6 +45,8 @@ typedef struct Request {
     int socket;
     Micros until;
     bool drop;
+    void (*function)(void *context);
+    void *context;
 } Request;
 
 static bool out_of_files(GError **error)
@@ -150,6 +152,16 @@ void proxy_free(Proxy *proxy)
     submit(proxy, &(Request){0});
     pthread_join(proxy->thread, NULL);
     free_stopped(proxy);
+}
+
+static void call_function(const Request *request)
+{
+    request->function(request->context);
+}
+
+void proxy_call(Proxy *proxy, void (*function)(void *context), void *context)
+{
+    submit(proxy, &(Request){.run = call_function, .function = function, .context = context});
 }
 
 /* ---- Clients ---- */

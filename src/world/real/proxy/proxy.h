@@ -15,9 +15,10 @@ typedef struct ProxyClient ProxyClient;
 /*
  * `sent` runs on the proxy's thread each time that a client's bytes have been passed to the server.
  * Nothing else passes until it returns. If it returns true, that connection's replies are parked.
+ * A client's connections are numbered from 1.
  */
 typedef struct {
-    bool (*sent)(void *context); /* NULL if nobody watches */
+    bool (*sent)(void *context, int connection); /* NULL if nobody watches */
     void *context;
 } ProxyWatcher;
 
@@ -28,6 +29,9 @@ void proxy_free(Proxy *proxy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proxy, proxy_free)
 
 ProxyClient *proxy_add_client(Proxy *proxy);
+
+/* Runs `function` on the proxy's thread, and waits. It may use what the watchers use. */
+void proxy_call(Proxy *proxy, void (*function)(void *context), void *context);
 
 /* ---- Two ways in. `server` is the path of a unix socket ---- */
 

@@ -28,6 +28,7 @@ typedef struct {
 struct Relay {
     GList link;
     RelayGroup *group;
+    int number;
     ProxyWatcher watcher;
     Stream commands, replies;
     redisReader *rejected; /* finds where each rejected command ends; NULL between commands */
@@ -53,7 +54,7 @@ static size_t deliver(Stream *stream, const void *bytes, size_t length)
     if (sent < 0)
         return errno == EAGAIN || errno == EINTR ? 0 : length;
     if (stream == &relay->commands && relay->watcher.sent &&
-        relay->watcher.sent(relay->watcher.context))
+        relay->watcher.sent(relay->watcher.context, relay->number))
         relay->is_parked = true;
     return (size_t)sent;
 }
@@ -169,7 +170,8 @@ static void stream_init(Stream *stream, Relay *relay, int from, int to)
 void relay_start(RelayGroup *group, int client, int server, ProxyWatcher watcher)
 {
     Relay *relay = g_new(Relay, 1);
-    *relay = (Relay){.link.data = relay, .group = group, .watcher = watcher};
+    *relay = (Relay){
+        .link.data = relay, .group = group, .number = ++group->relays_started, .watcher = watcher};
     stream_init(&relay->commands, relay, client, server);
     stream_init(&relay->replies, relay, server, client);
     g_queue_push_tail_link(&group->relays, &relay->link);

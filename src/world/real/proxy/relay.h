@@ -7,6 +7,7 @@
 typedef struct {
     struct event_base *events;
     GQueue relays;
+    int relays_started;
     Micros held_until, rejected_until;
 } RelayGroup;
 

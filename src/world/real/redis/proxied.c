@@ -11,7 +11,7 @@ void proxied_checkpoint(Node *node)
         node_fail(node, node->first_user, &node->control);
 }
 
-static bool on_sent(void *context)
+static bool on_sent(void *context, G_GNUC_UNUSED int connection)
 {
     Tap *tap = context;
     Node *node = tap->node;
