@@ -1,4 +1,4 @@
-/* Faults: which of them strike a hold that reaches a place, and what each does. */
+/* Faults: which of them strike a hold that reaches a failpoint, and what each does. */
 #include "sale/state.h"
 
 #include "world/network.h"
@@ -127,17 +127,17 @@ static void inject_chosen(Buyer *buyer, Chooser *chooser, Failpoint at)
     }
 }
 
-void faults_inject(Buyer *buyer, Failpoint place)
+void faults_inject(Buyer *buyer, Failpoint at)
 {
     Chooser *chooser = world_chooser(buyer->task);
     if (chooser && chooser->inject) {
-        inject_chosen(buyer, chooser, place);
+        inject_chosen(buyer, chooser, at);
         return;
     }
     const Scenario *scenario = buyer->sale->scenario;
     for (size_t i = 0; i < scenario->fault_count && !buyer->is_dead; i++) {
         const Fault *fault = &scenario->faults[i];
-        if (fault->at == place && is_due(buyer, fault, i) && !world_stopped(buyer->task))
+        if (fault->at == at && is_due(buyer, fault, i) && !world_stopped(buyer->task))
             inject(buyer, fault, &buyer->sale->faults[i]);
     }
 }

@@ -1,6 +1,7 @@
+/* Commands that a partition held, and that landed after their senders had given up. */
 #pragma once
 
 #include "world/network.h"
 
-/* Records what a command did when it landed after its sender had given up. `sale` is the Sale. */
-void late_command_landed(Task *task, void *sale, const LateCommand *late);
+/* Records what the command did to the lock. `context` is the Sale. */
+void late_command_landed(Task *task, void *context, const LateCommand *late);

@@ -13,13 +13,13 @@ enum {
     LONGEST_TEXT = 400,
 };
 
-typedef struct Note {
+typedef struct QueuedLine {
     TraceLine line;
-    struct Note *next;
-} Note;
+    struct QueuedLine *next;
+} QueuedLine;
 
 struct Trace {
-    _Atomic(Note *) newest;
+    _Atomic(QueuedLine *) newest;
     atomic_int_fast64_t waiting, dropped;
     atomic_bool doors_are_open;
     Task *supervisor;
@@ -40,7 +40,7 @@ struct Folding {
 
 /* ---- The queue ---- */
 
-static void leave(Task *task, TraceLine line)
+static void enqueue(Task *task, TraceLine line)
 {
     Trace *trace = task->world->trace;
     if (trace->waiting >= MOST_LINES_WAITING) {
@@ -52,9 +52,9 @@ static void leave(Task *task, TraceLine line)
     line.at = trace->doors_are_open ? task_now(task) : 0;
     line.buyer = task->buyer;
     line.is_supervisor = task->is_supervisor;
-    Note *note = g_new(Note, 1);
-    *note = (Note){line, trace->newest};
-    while (!atomic_compare_exchange_weak(&trace->newest, &note->next, note))
+    QueuedLine *queued = g_new(QueuedLine, 1);
+    *queued = (QueuedLine){line, trace->newest};
+    while (!atomic_compare_exchange_weak(&trace->newest, &queued->next, queued))
         continue;
     if (++trace->waiting % LINES_TO_WAKE_READER == 0 && !task->is_supervisor)
         task->world->driver->wake(trace->supervisor);
@@ -80,13 +80,14 @@ void trace_read(Task *supervisor, Micros until)
     if (!trace)
         return;
     GList *last_unread = trace->unread.tail;
-    for (Note *note = atomic_exchange(&trace->newest, NULL); note; note = note->next)
-        g_queue_insert_after(&trace->unread, last_unread, note);
+    for (QueuedLine *queued = atomic_exchange(&trace->newest, NULL); queued; queued = queued->next)
+        g_queue_insert_after(&trace->unread, last_unread, queued);
 
-    for (Note *note; (note = g_queue_peek_head(&trace->unread)) && note->line.at <= until;) {
-        trace->reader(trace->context, &note->line);
-        g_free(note->line.request);
-        g_free(note->line.reply);
+    for (QueuedLine *queued;
+         (queued = g_queue_peek_head(&trace->unread)) && queued->line.at <= until;) {
+        trace->reader(trace->context, &queued->line);
+        g_free(queued->line.request);
+        g_free(queued->line.reply);
         g_free(g_queue_pop_head(&trace->unread));
         trace->waiting--;
     }
@@ -110,7 +111,7 @@ static void unfold(Task *task)
 {
     Folding *folding = task->folding;
     if (folding && folding->futile_polls) {
-        leave(task, (TraceLine){.futile_polls = folding->futile_polls});
+        enqueue(task, (TraceLine){.futile_polls = folding->futile_polls});
         folding->futile_polls = 0;
     }
 }
@@ -241,15 +242,15 @@ void trace_command(Task *task, int role, const Command *command, const Reply *re
     if (role >= ROLE_LOCK && task->world->needs.lock_nodes > 1)
         g_string_printf(request, "node %d: ", role + 1);
     append_command(request, trace, command);
-    leave(task, (TraceLine){.request = g_string_free(request, FALSE),
-                            .reply = reply ? reply_text(trace, reply) : NULL});
+    enqueue(task, (TraceLine){.request = g_string_free(request, FALSE),
+                              .reply = reply ? reply_text(trace, reply) : NULL});
 }
 
 void trace_message(Task *task, const Reply *message)
 {
     if (message->type != REPLY_STOPPED)
-        leave(task, (TraceLine){.request = g_strdup("(listening)"),
-                                .reply = reply_text(task->world->trace, message)});
+        enqueue(task, (TraceLine){.request = g_strdup("(listening)"),
+                                  .reply = reply_text(task->world->trace, message)});
 }
 
 void trace_statement(Task *task, bool on_stock, const char *request, const char *reply)
@@ -257,5 +258,5 @@ void trace_statement(Task *task, bool on_stock, const char *request, const char 
     if (folds(task, g_str_hash(reply), on_stock && g_ascii_strtoll(reply, NULL, 10) > 0))
         return;
     unfold(task);
-    leave(task, (TraceLine){.request = g_strdup(request), .reply = g_strdup(reply)});
+    enqueue(task, (TraceLine){.request = g_strdup(request), .reply = g_strdup(reply)});
 }

@@ -1,4 +1,4 @@
-"""Traffic that is held, late or lost; renewal beside its holder; and crowds that are not in step."""
+"""Traffic that is held, late or lost; renewal beside its holder; and crowds out of step."""
 import pytest
 
 from harness import ROOT, flashlock, on_a_calm_machine, sale

@@ -36,8 +36,8 @@ typedef struct {
     uint64_t used_words, used_buckets[RING_BUCKETS / 64];
     Parked *buckets[RING_BUCKETS]; /* each a circular list, by phase and then by coming */
     GPtrArray *others;
-    Parked *first;       /* what parking_first last found; NULL if that may have changed */
-    GQueue disconnected; /* the fibers whose polls would all fail, and so can never be first */
+    Parked *first;      /* what parking_first last found; NULL if that may have changed */
+    GQueue unreachable; /* the fibers whose polls would all fail, and so can never be first */
 } Parking;
 
 void parking_add(Parking *parking, Parked *parked);

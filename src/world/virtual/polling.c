@@ -33,7 +33,7 @@ void polling_wake_all(World *world)
 {
     Simulator *sim = (Simulator *)world;
     wake_all_parked(sim);
-    for (GList *link = sim->polling.parking.disconnected.head; link; link = link->next) {
+    for (GList *link = sim->polling.parking.unreachable.head; link; link = link->next) {
         Fiber *fiber = link->data;
         if (fiber->state == FIBER_SLEEPING)
             fiber_wake(fiber, IO_OK);

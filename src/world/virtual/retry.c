@@ -3,14 +3,14 @@
 #include "world/virtual/scheduler.h"
 
 /* How many random sleeps to play forward in search of the poll at which a buyer gives up. */
-enum { FORESIGHT = 1024 };
+enum { LOOK_AHEAD = 1024 };
 
 /* When the buyer must be woken at the latest, so that it makes its last poll itself. */
 static Micros last_poll(const Parked *parked, const Poll *poll, Micros first_from)
 {
     int64_t most = poll->most_attempts - 1;
-    if (!distribution_is_steady(parked->retry, poll->attempts + FORESIGHT))
-        most = MIN(most, poll->attempts + FORESIGHT);
+    if (!distribution_is_steady(parked->retry, poll->attempts + LOOK_AHEAD))
+        most = MIN(most, poll->attempts + LOOK_AHEAD);
     NextPoll last = parked->next;
     parked_skip(parked, &last, first_from, most);
     return last.arrival;
@@ -46,13 +46,13 @@ static void count_skipped_polls(Fiber *fiber, Poll *poll)
 static Io sleep_out_outage(Fiber *fiber, Poll *poll)
 {
     Task *task = &fiber->task;
-    GQueue *disconnected = &simulator_of(task)->polling.parking.disconnected;
+    GQueue *unreachable = &simulator_of(task)->polling.parking.unreachable;
     Parked *parked = plan_polls(fiber, poll, 0);
     Micros until = MIN(network_unreachable_until(task), poll->give_up_at - parked->busy);
     GList link = {.data = fiber};
-    g_queue_push_tail_link(disconnected, &link);
+    g_queue_push_tail_link(unreachable, &link);
     fiber_suspend(fiber, FIBER_SLEEPING, last_poll(parked, poll, until));
-    g_queue_unlink(disconnected, &link);
+    g_queue_unlink(unreachable, &link);
     count_skipped_polls(fiber, poll);
     return world_sleep_until(task, parked->next.arrival);
 }
@@ -63,7 +63,7 @@ Io retry_skipping_futile_polls(Task *task, Poll *poll)
     Fiber *fiber = fiber_of(task);
     Polling *polling = &sim->polling;
     const AttemptRecord *attempt = &fiber->attempt;
-    Micros way = sim->messages.shortest_poll;
+    Micros way_to_server = sim->messages.shortest_poll;
     /* With no round trip and no sleep, a spin would keep the clock from ever moving. */
     if (sim->now == attempt->began && world_sleep_until(task, sim->now + 1) == IO_STOPPED)
         return IO_STOPPED;
@@ -74,11 +74,12 @@ Io retry_skipping_futile_polls(Task *task, Poll *poll)
         attempt->wake_alls_before != polling->wake_alls)
         return world_retry_literally(task, poll);
 
-    Parked *parked = plan_polls(fiber, poll, way);
+    Parked *parked = plan_polls(fiber, poll, way_to_server);
     parking_add(&polling->parking, parked);
-    bool is_patient = poll->most_attempts == UNLIMITED && poll->give_up_at >= FOREVER;
-    Micros until =
-        is_patient ? FOREVER : last_poll(parked, poll, poll->give_up_at + way - parked->busy);
+    bool never_gives_up = poll->most_attempts == UNLIMITED && poll->give_up_at >= FOREVER;
+    Micros until = never_gives_up
+                       ? FOREVER
+                       : last_poll(parked, poll, poll->give_up_at + way_to_server - parked->busy);
     fiber->is_backdated = fiber_suspend(fiber, FIBER_PARKED, until) != IO_STOPPED;
     count_skipped_polls(fiber, poll);
     return fiber->is_backdated ? IO_OK : IO_STOPPED;
