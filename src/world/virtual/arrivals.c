@@ -1,7 +1,7 @@
 #include "world/virtual/arrivals.h"
 
 /* What one poll costs a machine, in microseconds. `scripts/bench waits` holds it against Redis. */
-enum { THREAD_COST = 65, NODE_COST = 15 };
+enum { THREAD_COST = 80, NODE_COST = 15 };
 
 static int take_next_due(Arrivals *arrivals)
 {
