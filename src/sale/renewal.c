@@ -29,13 +29,13 @@ static void renew(Renewer *renewer)
     Task *task = renewer->lock.task = renewer->task;
     int32_t hold = renewer->hold;
     renewer->is_sending = true;
-    pthread_mutex_unlock(&sale->renewers.mutex);
+    mutex_unlock(&sale->renewers.mutex);
 
     Owned owned = sale->plan->lock->renew(&renewer->lock);
     if (!world_stopped(task))
         record_renewal(sale, &renewer->lock, hold, owned);
 
-    pthread_mutex_lock(&sale->renewers.mutex);
+    mutex_lock(&sale->renewers.mutex);
     renewer->is_sending = false;
     renewer->due = owned == OWNED_NO ? FOREVER : world_now(task) + sale->lock.renew;
     if (!renewer->hold)
@@ -46,26 +46,26 @@ static void renewer_main(Task *task, void *context)
 {
     Renewer *renewer = context;
     RenewerPool *pool = &renewer->sale->renewers;
-    pthread_mutex_lock(&pool->mutex);
+    mutex_lock(&pool->mutex);
     renewer->task = task;
     while (!pool->is_closing && !world_stopped(task)) {
         int32_t hold = renewer->hold;
         Micros due = hold && !renewer->is_frozen ? renewer->due : FOREVER;
         world_act_for(task, hold ? renewer->lock.buyer : 0, hold);
-        pthread_mutex_unlock(&pool->mutex);
+        mutex_unlock(&pool->mutex);
         Io woken = world_wait(task, due);
-        pthread_mutex_lock(&pool->mutex);
+        mutex_lock(&pool->mutex);
         if (woken == IO_TIMED_OUT && renewer->hold == hold && !renewer->is_frozen)
             renew(renewer);
     }
     renewer->task = NULL;
-    pthread_mutex_unlock(&pool->mutex);
+    mutex_unlock(&pool->mutex);
 }
 
 Renewer *renewal_start(Sale *sale, const Lock *lock, int32_t hold)
 {
     RenewerPool *pool = &sale->renewers;
-    pthread_mutex_lock(&pool->mutex);
+    mutex_lock(&pool->mutex);
     Renewer *renewer = pool->idle;
     bool is_new = !renewer;
     if (is_new) {
@@ -80,7 +80,7 @@ Renewer *renewal_start(Sale *sale, const Lock *lock, int32_t hold)
     renewer->due = world_now(lock->task) + sale->lock.renew;
     renewer->is_frozen = false;
     wake(renewer);
-    pthread_mutex_unlock(&pool->mutex);
+    mutex_unlock(&pool->mutex);
     if (is_new)
         world_spawn(lock->task, renewer_main, renewer);
     return renewer;
@@ -90,10 +90,10 @@ void renewal_freeze(Renewer *renewer, bool is_frozen)
 {
     if (!renewer)
         return;
-    pthread_mutex_lock(&renewer->sale->renewers.mutex);
+    mutex_lock(&renewer->sale->renewers.mutex);
     renewer->is_frozen = is_frozen;
     wake(renewer);
-    pthread_mutex_unlock(&renewer->sale->renewers.mutex);
+    mutex_unlock(&renewer->sale->renewers.mutex);
 }
 
 void renewal_stop(Renewer *renewer)
@@ -101,37 +101,36 @@ void renewal_stop(Renewer *renewer)
     if (!renewer)
         return;
     RenewerPool *pool = &renewer->sale->renewers;
-    pthread_mutex_lock(&pool->mutex);
+    mutex_lock(&pool->mutex);
     renewer->hold = 0;
     if (!renewer->is_sending)
         make_idle(pool, renewer);
     wake(renewer);
-    pthread_mutex_unlock(&pool->mutex);
+    mutex_unlock(&pool->mutex);
 }
 
 Micros renewal_next_due(Renewer *renewer)
 {
     if (!renewer)
         return FOREVER;
-    pthread_mutex_lock(&renewer->sale->renewers.mutex);
+    mutex_lock(&renewer->sale->renewers.mutex);
     Micros due = renewer->due;
-    pthread_mutex_unlock(&renewer->sale->renewers.mutex);
+    mutex_unlock(&renewer->sale->renewers.mutex);
     return due;
 }
 
 void renewers_init(RenewerPool *pool)
 {
-    *pool = (RenewerPool){0};
-    pthread_mutex_init(&pool->mutex, NULL);
+    *pool = (RenewerPool){.mutex = MUTEX_UNLOCKED};
 }
 
 void renewers_close(RenewerPool *pool)
 {
-    pthread_mutex_lock(&pool->mutex);
+    mutex_lock(&pool->mutex);
     pool->is_closing = true;
     for (const Renewer *renewer = pool->all; renewer; renewer = renewer->next)
         wake(renewer);
-    pthread_mutex_unlock(&pool->mutex);
+    mutex_unlock(&pool->mutex);
 }
 
 void renewers_clear(RenewerPool *pool)
@@ -140,5 +139,4 @@ void renewers_clear(RenewerPool *pool)
         next = pool->all->next;
         g_free(pool->all);
     }
-    pthread_mutex_destroy(&pool->mutex);
 }

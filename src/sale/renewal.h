@@ -6,14 +6,13 @@
 #pragma once
 
 #include "lock/lock.h"
-
-#include <pthread.h>
+#include "world/mutex.h"
 
 typedef struct Sale Sale;
 typedef struct Renewer Renewer;
 
 typedef struct {
-    pthread_mutex_t mutex; /* guards these, and every renewer */
+    Mutex mutex; /* guards these, and every renewer */
     Renewer *all, *idle;
     bool is_closing;
 } RenewerPool;
