@@ -9,6 +9,7 @@ extern const Subcommand command_run;
 extern const Subcommand command_compare;
 extern const Subcommand command_tune;
 extern const Subcommand command_hunt;
+extern const Subcommand command_audit;
 extern const Subcommand command_report;
 extern const Subcommand command_list;
 extern const Subcommand command_show;
@@ -22,6 +23,7 @@ const Subcommand *const commands[] = {
     &command_compare,
     &command_tune,
     &command_hunt,
+    &command_audit,
     &command_report,
     &command_list,
     &command_show,

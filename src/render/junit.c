@@ -1,4 +1,5 @@
-/* JUnit XML: a test case for each check of `run`, each combination of `compare`, and `tune`. */
+/* JUnit XML: a test case for each check of `run`, each combination of `compare`, `tune` and
+ * `audit`. */
 #include "render/text/sections.h"
 
 typedef enum { CASE_PASSED, CASE_FAILURE, CASE_ERROR, CASE_SKIPPED, CASE_RESULTS } CaseResult;
@@ -89,6 +90,12 @@ static void add_tuning(Suite *suite, const Report *report)
     add_case(suite, name, result_of(report->exit_code), tuning->headline);
 }
 
+static void add_audit(Suite *suite, const Report *report)
+{
+    const char *why = report->story->cause ? report->story->cause : report->no_answer;
+    add_case(suite, "no holder loses its lock", result_of(report->exit_code), why ? why : "");
+}
+
 char *render_junit(const Report *report)
 {
     const char *title = key_string(report->scenario, "title");
@@ -100,6 +107,8 @@ char *render_junit(const Report *report)
     add_checks(&suite, report);
     if (report->tuning)
         add_tuning(&suite, report);
+    if (report->audit)
+        add_audit(&suite, report);
     for (guint i = 0; i < report->rows->len; i++)
         add_row(&suite, &g_array_index(report->rows, Row, i));
     if (report->cut_short)

@@ -1,10 +1,8 @@
 #include "render/text/sections.h"
 
 static void (*const draw_kind[])(Writer *out, const Report *report) = {
-    [REPORT_RUN] = draw_run,
-    [REPORT_COMPARE] = draw_compare,
-    [REPORT_TUNE] = draw_tune,
-    [REPORT_HUNT] = draw_hunt,
+    [REPORT_RUN] = draw_run,   [REPORT_COMPARE] = draw_compare, [REPORT_TUNE] = draw_tune,
+    [REPORT_HUNT] = draw_hunt, [REPORT_AUDIT] = draw_audit,
 };
 
 static char *render_page(const Report *report, Style style, bool is_markdown)

@@ -5,11 +5,8 @@
 const char *const engine_names[] = {[ENGINE_REAL] = "real", [ENGINE_VIRTUAL] = "virtual", NULL};
 
 const char *const report_kind_names[] = {
-    [REPORT_RUN] = "run",
-    [REPORT_COMPARE] = "compare",
-    [REPORT_TUNE] = "tune",
-    [REPORT_HUNT] = "hunt",
-    NULL,
+    [REPORT_RUN] = "run",   [REPORT_COMPARE] = "compare", [REPORT_TUNE] = "tune",
+    [REPORT_HUNT] = "hunt", [REPORT_AUDIT] = "audit",     NULL,
 };
 
 WorkFile *work_file_new(void)
@@ -100,5 +97,6 @@ void report_free(Report *report)
     cJSON_Delete(report->given);
     tuning_free(report->tuning);
     hunt_free(report->hunt);
+    audit_free(report->audit);
     g_free(report);
 }

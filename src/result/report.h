@@ -1,6 +1,7 @@
 /* The result of a command: all that the JSON report holds, and all that any renderer may use. */
 #pragma once
 
+#include "result/audit.h"
 #include "result/hunt.h"
 #include "result/judge.h"
 #include "result/story.h"
@@ -8,7 +9,7 @@
 #include "scenario/measured/measured.h"
 
 typedef enum { ENGINE_REAL, ENGINE_VIRTUAL } Engine;
-typedef enum { REPORT_RUN, REPORT_COMPARE, REPORT_TUNE, REPORT_HUNT } ReportKind;
+typedef enum { REPORT_RUN, REPORT_COMPARE, REPORT_TUNE, REPORT_HUNT, REPORT_AUDIT } ReportKind;
 
 extern const char *const engine_names[3];     /* ends in NULL */
 extern const char *const report_kind_names[]; /* the commands; ends in NULL */
@@ -74,6 +75,9 @@ typedef struct {
 
     /* hunt: if it found a sale, `scenario`, `story` and `checks` are that sale's */
     Hunt *hunt;
+
+    /* audit: `story` has the holds that are shown, and their findings */
+    Audit *audit;
 } Report;
 
 /* With empty notes, advice and rows. The report frees all that it is given. */

@@ -18,6 +18,10 @@ const char *const finding_kind_names[FINDING_KIND_COUNT + 1] = {
     [FINDING_DUPLICATE] = "duplicate",
     [FINDING_OVERSOLD] = "oversold",
     [FINDING_DRIFT] = "drift",
+    [FINDING_LOST_UPDATE] = "lost-update",
+    [FINDING_BELOW_ZERO] = "below-zero",
+    [FINDING_UNRELEASED] = "unreleased",
+    [FINDING_NO_EXPIRY] = "no-expiry",
     [FINDING_STUCK] = "stuck",
     [FINDING_STALL] = "stall",
     [FINDING_REJECTED] = "rejected",
@@ -54,6 +58,7 @@ static void clear_step(void *step)
 static void clear_finding(void *finding)
 {
     g_free(((Finding *)finding)->text);
+    g_clear_pointer(&((Finding *)finding)->clients, g_ptr_array_unref);
 }
 
 Story *story_new(void)

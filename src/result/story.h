@@ -9,7 +9,7 @@
 #define NEVER INT64_C(-1)
 #define NO_FIGURE INT32_MIN
 
-enum { HOLDS_KEPT = 10000, FINDINGS_KEPT_OF_A_KIND = 100 };
+enum { HOLDS_KEPT = 10000, FINDINGS_KEPT_OF_A_KIND = 100, MOST_FINDING_LINES = 4 };
 
 typedef enum { RELEASE_NONE, RELEASE_OK, RELEASE_LOST, RELEASE_FOREIGN, RELEASE_ERROR } Release;
 
@@ -85,6 +85,10 @@ typedef enum {
     FINDING_REJECTED,
     FINDING_CANCELLED,
     FINDING_GAVE_UP,
+    FINDING_LOST_UPDATE, /* this and the rest are found only in a server's traffic */
+    FINDING_BELOW_ZERO,
+    FINDING_UNRELEASED,
+    FINDING_NO_EXPIRY,
     FINDING_KIND_COUNT,
 } FindingKind;
 
@@ -94,6 +98,12 @@ typedef struct {
     int32_t holds[2]; /* 0 for none */
     int32_t step;     /* the index of the step that it is about */
     char *text;       /* a sentence with no capital or full stop */
+
+    /* Only from a server's traffic. */
+    const char *key; /* interned, or NULL */
+    int32_t lines[MOST_FINDING_LINES];
+    guint line_count;
+    GPtrArray *clients; /* their addresses; or NULL */
 } Finding;
 
 typedef struct {

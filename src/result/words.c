@@ -1,5 +1,7 @@
 #include "result/words.h"
 
+#include "result/audit.h"
+
 const Words verdict_words[VERDICT_COUNT] = {
     [VERDICT_SAFE] = {"Safe", TONE_GOOD, "the stock was protected", "✓"},
     [VERDICT_INCONCLUSIVE] = {"Inconclusive", TONE_NEUTRAL, "there is no answer", "?"},
@@ -33,6 +35,10 @@ const Words finding_words[FINDING_KIND_COUNT] = {
     [FINDING_REJECTED] = FINDING("Rejected", TONE_NEUTRAL, "a late write was stopped"),
     [FINDING_CANCELLED] = FINDING("Cancelled", TONE_NEUTRAL, "an order was taken back"),
     [FINDING_GAVE_UP] = FINDING("Gave up", TONE_NEUTRAL, "buyers stopped asking for the lock"),
+    [FINDING_LOST_UPDATE] = FINDING("Lost update", TONE_BAD, "a write rested on an old read"),
+    [FINDING_BELOW_ZERO] = FINDING("Below zero", TONE_BAD, "a stock went below 0, and stayed"),
+    [FINDING_UNRELEASED] = FINDING("Unreleased", TONE_WARNING, "a hold never tried to release"),
+    [FINDING_NO_EXPIRY] = FINDING("No expiry", TONE_WARNING, "a lock was taken with no lease"),
 };
 
 const Words span_words[SPAN_KIND_COUNT] = {
@@ -144,6 +150,12 @@ cJSON *words_to_json(void)
     table = cJSON_AddObjectToObject(all, "measures");
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         add_measure(table, measure);
+    table = cJSON_AddObjectToObject(all, "audit_totals");
+    for (AuditTotal total = 0; total < AUDIT_TOTAL_COUNT; total++)
+        add_words(table, audit_total_names[total], &audit_total_words[total]);
+    table = cJSON_AddObjectToObject(all, "audit_verdicts");
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        add_capitalised(table, verdict_names[verdict], audit_verdict_meanings[verdict]);
     table = cJSON_AddObjectToObject(all, "state");
     for (int part = 0; part < STATE_PART_COUNT; part++)
         cJSON_AddStringToObject(cJSON_AddObjectToObject(table, state_part_names[part]), "title",

@@ -164,8 +164,8 @@ static bool is_stale_alone(const Stock *stock, const Attempted *read, const Stoc
            (!stock->read_line || write->figure_written == stock->figure);
 }
 
-/* Fills in the read that the write rests on, and returns whether a later write has outdated it. */
-static bool find_read(Traffic *traffic, Stock *stock, StockUpdate *write)
+/* Fills in the read that the write rests on, and whether a later write has outdated it. */
+static void find_read(Traffic *traffic, Stock *stock, StockUpdate *write, bool may_be_stale)
 {
     Attempted *read = attempts_find(&traffic->stock_reads, stock->id, write->client.id);
     bool has_read = read && read->unused > 0;
@@ -176,18 +176,20 @@ static bool find_read(Traffic *traffic, Stock *stock, StockUpdate *write)
         write->read = read->last;
         write->figure_read = read->figure;
         write->hold = read->hold;
+        write->is_stale = may_be_stale && read->last.line >= traffic->gap.line &&
+                          is_stale_alone(stock, read, write);
     }
     if (!hold)
-        return has_read && is_stale_alone(stock, read, write);
+        return;
 
-    bool is_stale = is_stale_in_hold(stock, hold, write);
+    write->is_stale = may_be_stale && hold->seen.update.read.line >= traffic->gap.line &&
+                      is_stale_in_hold(stock, hold, write);
     write->read = hold->seen.update.read;
     write->figure_read = hold->seen.update.figure_read;
     write->hold = hold->seen.number;
     hold->seen.update = *write;
-    hold->seen.is_witness |= is_stale || stock->readers.length > 1;
+    hold->seen.is_witness |= write->is_stale || stock->readers.length > 1;
     stock_forget_reader(hold);
-    return is_stale;
 }
 
 static void report_below_zero(const Traffic *traffic, const Stock *stock)
@@ -213,9 +215,8 @@ static void watch_zero(const Traffic *traffic, Stock *stock, const StockUpdate *
 static void note_write(Traffic *traffic, Stock *stock, StockUpdate write, bool may_be_stale)
 {
     const TrafficListener *listener = &traffic->options.listener;
-    bool is_stale = find_read(traffic, stock, &write) && may_be_stale && write.is_blind &&
-                    write.read.line >= traffic->gap.line;
-    if (is_stale && listener->lost_update)
+    find_read(traffic, stock, &write, may_be_stale && write.is_blind);
+    if (write.is_stale && listener->lost_update)
         listener->lost_update(listener->context, stock->name, &write, &stock->last);
     bool is_known = stock->figure != UNKNOWN_FIGURE && write.figure_written != UNKNOWN_FIGURE;
     if (is_known && write.hold && write.figure_read == stock->figure)

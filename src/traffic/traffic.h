@@ -20,6 +20,7 @@ typedef struct {
     Spot read, written;
     int64_t figure_read, figure_written; /* or UNKNOWN_FIGURE */
     bool is_blind; /* the write sets a figure, whatever the stock is by then */
+    bool is_stale; /* and the stock had changed since the read: a lost update */
     TrafficClient client;
     int64_t hold; /* its number, or 0 */
 } StockUpdate;

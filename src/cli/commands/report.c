@@ -4,14 +4,13 @@
 
 static bool check_forms(const Request *request, const Report *report, GError **error)
 {
-    bool has_tables =
-        report->kind == REPORT_RUN || report->kind == REPORT_COMPARE || report->kind == REPORT_TUNE;
+    bool has_tables = report->kind != REPORT_HUNT;
     for (size_t i = 0; i < request->given->len && !has_tables; i++) {
         const Option *option = g_array_index(request->given, Given, i).option;
         if (option->set == OPTIONS_TABLES)
-            return bad_input(error,
-                             "--%s is only for the reports of run, compare and tune; leave it out",
-                             option->name);
+            return bad_input(
+                error, "--%s is only for the reports of run, compare, tune and audit; leave it out",
+                option->name);
     }
     return true;
 }

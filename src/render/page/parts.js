@@ -110,8 +110,8 @@ function settings(report) {
     ['on lost lock', unless('on_lost_lock', 'ignore')],
     ['work', text('work')],
     ...given.filter(([key]) => key !== 'seed'),
-    ['engine', report.engine],
-    ['seed', String(report.seed ?? '')],
+    ['engine', report.command !== 'audit' && report.engine],
+    ['seed', report.command !== 'audit' && String(report.seed ?? '')],
   ];
 }
 

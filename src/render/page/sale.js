@@ -86,7 +86,7 @@ export function voteBanner({ scenario }, showAnswer) {
  * The sale's view, which also takes the keys pressed anywhere else on the page.
  * @param {SaleReport} report
  */
-function mainView(report) {
+export function mainView(report) {
   const view = new SaleView(report);
   addEventListener('keydown', (event) => {
     if (!event.composedPath().includes(view.element)) view.pressKey(event);

@@ -10,6 +10,7 @@ void draw_run(Writer *out, const Report *report);
 void draw_compare(Writer *out, const Report *report);
 void draw_tune(Writer *out, const Report *report);
 void draw_hunt(Writer *out, const Report *report);
+void draw_audit(Writer *out, const Report *report);
 
 void draw_timeline(Writer *out, const Story *story);
 void draw_grid(Writer *out, const Report *report);

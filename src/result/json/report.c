@@ -8,10 +8,8 @@
 enum { FORMAT = 1 };
 
 static void (*const code_kind[])(const Codec *codec, Report *report) = {
-    [REPORT_RUN] = code_run,
-    [REPORT_COMPARE] = code_compare,
-    [REPORT_TUNE] = code_tune,
-    [REPORT_HUNT] = code_hunt,
+    [REPORT_RUN] = code_run,   [REPORT_COMPARE] = code_compare, [REPORT_TUNE] = code_tune,
+    [REPORT_HUNT] = code_hunt, [REPORT_AUDIT] = code_audit,
 };
 
 static WorkFile *code_work_file(const Codec *outer, WorkFile *file)

@@ -98,6 +98,21 @@ static void code_hold(const Codec *codec, void *item)
     hold->spans = code_spans(codec, hold->spans);
 }
 
+static void code_evidence(const Codec *codec, Finding *finding)
+{
+    finding->key = code_key(codec, finding->key);
+    double lines[MOST_FINDING_LINES] = {0};
+    for (guint i = 0; i < finding->line_count; i++)
+        lines[i] = finding->lines[i];
+    finding->line_count =
+        codec_numbers(codec, "lines", lines, finding->line_count, MOST_FINDING_LINES, INT32_MAX);
+    for (guint i = 0; i < finding->line_count; i++)
+        finding->lines[i] = (int32_t)lines[i];
+    if (codec->is_reading)
+        finding->clients = g_ptr_array_new_with_free_func(g_free);
+    codec_texts(codec, "clients", finding->clients);
+}
+
 static void code_finding(const Codec *codec, void *item)
 {
     Finding *finding = item;
@@ -115,6 +130,8 @@ static void code_finding(const Codec *codec, void *item)
     finding->text = codec_text(codec, "text", finding->text);
     if (codec_has(codec, "step", true))
         finding->step = code_number(codec, "step", finding->step);
+    if (codec_has(codec, "lines", finding->line_count))
+        code_evidence(codec, finding);
 }
 
 static void code_stock_change(const Codec *codec, void *item)
@@ -180,17 +197,18 @@ void code_steps(const Codec *codec, const char *key, Story *story)
             codec_refuse(codec, "findings", "a list in which each step is one of the report's");
 }
 
-Story *code_story(const Codec *codec, Story *story)
+void code_verdict(const Codec *codec, Story *story)
 {
-    if (codec->is_reading)
-        story = story_new();
     story->outcome.verdict = codec_choice(codec, "verdict", story->outcome.verdict, verdict_names);
     story->cause = codec_optional_text(codec, "cause", story->cause);
     story->lease = codec_time_or(codec, "lease_ms", story->lease, 0);
     if (codec_has(codec, "lease_is_assumed", story->lease_is_assumed))
         story->lease_is_assumed = codec_flag(codec, "lease_is_assumed", story->lease_is_assumed);
     story->lock_scope = codec_choice(codec, "lock_scope", story->lock_scope, scope_names);
-    code_outcome(codec, &story->outcome);
+}
+
+void code_account(const Codec *codec, Story *story)
+{
     codec_list(codec, "findings", story->findings, code_finding);
     story->findings_omitted = codec_count(codec, "findings_omitted", story->findings_omitted);
     codec_list(codec, "strikes", story->injections, code_injection);
@@ -198,5 +216,14 @@ Story *code_story(const Codec *codec, Story *story)
     story->holds_omitted = codec_count(codec, "holds_omitted", story->holds_omitted);
     codec_list(codec, "stock_changes", story->stock_changes, code_stock_change);
     codec_list(codec, "renewals", story->renewals, code_renewal);
+}
+
+Story *code_story(const Codec *codec, Story *story)
+{
+    if (codec->is_reading)
+        story = story_new();
+    code_verdict(codec, story);
+    code_outcome(codec, &story->outcome);
+    code_account(codec, story);
     return story;
 }

@@ -31,6 +31,7 @@ static const Format formats[] = {
      "save the sheet as CSV, or unpack the archive"},
     {"packed with bzip2, xz or zstd", "\\A(BZh\\d1AY|\\xfd7zXZ|\\x28\\xb5\\x2f\\xfd)", NULL,
      "unpack it into a pipe, and read that with --work @-"},
+    {"MONITOR capture", "^[ \\t+]*\\d+\\.\\d{6} \\[\\d+ [^\"\\n]+\\] \"", read_monitor, NULL},
     {"not text (it has zero bytes), or UTF-16 with no byte-order mark", "\\x00", NULL,
      "save it as CSV in UTF-8"},
     {"JMeter XML", "\\A\\s*<[\\s\\S]*<testResults", NULL,

@@ -1,0 +1,194 @@
+#include "study/audit/events.h"
+
+#include "history/checker.h"
+
+typedef struct {
+    const GArray *holds;
+    GHashTable *numbers; /* the traffic's numbers of those holds */
+    Micros epoch;
+    GArray *events;
+    int32_t key, hold; /* whose events are being added */
+} Teller;
+
+int32_t story_number(const GArray *holds, int64_t number)
+{
+    for (guint i = 0; number && i < holds->len; i++)
+        if (g_array_index(holds, TrafficHold, i).number == number)
+            return (int32_t)i + 1;
+    return 0;
+}
+
+const char *story_key_name(const TrafficHold *hold)
+{
+    g_autofree char *printable = text_printable(hold->key);
+    g_autofree char *with_db = g_strdup_printf("%s (db %d)", printable, hold->db);
+    return g_intern_string(hold->db ? with_db : printable);
+}
+
+/* One that no line shows comes after those of the same moment. */
+static void add(Teller *teller, Spot spot, Event event)
+{
+    event.at = MAX(spot.at - teller->epoch, 0);
+    event.line = spot.line ? spot.line : INT32_MAX;
+    event.key = teller->key;
+    event.hold = teller->hold;
+    g_array_append_val(teller->events, event);
+}
+
+static int32_t figure_of(int64_t figure)
+{
+    return figure > NO_FIGURE && figure <= INT32_MAX ? (int32_t)figure : NO_FIGURE;
+}
+
+/* A read that no write followed shows no work on the stock, so it is left out. */
+static void add_update(Teller *teller, const StockUpdate *update)
+{
+    int32_t read = figure_of(update->figure_read), written = figure_of(update->figure_written);
+    bool is_sold_out = read != NO_FIGURE && read <= 0;
+    if (update->read.line && (update->written.line || is_sold_out))
+        add(teller, update->read, (Event){.kind = EVENT_READ, .stock = read, .work = NEVER});
+    if (!update->written.line)
+        return;
+    if (written != NO_FIGURE)
+        add(teller, update->written,
+            (Event){.kind = EVENT_WROTE, .stock = written, .is_blind = update->is_blind});
+    add(teller, update->written,
+        (Event){
+            .kind = EVENT_FINISHED, .ending = ENDING_ORDERED, .item = NO_FIGURE, .work = NEVER});
+}
+
+static void add_renewals(Teller *teller, const TrafficHold *hold)
+{
+    int count = MIN(hold->renewal_count, RENEWALS_REMEMBERED);
+    for (int i = 0; i < count; i++) {
+        add(teller, hold->renewals[i], (Event){.kind = EVENT_EXTENDED, .lease = hold->lease});
+        add(teller, hold->renewals[i], (Event){.kind = EVENT_RENEWAL, .answer = ANSWER_YES});
+    }
+}
+
+static bool is_told(const Teller *teller, int64_t number)
+{
+    return g_hash_table_contains(teller->numbers, &number);
+}
+
+static void add_release(Teller *teller, const TrafficHold *hold)
+{
+    Effect effect = hold->end == END_RELEASED       ? EFFECT_FREED_OWN
+                    : is_told(teller, hold->victim) ? EFFECT_FREED_ANOTHERS
+                                                    : EFFECT_NONE;
+    add(teller, hold->ended, (Event){.kind = EVENT_RELEASING});
+    add(teller, hold->ended, (Event){.kind = EVENT_REMOVAL, .effect = effect});
+    add(teller, hold->ended,
+        (Event){.kind = EVENT_RELEASED, .answer = effect == EFFECT_NONE ? ANSWER_NO : ANSWER_YES});
+}
+
+static void add_end(Teller *teller, const TrafficHold *hold)
+{
+    /* Its lock went in a way that the checker is not told of, and so not by its lease. */
+    if (hold->lost.line && !hold->has_expired && !is_told(teller, hold->taken_by))
+        add(teller, hold->lost, (Event){.kind = EVENT_EXTENDED});
+    if (hold->ended.line && !hold->never_released) {
+        add_release(teller, hold);
+        return;
+    }
+    if (hold->ended.line)
+        add(teller, hold->ended, (Event){.kind = EVENT_RENEWAL, .answer = ANSWER_NO});
+    Micros last_act = MAX(MAX(hold->granted.at, hold->ended.at),
+                          MAX(hold->update.read.at, hold->update.written.at));
+    add(teller, (Spot){.at = MAX(last_act, hold->lost.at)},
+        (Event){.kind = EVENT_ABANDONED, .ending = ENDING_UNFINISHED});
+}
+
+/* Numbers from 1, in the order in which they are first asked for. */
+static int32_t number_of(GHashTable *numbers, const char *name)
+{
+    if (!g_hash_table_contains(numbers, name))
+        g_hash_table_insert(numbers, (void *)name,
+                            GUINT_TO_POINTER(g_hash_table_size(numbers) + 1));
+    return GPOINTER_TO_INT(g_hash_table_lookup(numbers, name));
+}
+
+static void add_holds(Teller *teller, Checker *checker, Closing *closing, GPtrArray *clients)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) buyers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < teller->holds->len; i++) {
+        const TrafficHold *hold = &g_array_index(teller->holds, TrafficHold, i);
+        const char *name = story_key_name(hold);
+        if (!g_hash_table_contains(keys, name))
+            checker_add_key(checker, name);
+        int32_t buyer = number_of(buyers, hold->client.address.text);
+        if ((guint)buyer > clients->len)
+            g_ptr_array_add(clients, text_printable(hold->client.address.text));
+
+        teller->key = number_of(keys, name) - 1;
+        teller->hold = (int32_t)i + 1;
+        add(teller, hold->granted,
+            (Event){.kind = EVENT_GRANTED,
+                    .buyer = buyer,
+                    .requested = MAX(hold->requested - teller->epoch, 0),
+                    .lease = hold->lease});
+        add_renewals(teller, hold);
+        add_update(teller, &hold->update);
+        add_end(teller, hold);
+        if (hold->end == END_OPEN && !closing->stuck) {
+            closing->stuck = true;
+            closing->stuck_key = teller->key;
+        }
+    }
+    if (!teller->holds->len)
+        checker_add_key(checker, NULL);
+}
+
+static int by_time_and_line(const void *first, const void *second)
+{
+    const Event *a = first, *b = second;
+    if (a->at != b->at)
+        return a->at < b->at ? -1 : 1;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+/* The clocks of a cluster differ, so an event's time may lie before that of its own grant. */
+static void keep_after_grants(GArray *events)
+{
+    const Event *grant = NULL;
+    for (guint i = 0; i < events->len; i++) {
+        Event *event = &g_array_index(events, Event, i);
+        grant = event->kind == EVENT_GRANTED || !grant ? event : grant;
+        event->at = MAX(event->at, grant->at);
+        event->line = MAX(event->line, grant->line);
+    }
+}
+
+Story *story_of_holds(const GArray *holds, Micros epoch, Micros duration, GPtrArray *clients)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
+    CheckerConfig config = {.stock = NO_FIGURE, .is_exclusive = true, .wants_story = true};
+    for (guint i = 0; i < holds->len; i++) {
+        TrafficHold *hold = &g_array_index(holds, TrafficHold, i);
+        g_hash_table_add(numbers, &hold->number);
+        config.lease = MAX(config.lease, hold->lease);
+    }
+    g_autoptr(Checker) checker = checker_new();
+    checker_open(checker, &config);
+    Closing closing = {.stock_unknown = true, .duration = duration};
+    add_holds(&(Teller){.holds = holds, .numbers = numbers, .epoch = epoch, .events = events},
+              checker, &closing, clients);
+
+    keep_after_grants(events);
+    g_array_sort(events, by_time_and_line);
+    int32_t line = 1;
+    for (guint i = 0; i < events->len; i++) {
+        Event *event = &g_array_index(events, Event, i);
+        line = event->line = event->line == INT32_MAX ? line : MAX(line, event->line);
+        checker_add(checker, event);
+    }
+    checker_close(checker);
+    Outcome outcome = checker_outcome(checker, &closing);
+    Story *story = checker_story(checker, &closing, &outcome);
+    for (guint i = 0; i < story->steps->len; i++)
+        if (g_array_index(story->steps, Step, i).kind == STEP_LEAVE)
+            g_array_index(story->steps, Step, i).line = 0;
+    return story;
+}
