@@ -18,6 +18,8 @@ typedef enum {
     RANDOM_TIES,
     RANDOM_SEARCH,
     RANDOM_LINKS,
+    RANDOM_CART,
+    RANDOM_UNPAID,
 } RandomPurpose;
 
 #define RANDOM_STEP UINT64_C(0x9e3779b97f4a7c15)

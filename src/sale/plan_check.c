@@ -1,6 +1,7 @@
 /* Refuses the plans that cannot work, and names what would. */
 #include "sale/plan.h"
 
+#include "scenario/cart.h"
 #include "scenario/value.h"
 
 enum { MOST_REAL_BUYERS = 10000 };
@@ -40,6 +41,8 @@ static bool lock_lacks(const Plan *plan, const char *what, const char *lack, Loc
 
 static bool check_place(const Plan *plan, const Fault *fault, const char *what, GError **error)
 {
+    if (fault->at == AT_RETURN || fault->kind == FAULT_REPEAT)
+        return bad_input(error, "%s: repeats and returns cannot be simulated yet", what);
     if (fault->at == AT_MID_ACQUIRE && !lock_is(plan->lock, LOCK_TWO_STEP_ACQUIRE))
         return lock_lacks(plan, what, "has no mid-acquire", LOCK_TWO_STEP_ACQUIRE, error);
     if (fault->at == AT_MID_RELEASE && !lock_is(plan->lock, LOCK_TWO_STEP_RELEASE))
@@ -120,6 +123,9 @@ static bool check_crowd(const Plan *plan, GError **error)
 bool plan_check_combination(const Plan *plan, GError **error)
 {
     const Scenario *scenario = &plan->scenario;
+    if (!scenario_is_plain(scenario) || scenario->cart.most > 1)
+        return bad_input(error, "products, segments, cart, quantity, client_timeout, dedupe and "
+                                "unpaid cannot be simulated yet");
     if (plan->engine == ENGINE_VIRTUAL && lock_needs_real_server(plan->lock))
         return bad_input(error,
                          "lock: the %s lock runs only on a real server, and not in virtual time; "

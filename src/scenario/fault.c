@@ -7,13 +7,18 @@
 
 #define MOST_TIMES 1e6
 
-const char *const fault_kind_names[FAULT_KIND_COUNT + 1] = {
-    "pause",      "crash",      "slowdown",  "release-error", "renew-error", "forgotten-release",
-    "lost-reply", "late-reply", "partition", "disconnect",    "evict",       "restart",
-    "failover",   "clock-jump", NULL};
+const char *const fault_kind_names[FAULT_KIND_COUNT + 1] = {"pause",       "crash",
+                                                            "slowdown",    "release-error",
+                                                            "renew-error", "forgotten-release",
+                                                            "repeat",      "lost-reply",
+                                                            "late-reply",  "partition",
+                                                            "disconnect",  "evict",
+                                                            "restart",     "failover",
+                                                            "clock-jump",  NULL};
 
 const char *const failpoint_names[FAILPOINT_COUNT + 1] = {
-    "mid-acquire", "after-read", "before-write", "before-release", "mid-release", "grant", NULL};
+    "mid-acquire", "after-read", "before-write", "before-release",
+    "mid-release", "return",     "grant",        NULL};
 
 const FaultKindRow fault_kinds[FAULT_KIND_COUNT] = {
     [FAULT_PAUSE] = {{"for"}, "the buyer freezes, and so does its renewal"},
@@ -22,6 +27,7 @@ const FaultKindRow fault_kinds[FAULT_KIND_COUNT] = {
     [FAULT_RELEASE_ERROR] = {{NULL}, "the release never reaches the server"},
     [FAULT_RENEW_ERROR] = {{NULL}, "renewal ends for good, and the holder is not told"},
     [FAULT_FORGOTTEN_RELEASE] = {{NULL}, "the holder never releases, and its renewal goes on"},
+    [FAULT_REPEAT] = {{NULL}, "the request is sent again, as by a double click"},
     [FAULT_LOST_REPLY] = {{NULL}, "the server grants the lock, and the buyer sees an error"},
     [FAULT_LATE_REPLY] = {{"by"}, "the server grants the lock, and the buyer hears of it late"},
     [FAULT_PARTITION] = {{"for"}, "the buyer's lock commands are held, and delivered late"},
@@ -32,8 +38,8 @@ const FaultKindRow fault_kinds[FAULT_KIND_COUNT] = {
     [FAULT_CLOCK_JUMP] = {{"by"}, "the lock server's clock moves forward"},
 };
 
-static const char *const field_names[] = {"kind", "hold",  "chance", "at", "for",
-                                          "by",   "times", "nodes",  NULL};
+static const char *const field_names[] = {"kind", "hold",  "chance", "at",    "for",
+                                          "by",   "after", "times",  "nodes", NULL};
 
 static bool is(const char *field, const char *name)
 {
@@ -44,6 +50,8 @@ bool fault_takes(FaultKind kind, const char *field)
 {
     if (is(field, "at"))
         return kind != FAULT_LOST_REPLY && kind != FAULT_LATE_REPLY;
+    if (is(field, "after"))
+        return kind == FAULT_REPEAT;
     if (is(field, "nodes"))
         return fault_hits_server(kind);
     return is(field, "kind") || is(field, "hold") || is(field, "chance") ||
@@ -91,7 +99,7 @@ static bool read_field(const cJSON *field, Fault *fault, GError **error)
         return value_share(text, &fault->chance, error);
     if (is(name, "at"))
         return read_place(text, fault, error);
-    return value_duration(text, 1, &fault->length, error);
+    return value_duration(text, is(name, "after") ? 0 : 1, &fault->length, error);
 }
 
 static bool has(const cJSON *object, const char *field)
@@ -168,15 +176,6 @@ bool fault_from_json(const cJSON *value, Fault *fault, GError **error)
                             "{\"kind\": \"pause\", \"hold\": 3, \"for\": \"2s\"}");
 }
 
-/* cJSON may print only 15 digits, so a number that needs more is written as a string. */
-static void add_exactly(cJSON *object, const char *name, double number)
-{
-    if (g_ascii_strtod(label_printf("%.15g", number).text, NULL) == number)
-        cJSON_AddNumberToObject(object, name, number);
-    else
-        cJSON_AddStringToObject(object, name, value_number_text(number).text);
-}
-
 cJSON *fault_to_json(const Fault *fault)
 {
     cJSON *object = cJSON_CreateObject();
@@ -184,15 +183,17 @@ cJSON *fault_to_json(const Fault *fault)
     if (fault->hold)
         cJSON_AddNumberToObject(object, "hold", (double)fault->hold);
     else
-        add_exactly(object, "chance", fault->chance);
+        cJSON_AddItemToObject(object, "chance", value_exact_number(fault->chance));
     if (fault_takes(fault->kind, "at"))
         cJSON_AddStringToObject(object, "at", failpoint_names[fault->at]);
     if (fault_takes(fault->kind, "for"))
         cJSON_AddStringToObject(object, "for", duration_text(fault->length).text);
     if (fault_takes(fault->kind, "by"))
         cJSON_AddStringToObject(object, "by", duration_text(fault->length).text);
+    if (fault_takes(fault->kind, "after"))
+        cJSON_AddStringToObject(object, "after", duration_text(fault->length).text);
     if (fault_takes(fault->kind, "times"))
-        add_exactly(object, "times", fault->times);
+        cJSON_AddItemToObject(object, "times", value_exact_number(fault->times));
     if (fault_takes(fault->kind, "nodes"))
         cJSON_AddNumberToObject(object, "nodes", fault->nodes);
     return object;

@@ -10,6 +10,7 @@ typedef enum {
     FAULT_RELEASE_ERROR,
     FAULT_RENEW_ERROR,
     FAULT_FORGOTTEN_RELEASE,
+    FAULT_REPEAT,
     FAULT_LOST_REPLY,
     FAULT_LATE_REPLY,
     FAULT_PARTITION,
@@ -27,7 +28,8 @@ typedef enum {
     AT_BEFORE_WRITE,
     AT_BEFORE_RELEASE,
     AT_MID_RELEASE,
-    AT_GRANT, /* where a lost or late reply strikes; a scenario cannot name it */
+    AT_RETURN, /* where an unpaid order is cancelled; only a repeat strikes there */
+    AT_GRANT,  /* where a lost or late reply strikes; a scenario cannot name it */
     FAILPOINT_COUNT,
 } Failpoint;
 
@@ -36,7 +38,7 @@ typedef struct {
     Failpoint at;
     int64_t hold;  /* the hold that it strikes; 0 if it strikes by chance */
     double chance; /* for each hold */
-    Micros length; /* `for`, or `by` */
+    Micros length; /* `for`, `by` or `after` */
     double times;  /* of a slowdown */
     int nodes;     /* how many of the lock's servers it hits */
 } Fault;

@@ -11,6 +11,9 @@ const char *const update_names[UPDATE_COUNT + 1] = {
 static const char *const on_lost_lock_names[] = {"ignore", "compensate", "abort", NULL};
 static const char *const owner_names[] = {"unique", "shared", NULL};
 static const char *const redlock_styles[] = {"standard", "redsync", "node-redlock", NULL};
+static const char *const lock_orders[] = {"cart", "sorted", NULL};
+static const char *const dedupe_names[] = {"none", "before-lock", "in-lock", "atomic", NULL};
+static const char *const restock_names[] = {"increment", "locked", NULL};
 
 static const KeyWord no_lease[] = {{"none", 0}, {0}};
 static const KeyWord no_cut[] = {{"none", FOREVER}, {"unlimited", FOREVER}, {"off", FOREVER}, {0}};
@@ -32,7 +35,7 @@ const Key keys[] = {
      .leaves_sale_alone = true,
      .help = "what is on sale: any text, in any script"},
     {"stock", &key_count, FIELD(stock), "20", .most = 10000000,
-     .help = "how many items there are"},
+     .help = "how many items there are, of each product"},
     {"buyers", &key_count, FIELD(buyers), "100", .least = 1, .most = 1000000,
      .help = "how many buyers come; at most 10,000 on the real engine"},
     {"purchases", &key_count, FIELD(purchases), "1", .least = 1, .most = 10000000,
@@ -75,6 +78,30 @@ const Key keys[] = {
      .help = "where the stock lives"},
     {"on_lost_lock", &key_choice, FIELD(on_lost_lock), "ignore", .choices = on_lost_lock_names,
      .help = "what a buyer does about a lock that it has lost"},
+    {"products", &key_count, FIELD(products), "1", .least = 1, .most = 100000,
+     .help = "how many products there are, each with its own stock and lock"},
+    {"popularity", &key_popularity, FIELD(popularity), "even",
+     .help = "how demand is spread over the products: even, or skewed, like zipf(1.1)"},
+    {"cart", &key_range, FIELD(cart), "1", .least = 1, .most = MOST_CART_ITEMS,
+     .help = "different products in a purchase, which orders all or none: 2, or 1..3"},
+    {"quantity", &key_range, FIELD(quantity), "1", .least = 1, .most = 100,
+     .help = "units of each product in a purchase: 2, or 1..3"},
+    {"lock_order", &key_choice, FIELD(lock_order), "cart", .choices = lock_orders,
+     .help = "the order in which a cart's locks are taken"},
+    {"segments", &key_count, FIELD(segments), "1", .least = 1, .most = 1000,
+     .help = "split each product's stock over this many keys and locks"},
+    {"client_timeout", &key_duration, FIELD(client_timeout), "none", .least = 1, .words = no_cut,
+     .help = "a customer with no answer by then sends the request again, while the first goes on"},
+    {"resends", &key_count, FIELD(resends), "1", .least = 1, .most = MOST_RESENDS,
+     .help = "how often a customer does so at most"},
+    {"dedupe", &key_choice, FIELD(dedupe), "none", .choices = dedupe_names,
+     .help = "where the shop looks for a repeated request or cancellation"},
+    {"unpaid", &key_share, FIELD(unpaid), "0%",
+     .help = "the share of orders that are never paid, so that their units go back"},
+    {"return_after", &key_duration, FIELD(return_after), "1s",
+     .help = "how long after an unpaid order it is cancelled"},
+    {"restock", &key_choice, FIELD(restock), "increment", .choices = restock_names,
+     .help = "how its units go back: by one increment with no lock, or under the lock"},
     {"hosts", &key_count, FIELD(hosts), "2", .least = 1, .most = 1000000,
      .help = "application servers that the buyers are dealt across"},
     {"local_lock", &key_truth, FIELD(local_lock), "false",

@@ -36,7 +36,8 @@ struct Key {
 };
 
 extern const KeyType key_text, key_name, key_count, key_duration, key_ttl, key_choice, key_truth,
-    key_arrival, key_work, key_retry, key_preset, key_faults, key_expect;
+    key_arrival, key_work, key_retry, key_preset, key_faults, key_expect, key_range, key_share,
+    key_popularity;
 
 extern const Key keys[];
 extern const size_t key_total;

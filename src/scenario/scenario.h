@@ -27,12 +27,19 @@ typedef enum {
 typedef enum { ON_LOST_IGNORE, ON_LOST_COMPENSATE, ON_LOST_ABORT } OnLostLock;
 typedef enum { OWNER_UNIQUE, OWNER_SHARED } Owner;
 typedef enum { REDLOCK_STANDARD, REDLOCK_REDSYNC, REDLOCK_NODE } RedlockStyle;
+typedef enum { LOCK_ORDER_CART, LOCK_ORDER_SORTED } LockOrder;
+typedef enum { DEDUPE_NONE, DEDUPE_BEFORE_LOCK, DEDUPE_IN_LOCK, DEDUPE_ATOMIC } Dedupe;
+typedef enum { RESTOCK_INCREMENT, RESTOCK_LOCKED } Restock;
+
+typedef struct {
+    int64_t least, most;
+} CountRange;
 
 extern const char *const update_names[UPDATE_COUNT + 1]; /* ends in NULL */
 
 #define UNLIMITED INT64_MAX
 #define SEED_LIMIT INT64_C(1000000000000000)
-enum { MOST_NODES = 15 };
+enum { MOST_NODES = 15, MOST_CART_ITEMS = 10, MOST_RESENDS = 10 };
 enum { RENEW_OFF = 0, RENEW_AUTO = -1, RENEW_AS_LOCK_DOES = -2 };
 enum { RTT_AS_ENGINE_DOES = -1 };
 
@@ -46,7 +53,17 @@ typedef struct {
 
     char *title, *about; /* NULL if absent */
     char *product;
-    int64_t stock, buyers, purchases;
+    int64_t stock, buyers, purchases; /* the stock is that of each product */
+    int64_t products, segments;
+    double popularity; /* Zipf's exponent; 0 is even */
+    CountRange cart, quantity;
+    LockOrder lock_order;
+    Micros client_timeout; /* FOREVER if none */
+    int64_t resends;
+    Dedupe dedupe;
+    double unpaid;
+    Micros return_after;
+    Restock restock;
     double arrivals_per_second; /* 0 is at-once, unless `arrivals` has a count */
     Distribution arrivals;      /* a list of the buyers' times; those past its end come last */
     Distribution work;

@@ -113,6 +113,13 @@ Label value_number_text(double number)
     return g_ascii_strtod(text.text, NULL) == number ? text : label_printf("%.17g", number);
 }
 
+cJSON *value_exact_number(double number)
+{
+    if (g_ascii_strtod(label_printf("%.15g", number).text, NULL) == number)
+        return cJSON_CreateNumber(number);
+    return cJSON_CreateString(value_number_text(number).text);
+}
+
 char *value_list_text(const char *const *names, const char *last_joint)
 {
     GString *list = g_string_new(names[0]);

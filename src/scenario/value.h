@@ -35,6 +35,9 @@ bool value_members(const cJSON *object, const char *const *names, const char *no
 /* The shortest text that reads back as the very same number. */
 Label value_number_text(double number);
 
+/* cJSON may print only 15 digits, so a number that needs more is written as a string. */
+cJSON *value_exact_number(double number);
+
 /* "a, b or c" */
 char *value_list_text(const char *const *names, const char *last_joint);
 

@@ -142,6 +142,12 @@ static void set_any(Draft *draft, const Key *key, Random *random)
         g_string_printf(text, "%d/m", (int)any_figure(random, 1, 1000000));
     else if (key->type == &key_work || key->type == &key_retry)
         append_any_form(text, random, 0);
+    else if (key->type == &key_range)
+        g_string_printf(text, "1..%d", (int)any_figure(random, 1, key->most));
+    else if (key->type == &key_share)
+        g_string_printf(text, "%.17g", random_fraction(random));
+    else if (key->type == &key_popularity)
+        g_string_printf(text, "zipf(%.17g)", 2 * random_fraction(random));
     else if (key->type == &key_preset)
         g_string_assign(text, presets[random_below(random, 8)].name);
     else if (key->type == &key_faults)

@@ -77,6 +77,7 @@ static cJSON *faults_schema(void)
     cJSON_AddItemToObject(fields, "at", enum_of(failpoint_names, AT_GRANT));
     cJSON_AddItemToObject(fields, "for", time_schema());
     cJSON_AddItemToObject(fields, "by", time_schema());
+    cJSON_AddItemToObject(fields, "after", time_schema());
     cJSON_AddItemToObject(fields, "nodes", count_schema(1, MOST_NODES));
     merge(fields, "{'chance': {'type': ['number', 'string'], 'minimum': 0, 'maximum': 1},"
                   " 'times': {'type': ['number', 'string'], 'exclusiveMinimum': 0}}");
@@ -121,6 +122,8 @@ static cJSON *value_schema(const Option *option)
         return count_schema(option->key->least, option->key->most);
     if (type == &key_duration || type == &key_ttl)
         return time_schema();
+    if (type == &key_range || type == &key_share)
+        return literal("{'type': ['number', 'string']}");
     if (type == &key_faults)
         return faults_schema();
     if (type == &key_expect)
