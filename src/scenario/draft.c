@@ -167,6 +167,23 @@ Draft *draft_load(const char *source, GError **error)
     return g_steal_pointer(&draft);
 }
 
+Draft *draft_load_builtin(const char *name, GError **error)
+{
+    g_autoptr(GArray) builtins = builtin_list();
+    for (size_t i = 0; i < builtins->len; i++) {
+        const Builtin *builtin = &g_array_index(builtins, Builtin, i);
+        if (strcmp(name, builtin->name) != 0)
+            continue;
+        g_autoptr(Draft) draft = draft_load(NULL, NULL);
+        draft->source = g_strdup(name);
+        draft->is_builtin = true;
+        return put_document(draft, builtin->text, error) ? g_steal_pointer(&draft) : NULL;
+    }
+    error_set(error, EXIT_BAD_INPUT, "\"%s\" is not a built-in scenario; see the `list` command",
+              name);
+    return NULL;
+}
+
 /* An option's text as the value that a file would give. Lists and objects may be JSON. */
 static cJSON *option_value(const char *option, const char *text, bool may_be_json, GError **error)
 {

@@ -8,6 +8,9 @@ typedef struct Draft Draft;
 /* `source` is a file, a built-in's name, or NULL for the defaults. */
 Draft *draft_load(const char *source, GError **error);
 
+/* It opens no file, even one that bears the name. */
+Draft *draft_load_builtin(const char *name, GError **error);
+
 /* A copy shares the original's random seed, and any measured times, which are read only once. */
 Draft *draft_copy(const Draft *draft);
 void draft_free(Draft *draft);

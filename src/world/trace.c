@@ -135,7 +135,8 @@ void trace_attempt_begins(Task *task)
     if (!task->folding)
         task->folding = g_new0(Folding, 1);
     Folding *folding = task->folding;
-    folding->is_repeat = folding->is_retry;
+    /* A poll that a chooser asked for is a step of its schedule, and is shown. */
+    folding->is_repeat = folding->is_retry && !task->world->chooser;
     folding->is_retry = false;
     folding->in_attempt = true;
     folding->steps = 0;

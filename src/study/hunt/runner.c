@@ -75,8 +75,8 @@ bool runner_plan_fails(Runner *runner, const Plan *plan, Chooser *chooser)
     Outcome *outcome = &runner->outcome;
     virtual_world_refit(runner->world, &plan->needs);
     sale_steer(runner->sale, chooser);
-    *outcome =
-        sale_run(runner->sale, plan, runner->world, plan->scenario.seed, NULL, &runner->error);
+    *outcome = sale_run(runner->sale, plan, runner->world, plan->scenario.seed, runner->observer,
+                        &runner->error);
     if (runner->error || (outcome->verdict != VERDICT_CORRUPT && outcome->cut_short) ||
         outcome->verdict == VERDICT_INCONCLUSIVE)
         return false;

@@ -34,7 +34,8 @@ typedef struct {
     Sale *sale;
     Judge *judge;
     bool wants_story;
-    Plan plan; /* of the last sale, as is the outcome */
+    const Observer *observer; /* may be NULL */
+    Plan plan;                /* of the last sale, as is the outcome */
     Outcome outcome;
     GError *error;
 } Runner;

@@ -59,6 +59,14 @@ static void add_to_frontier(Frontier *frontier, int32_t node)
     g_array_append_val(frontier->nodes, node);
 }
 
+static void add_start(Explorer *explorer, const Path *path)
+{
+    int32_t node = add_node(explorer, -1, (Decision){.index = (uint16_t)path->stock});
+    for (guint i = 0; path->steps && i < path->steps->len; i++)
+        node = add_node(explorer, node, g_array_index(path->steps, Decision, i));
+    add_to_frontier(&explorer->frontiers[0][0], node);
+}
+
 static void trace_path(const Explorer *explorer, int32_t last, Path *path)
 {
     const Node *nodes = (const Node *)(void *)explorer->nodes->data;
@@ -144,12 +152,11 @@ static void visit_batch(void *context)
 static void note_find(Explorer *explorer, int index)
 {
     Search *search = explorer->search;
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Decision));
-    Path path = {.steps = steps};
-    trace_path(explorer, explorer->batch[index], &path);
+    search->path.steps = g_array_new(FALSE, FALSE, sizeof(Decision));
+    trace_path(explorer, explorer->batch[index], &search->path);
     search->found = true;
     search->verdict = explorer->visits[index].outcome.verdict;
-    search->transcript = walker_transcribe(walker_of(explorer, 0), &path);
+    search->transcript = walker_transcribe(walker_of(explorer, 0), &search->path);
 }
 
 /* In the batch's own order, so that no thread's speed can change the result. */
@@ -233,9 +240,10 @@ bool search_run(const SearchSpace *space, const SearchLimits *limits, Search *se
     explorer->arrivals = g_array_new(FALSE, FALSE, sizeof(Arrival));
     explorer->states = g_hash_table_new(NULL, NULL);
     explorer->walkers = g_new0(Walker *, MAX(limits->jobs, 1));
-    for (int64_t stock = space->least_stock; stock <= space->bounds.stock; stock++)
-        add_to_frontier(&explorer->frontiers[0][0],
-                        add_node(explorer, -1, (Decision){.index = (uint16_t)stock}));
+    if (limits->from)
+        add_start(explorer, limits->from);
+    for (int64_t stock = space->least_stock; stock <= space->bounds.stock && !limits->from; stock++)
+        add_start(explorer, &(Path){.stock = stock});
 
     *search = (Search){0};
     while (!search->found) {
@@ -253,4 +261,5 @@ bool search_run(const SearchSpace *space, const SearchLimits *limits, Search *se
 void search_clear(Search *search)
 {
     g_clear_pointer(&search->transcript.sale.schedule, g_free);
+    g_clear_pointer(&search->path.steps, g_array_unref);
 }

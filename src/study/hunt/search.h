@@ -12,6 +12,7 @@ typedef struct {
     Micros deadline; /* on the monotonic clock */
     int jobs;
     const Watcher *watcher; /* may be NULL */
+    const Path *from;       /* only the schedules that begin so are tried; NULL for all */
 
     /* For tests. */
     bool keeps_repeats; /* a plain enumeration, which knows no state again */
@@ -26,6 +27,7 @@ typedef struct {
     bool has_endless_sale; /* some schedule never ended, so it has no verdict */
     bool found;            /* then the rest is of the first schedule that failed */
     Verdict verdict;
+    Path path;
     Transcript transcript;
 } Search;
 

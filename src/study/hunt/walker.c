@@ -10,6 +10,7 @@ struct Walker {
     Runner runner;
     Plan plans[DIGEST_BUYERS + 1]; /* for each stock, with every fault that may strike */
     bool can_strike_at[FAILPOINT_COUNT];
+    const Onlooker *onlooker; /* or NULL */
 
     /* This walk. */
     const Path *path;
@@ -105,6 +106,10 @@ static void look_and_let_go(Walker *walker, Junction junction, int buyer, Failpo
     digest_end_item(&digest);
     visit->state = course_digest(&walker->course, &junction, &digest, &visit->budget);
     walker->has_let_go = true;
+    if (walker->onlooker)
+        walker->onlooker->look(
+            walker->onlooker->observer.context,
+            &(PathEnd){&walker->runner, &walker->course, junction, buyer, at, visit->options});
 
     Transcript *transcript = walker->transcript;
     while (transcript && transcript->sale.arrival_count < (size_t)transcript->sale.buyers) {
@@ -117,7 +122,7 @@ static void look_and_let_go(Walker *walker, Junction junction, int buyer, Failpo
 static bool is_forced(const Walker *walker, Micros now)
 {
     const Visit *visit = walker->visit;
-    if (visit->options->len != 1 || visit->forced->len == MOST_FORCED_STEPS)
+    if (walker->onlooker || visit->options->len != 1 || visit->forced->len == MOST_FORCED_STEPS)
         return false;
     const Decision *step = &g_array_index(visit->options, Decision, 0);
     return !step->reorders && step->at <= now + walker->course.space->bounds.resolution;
@@ -202,6 +207,12 @@ void walker_free(Walker *walker)
 {
     runner_close(&walker->runner);
     g_free(walker);
+}
+
+void walker_show(Walker *walker, const Onlooker *onlooker)
+{
+    walker->onlooker = onlooker;
+    walker->runner.observer = &onlooker->observer;
 }
 
 static void start(Walker *walker, const Path *path, Visit *visit)

@@ -29,7 +29,25 @@ void walker_free(Walker *walker);
 /* `visit` must have its arrays. False if the sale has no answer. */
 bool walker_visit(Walker *walker, const Path *path, Visit *visit, GError **error);
 
-/* A failing schedule as a scenario. */
+/* A sale that stands at the end of a path, while its chooser is asked. */
+typedef struct {
+    Runner *runner;
+    const Course *course;
+    Junction junction;
+    int buyer; /* that is at a failpoint; 0 if the question is which move comes next */
+    Failpoint at;
+    const GArray *options; /* of Decision */
+} PathEnd;
+
+typedef struct {
+    Observer observer;
+    void (*look)(void *context, const PathEnd *end); /* with the observer's context */
+} Onlooker;
+
+/* Shows it the visits that follow. They take no step in passing, so it sees every option. */
+void walker_show(Walker *walker, const Onlooker *onlooker);
+
+/* A schedule as a scenario. */
 typedef struct {
     Case sale; /* with a schedule, which is the caller's to free */
     /* When each buyer last came to the lock. If it arrived then, it would need no retries. */

@@ -55,6 +55,8 @@ typedef struct {
     GArray *journal;  /* of Changes; NULL unless they may have to be undone */
 } Db;
 
+const Db *model_db(const Model *model);
+
 static inline int64_t db_now_ms(const Db *db)
 {
     return db->now / MILLISECOND;

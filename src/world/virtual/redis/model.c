@@ -117,6 +117,11 @@ const ModelActivity *model_activity(const Model *model)
     return &model->db.activity;
 }
 
+const Db *model_db(const Model *model)
+{
+    return &model->db;
+}
+
 void model_digest(const Model *model, int server, Micros now, Digest *digest)
 {
     db_digest(&model->db, server, now, digest);

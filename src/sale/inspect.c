@@ -1,0 +1,23 @@
+#include "sale/inspect.h"
+
+#include "sale/state.h"
+
+BuyerView sale_buyer_view(const Sale *sale, int number)
+{
+    const Buyer *buyer = sale->first_buyers[number - 1];
+    if (!buyer || !buyer->hold)
+        return (BuyerView){.is_present = buyer != NULL, .stock_read = NO_FIGURE};
+    bool has_read = buyer->stock_read > 0 || buyer->saw_no_stock;
+    return (BuyerView){
+        .is_present = true,
+        .believes = buyer->release == RELEASE_NONE,
+        .hold = buyer->hold,
+        .token = buyer->lock.token,
+        .stock_read = has_read ? buyer->stock_read : NO_FIGURE,
+    };
+}
+
+void sale_stop(Sale *sale)
+{
+    world_stop(sale->supervisor);
+}

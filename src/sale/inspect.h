@@ -1,0 +1,18 @@
+/* What the buyers of a steered sale know, for a chooser that shows it to a person. */
+#pragma once
+
+#include "sale/sale.h"
+
+typedef struct {
+    bool is_present;
+    bool believes; /* that it has the lock */
+    int32_t hold;  /* 0 until it is granted the lock */
+    int64_t token;
+    int64_t stock_read; /* or NO_FIGURE */
+} BuyerView;
+
+/* While the chooser is asked. `number` is from 1 to DIGEST_BUYERS. */
+BuyerView sale_buyer_view(const Sale *sale, int number);
+
+/* Cuts the sale short, so that its outcome and its trace tell only of the past. */
+void sale_stop(Sale *sale);
