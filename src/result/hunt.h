@@ -18,7 +18,7 @@ typedef struct {
     int64_t departures;  /* faults and reorderings together */
     int64_t polls;       /* retries that the search times; later ones keep the scenario's pace */
     int64_t renewals;    /* in the longest work */
-    Micros resolution;   /* events that are closer than this come in any order */
+    Micros resolution;   /* times are rounded to this, and events half as close swap freely */
 } Bounds;
 
 typedef struct {

@@ -75,15 +75,16 @@ static void keep_find(CellSearch *cell, const SearchSpace *space, const Search *
 {
     g_auto(Runner) runner = runner_open(space);
     Case sale;
-    shrink_schedule(&runner, &search->transcript, search->verdict, &sale);
+    bool is_sturdy = shrink_schedule(&runner, &search->transcript, search->verdict, &sale);
     if (!runner_must_fail(&runner, &sale, &cell->error))
         return;
     Summary *summary = cell->row->summary;
     if (space->judge)
         fail_checks(cell->row, &runner);
-    if (runner.outcome.verdict < summary->verdict)
+    Verdict verdict = runner.outcome.verdict;
+    if (verdict < summary->verdict || (verdict == summary->verdict && !is_sturdy && !space->judge))
         return;
-    summary->verdict = runner.outcome.verdict;
+    summary->verdict = verdict;
     cJSON_Delete(cell->find);
     cell->find = scenario_to_json(&runner.plan.scenario);
 }
@@ -106,9 +107,12 @@ static void search_cell(CellSearch *cell)
     Row *row = cell->row;
     row->is_complete = true;
     g_auto(SearchSpace) space = {0};
-    for (bool goes_on = open_space(&space, cell, NULL);
-         goes_on && row->summary->verdict < VERDICT_CORRUPT;) {
-        space.least_verdict = MAX(row->summary->verdict + 1, VERDICT_AT_RISK);
+    bool goes_on = open_space(&space, cell, NULL);
+    /* A verdict that only some samples had is luck, so seek a replay that needs none. */
+    const Summary *summary = row->summary;
+    Verdict sought = summary->verdict + (summary->verdicts[summary->verdict] == summary->runs);
+    for (; goes_on && sought < VERDICT_COUNT; sought = summary->verdict + 1) {
+        space.least_verdict = MAX(sought, VERDICT_AT_RISK);
         goes_on = search_once(cell, &space);
     }
     g_auto(SearchSpace) judged = {0};

@@ -59,6 +59,12 @@ static bool continues(const Course *course, const Move *move)
     return move->kind == MOVE_LAND && move->task == course->running_task;
 }
 
+/* How late anything may be, so that events that are this close come in any order. */
+static Micros slack_of(const Course *course)
+{
+    return course->space->bounds.resolution / 2;
+}
+
 /* How far the clock may go before something else must happen. */
 typedef struct {
     Micros at;
@@ -80,22 +86,21 @@ static Horizon horizon_without(const Course *course, const Junction *junction,
         if (junction->moves[i].kind != MOVE_WAKE || windows[i].earliest < windows[i].latest)
             first_hard = MIN(first_hard, windows[i].latest);
     }
-    return (Horizon){first,
-                     first == FOREVER || first_hard > first + course->space->bounds.resolution};
+    return (Horizon){first, first == FOREVER || first_hard > first + slack_of(course)};
 }
 
 /* Offers the move at each moment of its window that is worth trying. */
 static void offer(const Course *course, Decision move, Window window, Horizon horizon,
                   GArray *options)
 {
-    Micros resolution = course->space->bounds.resolution;
-    if (window.earliest >= FOREVER || window.earliest > horizon.at + resolution)
+    Micros slack = slack_of(course);
+    if (window.earliest >= FOREVER || window.earliest > horizon.at + slack)
         return;
     move.at = MAX(move.at, window.earliest);
     g_array_append_val(options, move);
 
     Micros last = MIN(window.latest, horizon.at - ROOM_FOR_STEPS);
-    if (last > move.at + resolution && (last == window.latest || !horizon.is_soft)) {
+    if (last > move.at + slack && (last == window.latest || !horizon.is_soft)) {
         move.at = last;
         g_array_append_val(options, move);
     }

@@ -15,7 +15,7 @@ typedef enum {
     DECIDE_NO_FAULT,
 } DecisionKind;
 
-/* One answer to a chooser. */
+/* One step of a schedule: what the chooser answers. */
 typedef struct {
     Micros at;
     uint16_t index;
@@ -49,8 +49,7 @@ typedef struct {
     Micros now;
 } Junction;
 
-/* What a schedule has used of its bounds. Of two that meet in a state, the thriftier can do more.
- */
+/* What a schedule has used of its bounds, and what it has left. */
 typedef struct {
     uint8_t faults, reorderings, polls;
     int32_t time_left[DIGEST_BUYERS]; /* for work or a late reply, in units of the resolution */
@@ -69,7 +68,7 @@ static inline bool course_may_inject(const Course *course)
 /* The index of the fault that this move ends, or -1. */
 int course_fault_ended_by(const Course *course, const Move *move);
 
-/* Each appends Steps to `options`. */
+/* Each appends Decisions to `options`. */
 void options_at_junction(const Course *course, const Junction *junction, GArray *options);
 void options_at_failpoint(const Course *course, Failpoint at, Micros now, GArray *options);
 

@@ -172,13 +172,16 @@ static bool read_expect(SearchSpace *space, const cJSON *expect, GError **error)
 
 /* ---- Bounds ---- */
 
-/* Redis counts in milliseconds, and a slow network's round trips must stay visible. */
+/*
+ * A 99th of the TTL, so that its thirds, when renewals are due, are never near a rounding's edge.
+ * Redis counts in milliseconds, and a slow network's round trips must stay visible.
+ */
 static Micros resolution_for(const Scenario *scenario)
 {
-    Micros resolution = MIN(scenario->ttl / 100, 5 * MILLISECOND);
+    Micros resolution = MIN(scenario->ttl, SECOND) / 99;
     if (scenario->rtt > MILLISECOND)
-        resolution = MIN(resolution, scenario->rtt / 2);
-    return MAX(resolution, MILLISECOND);
+        resolution = MIN(resolution, scenario->rtt - 1);
+    return MAX(resolution, 2 * MILLISECOND);
 }
 
 /* Such an update goes wrong on any item. The others can go wrong only on the last. */
@@ -218,6 +221,7 @@ bool space_init(SearchSpace *space, const Scenario *scenario, const cJSON *expec
     Scenario calm = *scenario;
     calm.fault_count = 0;
     calm.schedule = NULL;
+    calm.limit = FOREVER;
     calm.expect = (cJSON *)expect;
     if (!plan_make(&space->plan, &calm, ENGINE_VIRTUAL, error) ||
         (expect && !read_expect(space, expect, error)))

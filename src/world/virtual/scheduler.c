@@ -64,8 +64,7 @@ static Connection *advance_by_choice(Simulator *sim)
     Choice choice = sim->world.stopped ? (Choice){CHOICE_LET_GO, 0}
                                        : chooser->choose(chooser, moves, count, sim->now);
     if (choice.move == CHOICE_LET_GO) {
-        sim->world.chooser = NULL;
-        world_wake(&sim->supervisor->task);
+        steering_let_go(sim);
         return NULL;
     }
     const Move *move = &moves[choice.move];

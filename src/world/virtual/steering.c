@@ -66,6 +66,18 @@ const Move *steering_moves(World *world, int *count)
     return (const Move *)(void *)sim->moves->data;
 }
 
+void steering_let_go(Simulator *sim)
+{
+    sim->world.chooser = NULL;
+    for (guint i = 0; i < sim->fibers.all->len; i++) {
+        Fiber *fiber = sim->fibers.all->pdata[i];
+        if (fiber->timer.place && sim->timers.heap[fiber->timer.place].due <= sim->now)
+            timers_set(&sim->timers, &fiber->timer, sim->now);
+    }
+    sim->arrivals.next_due = MAX(sim->arrivals.next_due, sim->now);
+    world_wake(&sim->supervisor->task);
+}
+
 /* ---- The state ---- */
 
 /*

@@ -12,4 +12,7 @@ static inline Fiber *fiber_of_move(const Simulator *sim, const Move *move)
     return sim->fibers.all->pdata[move->task - 1];
 }
 
+/* Ends the steering. All that is overdue is then due now, whenever it was due before. */
+void steering_let_go(Simulator *sim);
+
 bool steering_digest(World *world, Digest *digest);
