@@ -78,3 +78,11 @@ def test_a_clock_jump_moves_what_scripts_see_of_time():
     keys = dict(lock_script=ROOT / "tests/locks/clock-lease", stock=2, buyers=2, work="1s,0ms",
                 ttl="1m", fault="kind=clock-jump,hold=1,by=5m")
     assert sale(**keys)["verdict"] == sale(engine="virtual", **keys)["verdict"] == "corrupt"
+
+
+@pytest.mark.spinning
+def test_real_redlock_votes_split_while_a_failover_is_awaited():
+    """One node's failover frees only a lock that was won with three votes: about one in three."""
+    report = sale(lock="redlock", stock=200, buyers=20, purchases=20, work="2ms", retry="2ms",
+                  fault="kind=failover,chance=100%")
+    assert report["verdict"] == "corrupt"

@@ -2,6 +2,8 @@
 
 extern const Script world_real_redis_copy_keys_lua, world_real_redis_restore_keys_lua;
 
+#define NO_KEYS "[]"
+
 typedef struct {
     char *digest;
     int64_t expiry_ms;  /* 0 for never */
@@ -33,7 +35,7 @@ static GHashTable *key_table_new(void)
 Checkpoints *checkpoints_new(Connection *connection, const char *glob)
 {
     Checkpoints *checkpoints = g_new(Checkpoints, 1);
-    *checkpoints = (Checkpoints){connection, g_strdup(glob),  g_ref_string_new("[]"),
+    *checkpoints = (Checkpoints){connection, g_strdup(glob),  g_ref_string_new(NO_KEYS),
                                  0,          key_table_new(), key_table_new()};
     return checkpoints;
 }
@@ -114,14 +116,13 @@ char *checkpoints_before_value(const Checkpoints *checkpoints, const char *name)
     return g_strdup(state ? state->before : checkpoints->latest);
 }
 
-LinkStatus checkpoints_fail_over(Checkpoints *checkpoints, const char *copy)
+LinkStatus checkpoints_fail_over(Connection *connection, const char *glob, const char *copy)
 {
-    Connection *connection = checkpoints->connection;
     LinkStatus status = connection_ask(
         connection,
         TRANSACTION(COMMAND("CLIENT", "KILL", "TYPE", "normal"),
                     COMMAND("CLIENT", "KILL", "TYPE", "pubsub"),
-                    EVAL(&world_real_redis_restore_keys_lua, 0, checkpoints->glob, copy),
+                    EVAL(&world_real_redis_restore_keys_lua, 0, glob, copy ? copy : NO_KEYS),
                     COMMAND("SCRIPT", "FLUSH")));
     for (size_t i = 0; status == LINK_OK && i < connection->reply.length; i++) {
         const Reply *step = &connection->reply.items[i];

@@ -24,6 +24,8 @@ KeyChange checkpoints_last_change(const Checkpoints *checkpoints, const char *na
 /* The last copy from before the key got its value, or the latest if it has none. A new string. */
 char *checkpoints_before_value(const Checkpoints *checkpoints, const char *name);
 
-/* In one step: drops all other connections, puts the keys back as in `copy`, and forgets scripts.
+/*
+ * In one step: drops all other connections, puts the keys that match `glob` back as in `copy`, and
+ * forgets scripts. A copy of NULL has no keys.
  */
-LinkStatus checkpoints_fail_over(Checkpoints *checkpoints, const char *copy);
+LinkStatus checkpoints_fail_over(Connection *connection, const char *glob, const char *copy);

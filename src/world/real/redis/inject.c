@@ -19,22 +19,27 @@ static void order(Task *task, Node *node, const Command *command)
 
 void real_mark_grant(Task *holder, const char *lock_key)
 {
-    for (int i = 0; i < holder->world->needs.lock_nodes; i++) {
-        RedisSlot *slot = &real_task(holder)->slots[i];
-        pthread_mutex_lock(&slot->node->mutex);
+    RedisSlot *slot = &real_task(holder)->slots[ROLE_LOCK];
+    pthread_mutex_lock(&slot->node->mutex);
+    if (slot->node->checkpoints) {
         g_free(slot->before_grant);
         slot->before_grant = checkpoints_before_value(slot->node->checkpoints, lock_key);
-        if (holder->hold && holder->hold == holder->world->needs.last_failover)
-            slot->node->awaits_failover = false;
-        pthread_mutex_unlock(&slot->node->mutex);
     }
+    if (holder->hold && holder->hold == holder->world->needs.last_failover)
+        slot->node->awaits_failover = false;
+    pthread_mutex_unlock(&slot->node->mutex);
 }
 
-/* What clients see when a replica that never got the grant takes over. */
+/*
+ * What clients see when a replica that never got the grant takes over. A node of Redlock needs no
+ * checkpoint: it keeps only the lock's key, so it was empty before it gave its vote.
+ */
 static void fail_over(Task *holder, const RedisSlot *slot)
 {
-    if (checkpoints_fail_over(slot->node->checkpoints, slot->before_grant) == LINK_BROKEN)
-        node_fail(slot->node, holder, &slot->node->control);
+    g_auto(Connection) connection = node_connection(slot->node);
+    connection_close(&slot->node->control);
+    if (checkpoints_fail_over(&connection, "*", slot->before_grant) == LINK_BROKEN)
+        node_fail(slot->node, holder, &connection);
 }
 
 /* Valkey may read the time of day only now and then, so it is asked more than once. */

@@ -226,7 +226,7 @@ bool nodes_start(Nodes *nodes, World *world, StopSignal *stop, GError **error)
     int tasks = needs->buyers + OTHER_TASKS;
     int each = nodes->count + needs->subscribes + (needs->zookeeper_session > 0);
     if (needs->failovers) /* the proxy has two sockets for each connection */
-        each += 2 * (needs->lock_nodes + needs->subscribes);
+        each += 2 * (1 + needs->subscribes);
     if (!open_files_reserve(tasks * each + needs->postgres_pool, error))
         return false;
     for (int i = 0; i < nodes->count; i++) {

@@ -96,16 +96,13 @@ static bool reroute_tasks(Task *supervisor, Node *node, GError **error)
 void proxied_open_sale(Task *supervisor)
 {
     const WorldNeeds *needs = &supervisor->world->needs;
-    if (!needs->failovers)
+    if (!needs->failovers || needs->lock_nodes != 1)
         return;
     g_autoptr(GError) error = NULL;
-    for (int i = 0; i < needs->lock_nodes && !error; i++) {
-        RedisSlot *slot = &real_task(supervisor)->slots[i];
-        reroute_tasks(supervisor, slot->node, &error);
-        connection_close(&slot->connection); /* to be opened again through the proxy */
-    }
-    if (error)
+    RedisSlot *slot = &real_task(supervisor)->slots[ROLE_LOCK];
+    if (!reroute_tasks(supervisor, slot->node, &error))
         world_fail(supervisor, "%s", error->message);
+    connection_close(&slot->connection); /* to be opened again through the proxy */
 }
 
 void proxied_close_sale(RealWorld *world)

@@ -14,7 +14,10 @@ typedef struct {
     int has_parked;          /* an eventfd, which says that that has happened */
 } Tap;
 
-/* In a sale with a failover, tasks then reach the lock's servers through the proxy. */
+/*
+ * In a sale with a failover, tasks then reach the lock's server through the proxy. Redlock's do
+ * not: the proxy would hand its votes to every node in the same order, and they would never split.
+ */
 void proxied_open_sale(Task *supervisor);
 void proxied_close_sale(RealWorld *world);
 
