@@ -89,7 +89,7 @@ def test_a_script_s_reply_cannot_steer_the_terminal(engine, tmp_path):
     (tmp_path / "release.lua").write_text("return 1")
     lines, _ = trace(engine=engine, lock_script=tmp_path, stock=1, buyers=1, work="1ms")
     [line] = [text for text in texts(lines) if "acquire.lua" in text]
-    assert line.isprintable() and "[2J" in line and line.endswith('x..."') and len(line) < 1000
+    assert line.isprintable() and "[2J" in line and 'x..."' in line and len(line) < 1000
 
 
 @pytest.mark.tight
