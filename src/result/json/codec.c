@@ -9,9 +9,36 @@ static cJSON *member(const Codec *codec, const char *key)
     return cJSON_GetObjectItemCaseSensitive(codec->object, key);
 }
 
-static void put(const Codec *codec, const char *key, cJSON *value)
+void codec_put(const Codec *codec, const char *key, const char *json)
 {
-    cJSON_AddItemToObject(codec->object, key, value);
+    if (!codec->stream) {
+        cJSON_AddRawToObject(codec->object, key, json);
+        return;
+    }
+    stream_key(codec->stream, codec->depth, key);
+    g_string_append(codec->stream->text, json);
+}
+
+static void put_text(const Codec *codec, const char *key, const char *text)
+{
+    if (!codec->stream) {
+        cJSON_AddStringToObject(codec->object, key, text);
+        return;
+    }
+    stream_key(codec->stream, codec->depth, key);
+    json_append_string(codec->stream->text, text);
+}
+
+/* Takes `tree`. */
+static void put_tree(const Codec *codec, const char *key, cJSON *tree)
+{
+    if (!codec->stream) {
+        cJSON_AddItemToObject(codec->object, key, tree);
+        return;
+    }
+    stream_key(codec->stream, codec->depth, key);
+    json_append_tree(codec->stream->text, tree);
+    cJSON_Delete(tree);
 }
 
 static void append_path(GString *path, const Codec *codec)
@@ -42,19 +69,23 @@ bool codec_has(const Codec *codec, const char *key, bool is_there)
 bool codec_unless_null(const Codec *codec, const char *key, bool is_there)
 {
     if (!codec->is_reading && !is_there)
-        put(codec, key, cJSON_CreateNull());
+        codec_put(codec, key, "null");
     return codec_has(codec, key, is_there);
 }
 
 static Codec inside(const Codec *codec, const char *key, int index, cJSON *object)
 {
-    return (Codec){object, codec->is_reading, codec->error, codec, key, index};
+    return (Codec){object, codec->is_reading, codec->error, codec, key, .index = index};
 }
 
 Codec codec_enter(const Codec *codec, const char *key)
 {
+    if (codec->stream) {
+        stream_enter(codec->stream, codec->depth, key);
+        return (Codec){.stream = codec->stream, .depth = codec->depth + 1};
+    }
     if (!codec->is_reading && !member(codec, key))
-        put(codec, key, cJSON_CreateObject());
+        cJSON_AddObjectToObject(codec->object, key);
     if (cJSON_IsObject(member(codec, key)))
         return inside(codec, key, -1, member(codec, key));
     codec_refuse(codec, key, "an object");
@@ -82,7 +113,7 @@ int64_t codec_between(const Codec *codec, const char *key, int64_t value, int64_
 {
     if (!codec->is_reading) {
         /* As text, because cJSON rounds integers of more than 15 digits. */
-        put(codec, key, cJSON_CreateRaw(integer_text(value).text));
+        codec_put(codec, key, integer_text(value).text);
         return value;
     }
     double number = read_number(codec, key, (double)least, (double)most);
@@ -98,9 +129,11 @@ int64_t codec_count(const Codec *codec, const char *key, int64_t value)
 
 bool codec_flag(const Codec *codec, const char *key, bool value)
 {
-    if (!codec->is_reading)
-        put(codec, key, cJSON_CreateBool(value));
-    else if (!cJSON_IsBool(member(codec, key)))
+    if (!codec->is_reading) {
+        codec_put(codec, key, value ? "true" : "false");
+        return value;
+    }
+    if (!cJSON_IsBool(member(codec, key)))
         codec_refuse(codec, key, "true or false");
     return cJSON_IsTrue(member(codec, key));
 }
@@ -124,7 +157,7 @@ Micros codec_time(const Codec *codec, const char *key, Micros value)
 {
     if (codec->is_reading)
         return llround(read_number(codec, key, 0, duration_in_ms(FOREVER)) * MILLISECOND);
-    put(codec, key, cJSON_CreateRaw(codec_time_text(value).text));
+    codec_put(codec, key, codec_time_text(value).text);
     return value;
 }
 
@@ -142,7 +175,7 @@ static Label real_text(double value)
 double codec_real(const Codec *codec, const char *key, double value, double unit)
 {
     if (!codec->is_reading) {
-        put(codec, key, cJSON_CreateRaw(real_text(value / unit).text));
+        codec_put(codec, key, real_text(value / unit).text);
         return value;
     }
     double most = (double)FOREVER / unit;
@@ -158,7 +191,7 @@ double codec_share(const Codec *codec, const char *key, double value)
 int codec_choice(const Codec *codec, const char *key, int value, const char *const *names)
 {
     if (!codec->is_reading) {
-        put(codec, key, cJSON_CreateString(names[value]));
+        put_text(codec, key, names[value]);
         return value;
     }
     for (int i = 0; names[i]; i++)
@@ -172,7 +205,7 @@ int codec_choice(const Codec *codec, const char *key, int value, const char *con
 char *codec_text(const Codec *codec, const char *key, char *value)
 {
     if (!codec->is_reading) {
-        put(codec, key, cJSON_CreateString(value ? value : ""));
+        put_text(codec, key, value ? value : "");
         return value;
     }
     const char *text = cJSON_GetStringValue(member(codec, key));
@@ -192,7 +225,7 @@ cJSON *codec_tree(const Codec *codec, const char *key, cJSON *object)
         return NULL;
     if (codec->is_reading)
         return cJSON_Duplicate(codec_enter(codec, key).object, true);
-    put(codec, key, cJSON_Duplicate(object, true));
+    put_tree(codec, key, cJSON_Duplicate(object, true));
     return object;
 }
 
@@ -206,13 +239,40 @@ static cJSON *first_item(const Codec *codec, const char *key)
     return NULL;
 }
 
+/* The array, or NULL if it goes into a stream. */
+static cJSON *begin_list(const Codec *codec, const char *key)
+{
+    if (!codec->stream)
+        return cJSON_AddArrayToObject(codec->object, key);
+    codec_put(codec, key, "[");
+    return NULL;
+}
+
+static void put_item(const Codec *codec, cJSON *array, guint index, const char *json)
+{
+    if (!codec->stream) {
+        cJSON_AddItemToArray(array, cJSON_CreateRaw(json));
+        return;
+    }
+    if (index > 0)
+        g_string_append_c(codec->stream->text, ',');
+    g_string_append(codec->stream->text, json);
+}
+
+static void end_list(const Codec *codec)
+{
+    if (codec->stream)
+        g_string_append_c(codec->stream->text, ']');
+}
+
 guint codec_numbers(const Codec *codec, const char *key, double *numbers, guint count, guint room,
                     double most)
 {
     if (!codec->is_reading) {
-        cJSON *array = cJSON_AddArrayToObject(codec->object, key);
+        cJSON *array = begin_list(codec, key);
         for (guint i = 0; i < count; i++)
-            cJSON_AddItemToArray(array, cJSON_CreateRaw(real_text(numbers[i]).text));
+            put_item(codec, array, i, real_text(numbers[i]).text);
+        end_list(codec);
         return count;
     }
     count = 0;
@@ -227,9 +287,10 @@ guint codec_numbers(const Codec *codec, const char *key, double *numbers, guint 
 void codec_texts(const Codec *codec, const char *key, GPtrArray *texts)
 {
     if (!codec->is_reading) {
-        cJSON *array = cJSON_AddArrayToObject(codec->object, key);
+        cJSON *array = cJSON_CreateArray();
         for (guint i = 0; i < texts->len; i++)
             cJSON_AddItemToArray(array, cJSON_CreateString(texts->pdata[i]));
+        put_tree(codec, key, array);
         return;
     }
     for (const cJSON *item = first_item(codec, key); item; item = item->next) {
@@ -240,31 +301,36 @@ void codec_texts(const Codec *codec, const char *key, GPtrArray *texts)
     }
 }
 
-static void code_item_at(const Codec *codec, const char *key, GArray *list, guint index,
-                         cJSON *object, ItemCoder *code_item)
+static void *item_at(GArray *list, guint index)
 {
-    Codec inner = inside(codec, key, (int)index, object);
-    code_item(&inner, list->data + (size_t)index * g_array_get_element_size(list));
+    return list->data + (size_t)index * g_array_get_element_size(list);
+}
+
+static void write_list(const Codec *codec, const char *key, GArray *list, ItemCoder *code_item)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    JsonStream stream = {.text = text};
+    cJSON *array = begin_list(codec, key);
+    for (guint i = 0; i < list->len; i++) {
+        g_string_assign(text, "{");
+        code_item(&(Codec){.stream = &stream}, item_at(list, i));
+        stream_close(&stream, 0);
+        put_item(codec, array, i, g_string_append_c(text, '}')->str);
+    }
+    end_list(codec);
 }
 
 void codec_list(const Codec *codec, const char *key, GArray *list, ItemCoder *code_item)
 {
     if (!codec->is_reading) {
-        cJSON *array = cJSON_AddArrayToObject(codec->object, key);
-        for (guint i = 0; i < list->len; i++) {
-            g_autoptr(cJSON) object = cJSON_CreateObject();
-            code_item_at(codec, key, list, i, object, code_item);
-            /* As text, an item takes a tenth of the memory. */
-            char *text = cJSON_PrintUnformatted(object);
-            cJSON_AddItemToArray(array, cJSON_CreateRaw(text));
-            cJSON_free(text);
-        }
+        write_list(codec, key, list, code_item);
         return;
     }
     for (cJSON *item = first_item(codec, key); item && !*codec->error; item = item->next) {
         if (!cJSON_IsObject(item))
             codec_refuse(codec, key, "a list of objects");
         g_array_set_size(list, list->len + 1);
-        code_item_at(codec, key, list, list->len - 1, item, code_item);
+        Codec inner = inside(codec, key, (int)list->len - 1, item);
+        code_item(&inner, item_at(list, list->len - 1));
     }
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/duration.h"
+#include "result/json/stream.h"
 
 #include <cJSON.h>
 
@@ -20,7 +21,13 @@ typedef struct Codec {
     const struct Codec *parent;
     const char *key;
     int index;
+    /* An item of a list is written as text. It has no `object`, and must be written in order. */
+    JsonStream *stream;
+    int depth;
 } Codec;
+
+/* Only for writing: adds a value that is JSON already. */
+void codec_put(const Codec *codec, const char *key, const char *json);
 
 /* For what may be left out: in writing, `is_there`; in reading, whether the key is and not null. */
 bool codec_has(const Codec *codec, const char *key, bool is_there);

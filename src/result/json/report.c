@@ -58,31 +58,19 @@ static void code_report(const Codec *codec, Report *report)
     code_kind[report->kind](codec, report);
 }
 
-static void append_compact(GString *text, const cJSON *value)
-{
-    if (cJSON_IsRaw(value)) {
-        g_string_append(text, value->valuestring);
-        return;
-    }
-    char *compact = cJSON_PrintUnformatted(value);
-    g_string_append(text, compact);
-    cJSON_free(compact);
-}
-
-/* The report's members, and theirs, each get a line: so each hold is one line, for grep and diff.
- */
+/* The report's members, and theirs, each get a line. So a hold is one line, for grep and diff. */
 static void append_value(GString *text, const cJSON *value, int depth)
 {
     if (depth == 2 || !value->child) {
-        append_compact(text, value);
+        json_append_tree(text, value);
         return;
     }
     bool is_object = cJSON_IsObject(value);
     g_string_append_c(text, is_object ? '{' : '[');
     for (const cJSON *item = value->child; item; item = item->next) {
-        g_string_append_printf(text, "\n%*s", 2 * (depth + 1), "");
+        g_string_append(text, depth ? "\n    " : "\n  ");
         if (is_object) {
-            append_compact(text, &(cJSON){.type = cJSON_String, .valuestring = item->string});
+            json_append_string(text, item->string);
             g_string_append(text, ": ");
         }
         append_value(text, item, depth + 1);
@@ -93,11 +81,9 @@ static void append_value(GString *text, const cJSON *value, int depth)
 
 char *json_to_lines(const cJSON *object)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    GString *text = g_string_new(NULL);
     append_value(text, object, 0);
-    g_string_append_c(text, '\n');
-    /* A file's name or a server's message may be in any encoding. */
-    return g_utf8_make_valid(text->str, (gssize)text->len);
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }
 
 char *report_to_json(const Report *report)

@@ -24,7 +24,7 @@ static void write_spans(const Codec *codec, const GArray *spans)
         for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
             g_string_append(text, parts[part]);
     }
-    cJSON_AddRawToObject(codec->object, "spans", g_string_append_c(text, ']')->str);
+    codec_put(codec, "spans", g_string_append_c(text, ']')->str);
 }
 
 static bool read_span(const cJSON *item, Span *span)
