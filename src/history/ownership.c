@@ -156,7 +156,9 @@ void ownership_leave(const Checker *checker, const Entry *entry, Micros at)
     KeyState *key = key_state(checker, entry->key);
     if (!entry->is_granted)
         return;
-    key->last_left = entry->hold.n;
+    /* A hold whose lock has gone to another must not take the blame for what that one left. */
+    if (entry->hold.n == key->latest_grant || !key->last_left || checker->config.is_per_host)
+        key->last_left = entry->hold.n;
     key->refusal_is_news = true;
     if (entry->hold.n == key->latest_grant)
         key->lock.stalled_since = at;
@@ -171,6 +173,18 @@ void ownership_still_refuses(Checker *checker, int32_t number, Micros at)
     LockEnd end = ownership_end(checker, left, &(Closing){.duration = at});
     Micros until = checker->config.lock_is_opaque ? at : MIN(at, end.at);
     checker->longest_open_stall = MAX(checker->longest_open_stall, until - key->lock.stalled_since);
+}
+
+void ownership_count_last_stalls(Checker *checker)
+{
+    for (int32_t number = 0; number < (int32_t)checker->keys->len; number++) {
+        const KeyState *key = key_state(checker, number);
+        if (key->lock.stalled_since == NEVER || !key->lock.gave_up_on_holder)
+            continue;
+        const Entry *left = entry_of(checker, key->last_left);
+        if (left->hold.lease_end != NEVER && left->gone == NEVER)
+            ownership_still_refuses(checker, number, left->hold.lease_end);
+    }
 }
 
 /* The grant that shows that this hold's lock was gone, or NULL. */

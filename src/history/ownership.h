@@ -23,6 +23,9 @@ void ownership_leave(const Checker *checker, const Entry *entry, Micros at);
 /* A buyer is refused at this moment, which counts as a stall if the lock was left behind. */
 void ownership_still_refuses(Checker *checker, int32_t number, Micros at);
 
+/* A stall does not end because the buyers gave up. It lasts until the lease runs out. */
+void ownership_count_last_stalls(Checker *checker);
+
 /* After the last event: finds whose lock each foreign release freed. */
 void ownership_close(Checker *checker);
 

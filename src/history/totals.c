@@ -171,6 +171,8 @@ Outcome checker_outcome(Checker *checker, const Closing *closing)
 {
     if (closing->stuck)
         ownership_still_refuses(checker, closing->stuck_key, closing->duration);
+    else
+        ownership_count_last_stalls(checker);
     Outcome outcome = {
         .seed = closing->seed,
         .cut_short = closing->cut_short,

@@ -45,9 +45,11 @@ static char *why_work_is_unknown(const Batch *batch, const Summary *summary)
     Micros last = measured->times[measured->point_count - 1];
     double share = (double)measured_above(measured, last) / (double)measured->count;
     return g_strdup_printf("%s of the measured times are above %s, and the file does not say how "
-                           "far. Measure again with larger buckets, or give the timeout that "
-                           "your application enforces",
-                           percent_text(share).text, duration_words(last).text);
+                           "far. Measure again with larger buckets%s",
+                           percent_text(share).text, duration_words(last).text,
+                           batch->plan->scenario.timeout < FOREVER
+                               ? ""
+                               : ", or give the timeout that your application enforces");
 }
 
 static void withdraw_safe(Summary *summary)

@@ -123,17 +123,35 @@ def test_a_fault_too_short_to_cost_the_lease_is_not_blamed(faults, work, cause):
     assert report["cause"].startswith(cause)
 
 
+@pytest.mark.parametrize("keys, cause", [
+    (dict(lock="watchdog", work="3s", fault="kind=late-reply,hold=1,by=700ms"),
+     "Hold 1 heard of its grant 700 ms late, so it did not renew its 1,000 ms lease in time"),
+    (dict(work="600ms", fault="kind=pause,hold=1,for=500ms"),
+     "Hold 1 worked 600 ms and was paused for 500 ms on a 1,000 ms lease"),
+    (dict(work="600ms", fault="kind=late-reply,hold=1,by=700ms"),
+     "Hold 1 worked 600 ms and heard of its grant 700 ms late"),
+    (dict(lock="setnx-expire", work="3s", stock=3, buyers=4,
+          fault=["kind=forgotten-release,hold=1", "kind=lost-reply,hold=2"]),
+     "Hold 2 never heard of its grant"),
+    (dict(lock="setnx", buyers=1, work="1ms", fault="kind=crash,hold=1"),
+     "Hold 1 crashed at 0.4 ms, but no buyer asked for the lock after that"),
+], ids=["late renewal", "pause and work", "late reply and work", "who jammed it", "nobody came"])
+def test_the_cause_is_the_whole_cause(keys, cause):
+    assert virtual(**{"stock": 1, "buyers": 2, **keys})["cause"].startswith(cause)
+
+
 def test_a_lock_that_a_release_leaves_entered_is_a_stall():
     report = virtual(like="redisson", stock=5, buyers=5, work="50ms",
                      fault="kind=lost-reply,hold=1")
     assert report["timing"]["stall_ms"]["max"] == pytest.approx(30000, abs=100)
-    assert "released only one of its buyer's entries" in report["cause"]
+    assert "entered the lock twice, but released it only once" in report["cause"]
 
 
 def test_a_stall_that_no_grant_ends_counts_too():
     keys = {"stock": 2, "buyers": 2, "work": "10ms", "fault": "kind=crash,hold=1"}
-    assert virtual(ttl="30s", wait="5s", **keys)["timing"]["stall_ms"]["max"] == \
-        pytest.approx(5000, abs=50)
+    for giving_up in ({"wait": "5s"}, {"tries": 2}):
+        assert virtual(ttl="30s", **giving_up, **keys)["timing"]["stall_ms"]["max"] == \
+            pytest.approx(30000, abs=1)
     stuck = virtual(lock="setnx", **keys)
     assert stuck["timing"]["stall_ms"]["max"] == \
         pytest.approx(stuck["totals"]["duration_ms"], abs=5)

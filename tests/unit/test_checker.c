@@ -371,7 +371,7 @@ TEST(times_are_ranked_and_a_stall_is_measured)
     sell("1 granted; 2 granted; 1 crashes; 2 frees ok; at 9000; 3 granted", 2);
     assert_int_equal(outcome.values[TIMING_STALL_MAX], 0);
     sell("1 granted; 1 crashes; at 300; 0 gives-up; at 400; 0 leaves", 2);
-    assert_int_equal(outcome.values[TIMING_STALL_MAX], 300 * MILLISECOND);
+    assert_int_equal(outcome.values[TIMING_STALL_MAX], SECOND);
     sell("1 granted; 1 crashes; at 5000; 0 gives-up", 2);
     assert_int_equal(outcome.values[TIMING_STALL_MAX], SECOND);
 }

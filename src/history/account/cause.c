@@ -133,9 +133,13 @@ static char *harmless_trouble(const Checker *checker)
         return explain_stall(checker);
     for (int32_t number = 0; number < (int32_t)checker->keys->len; number++) {
         const KeyState *key = key_state(checker, number);
-        if (key->lock.stalled_since == NEVER || !key->lock.refused_since_end)
+        if (key->lock.stalled_since == NEVER)
             continue;
         g_autofree char *how = explain_leaving(checker, key->last_left);
+        if (!key->lock.refused_since_end)
+            return g_strdup_printf("%s, but no buyer asked for the lock after that, so this sale "
+                                   "does not show whether it would come free",
+                                   how);
         return g_strdup_printf("%s, and the lock that it left turned away all who came after", how);
     }
     for (guint i = 0; i < checker->faults->len; i++) {

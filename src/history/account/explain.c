@@ -68,7 +68,7 @@ static const char *how_left(const Checker *checker, const Entry *entry)
 {
     const Detail *crash = fault_on(checker, entry->hold.n, FAULT_CRASH);
     if (entry->removal == EFFECT_UNNESTED)
-        return "released only one of its buyer's entries to the lock";
+        return "had entered the lock twice, but released it only once,";
     if (entry->removal == EFFECT_MISSED)
         return "ran a release that freed nothing";
     if (entry->hold.ending == ENDING_UNHEARD)

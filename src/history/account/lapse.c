@@ -52,14 +52,31 @@ static const Detail *decisive(const Checker *checker, const Entry *entry, FaultK
                                                                                          : NULL;
 }
 
+/* "worked 600 ms and ", if the fault alone was shorter than the lease; or else nothing. */
+static Label work_beside(const Checker *checker, const Entry *entry, const Detail *fault)
+{
+    bool counts = fault->length < entry->lease && entry->hold.work > 0 &&
+                  !renewal_keeps_up(&checker->config, entry->lease);
+    return counts ? label_printf("worked %s and ", MS(entry->hold.work)) : (Label){0};
+}
+
+/* The late reply, if it put the first renewal off until the lease had run out; or else NULL. */
+static const Detail *delayed_renewal(const Checker *checker, const Entry *entry)
+{
+    const Detail *late = fault_on(checker, entry->hold.n, FAULT_LATE_REPLY);
+    const CheckerConfig *config = &checker->config;
+    return late && late->length + config->renew + config->rtt >= entry->lease ? late : NULL;
+}
+
 static char *why_paused(const Checker *checker, const Entry *entry, const Detail *pause)
 {
-    return g_strdup_printf(
-        "hold %d was paused for %s%s on a %s lease%s", entry->hold.n, MS(pause->length),
-        pause->place == AT_MID_RELEASE    ? ", between its GET and its DEL,"
-        : pause->place == AT_BEFORE_WRITE ? ", just before its write,"
-                                          : "",
-        MS(entry->lease), checker->config.renew ? ", and its renewal froze with it" : "");
+    return g_strdup_printf("hold %d %swas paused for %s%s on a %s lease%s", entry->hold.n,
+                           work_beside(checker, entry, pause).text, MS(pause->length),
+                           pause->place == AT_MID_RELEASE    ? ", between its GET and its DEL,"
+                           : pause->place == AT_BEFORE_WRITE ? ", just before its write,"
+                                                             : "",
+                           MS(entry->lease),
+                           checker->config.renew ? ", and its renewal froze with it" : "");
 }
 
 /* NULL unless a fault explains it. One that struck, but cannot have cost the lease, does not. */
@@ -76,9 +93,14 @@ static char *why_faulted(const Checker *checker, const Entry *entry)
     if (fault && (!checker->config.renewals_are_unseen || fault->length >= entry->lease / 2 ||
                   decisive(checker, entry, FAULT_PAUSE)))
         return why_paused(checker, entry, fault);
+    if (renews && checker->config.renew && (fault = delayed_renewal(checker, entry)))
+        return g_strdup_printf(
+            "hold %d heard of its grant %s late, so it did not renew its %s lease in time", hold->n,
+            MS(fault->length), MS(entry->lease));
     if ((fault = decisive(checker, entry, FAULT_LATE_REPLY)))
-        return g_strdup_printf("hold %d heard of its grant %s late, on a %s lease", hold->n,
-                               MS(fault->length), MS(entry->lease));
+        return g_strdup_printf("hold %d %sheard of its grant %s late, on a %s lease", hold->n,
+                               work_beside(checker, entry, fault).text, MS(fault->length),
+                               MS(entry->lease));
     if (no_renewal)
         return g_strdup_printf("hold %d's renewal stopped at %s, and it worked %s on a %s lease",
                                hold->n, MS(no_renewal->at), MS(hold->work), MS(entry->lease));
@@ -121,8 +143,9 @@ static char *why_overran(const Checker *checker, const Entry *entry)
                                "took %s%s",
                                hold->n, MS(lease), MS(work), MS(held),
                                config->renew ? ", with no renewal in time" : "");
-    return g_strdup_printf("hold %d worked %s, and with its round trips held for %s, on a %s lease",
-                           hold->n, MS(work), MS(held), MS(lease));
+    return g_strdup_printf(
+        "hold %d lasted %s on a %s lease: %s of work, along with its round trips", hold->n,
+        MS(held), MS(lease), MS(work));
 }
 
 /* NULL unless one owner for all cost this hold its lock before anything else did. */
@@ -135,13 +158,13 @@ static char *why_shared(const Checker *checker, const Entry *entry)
     if (gone >= hold->lease_end || (hold->lost != NEVER && hold->lost <= gone))
         return NULL;
     if (checker->config.is_reentered)
-        return g_strdup_printf("every buyer has hold %d's owner, so the lock took each attempt for "
-                               "a re-entry",
+        return g_strdup_printf("all buyers share one owner, so the lock treated each attempt as a "
+                               "re-entry by hold %d",
                                hold->n);
     if (checker->config.losers_free_it)
-        return g_strdup_printf("every buyer has hold %d's owner, so a buyer who was refused "
+        return g_strdup_printf("all buyers share one owner, so a buyer who was refused "
                                "deleted hold %d's keys along with its own",
-                               hold->n, hold->n);
+                               hold->n);
     return NULL;
 }
 

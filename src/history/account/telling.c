@@ -22,7 +22,7 @@ void tell_holds(const Context *context, HoldList holds, const char *one, const c
     else if (holds.count == 2)
         tell(context, "holds %d and %d %s", holds.first[0], holds.first[1], many);
     else
-        tell(context, "hold %d and %s more %s", holds.first[0], count_text(holds.count - 1).text,
+        tell(context, "hold %d and %s others %s", holds.first[0], count_text(holds.count - 1).text,
              many);
     tell_tone(context, TONE_WARNING, holds.first[0]);
 }

@@ -81,7 +81,8 @@ static void draw_work_file(Writer *out, const WorkFile *file)
     if (file->metric)
         g_string_append_printf(how, ", %s", file->metric);
     if (file->unit)
-        g_string_append_printf(how, ", in %s", file->unit);
+        g_string_append_printf(how, ", %s %s", g_str_has_prefix(file->unit, "as ") ? "units" : "in",
+                               file->unit);
     write_item(out, "-", TINT_FAINT, "Work came from %s (%s): %s, p50 %s, p99 %s, max %s.",
                g_str_equal(file->name, "-") ? "standard input" : file->name, how->str,
                file->count ? counted(file->count, "time").text : "count unknown",

@@ -27,7 +27,7 @@ static Label chance_words(const Tuning *tuning, double chance)
 
 static Label range_words(const Tuning *tuning, const double range[2])
 {
-    if (range[1] < least_shown(tuning))
+    if (range[1] < least_shown(tuning) || range[0] == range[1])
         return chance_words(tuning, range[1]);
     if (range[0] < least_shown(tuning))
         return range[1] == 1 ? label_printf("unknown")
