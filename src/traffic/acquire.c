@@ -27,6 +27,7 @@ static Attempted note(Traffic *traffic, const LockKey *key, const Caller *caller
     bool goes_on = before && before->is_waiting && before->owner == claim.owner &&
                    before->last.line >= traffic->gap.line &&
                    caller->spot.at - before->last.at <= patience;
+    key->family->retries += goes_on;
     attempt.first = goes_on ? before->first : caller->spot.at;
     attempt.last = caller->spot;
     attempt.client = caller->client;
@@ -42,15 +43,16 @@ static Attempted note(Traffic *traffic, const LockKey *key, const Caller *caller
     return attempt;
 }
 
-/* An owner that asks again is done with its earlier holds, and so is one that has checked one. */
+/* An owner that asks again is done with its earlier holds, and so is a connection that has no other
+ * use. */
 static void settle_earlier_holds(Traffic *traffic, LockKey *key, const Caller *caller, Claim claim)
 {
     for (GList *link = key->lapsed.head, *next; link; link = next) {
         OpenHold *hold = link->data;
         next = link->next;
         bool is_same_owner = hold->owner == claim.owner && !may_be_shared(key, claim);
-        bool is_done =
-            hold->was_checked && hold->call_count && hold->seen.client.id == caller->client.id;
+        bool is_done = hold->seen.client.id == caller->client.id && !hold->may_have_released &&
+                       (family_is_serial(key->family) || (hold->was_checked && hold->call_count));
         if (is_same_owner && !hold->seen.is_sure && !hold->call_count && !hold->may_have_released)
             hold_revoke(traffic, hold);
         else if (is_same_owner || is_done)
@@ -83,14 +85,19 @@ static OpenHold *announce(const Traffic *traffic, OpenHold *hold)
 static void count_refusal(const LockKey *key, const Caller *caller)
 {
     key->family->refusals++;
-    if (key->holder)
-        key->holder->seen.last_refusal = caller->spot;
+    if (!key->holder)
+        return;
+    key->holder->seen.last_refusal = caller->spot;
+    key->family->own_refusals +=
+        key->holder->seen.is_sure && key->holder->seen.client.id == caller->client.id;
 }
 
 void acquire_try(Traffic *traffic, LockKey *key, const Caller *caller, Claim claim)
 {
     Micros now = caller->spot.at;
     key->family->is_set_with_nx = true;
+    key->family->fills += key->missed_by == caller->client.id;
+    key->missed_by = 0;
     if (key->holder && key->holder->owner == claim.owner)
         doubt_holder(traffic, key, caller, claim);
     bool is_close = key->holder && is_tie(key->holder, now);
@@ -107,10 +114,12 @@ void acquire_try(Traffic *traffic, LockKey *key, const Caller *caller, Claim cla
                              (Attempted){.is_waiting = holder || !is_sure,
                                          .is_unanswered = true,
                                          .may_have_won = !is_sure});
+    Micros doubt_before = key->doubt_at;
     if (!is_sure || !holder)
         key->doubt_at = is_sure ? 0 : now;
     if (!holder) {
-        announce(traffic, hold_begin(traffic, key, &attempt, is_sure));
+        announce(traffic, hold_begin(traffic, key, &attempt, is_sure))->doubt_before =
+            is_close ? now : doubt_before;
         return;
     }
     holder->is_contested |= !holder->seen.is_sure && holder->seen.client.id == caller->client.id &&

@@ -205,17 +205,31 @@ void extract_add(void *context, const TrafficCommand *command)
     g_array_append_val(extract->commands, copy);
 }
 
+/* Where the kept lines go. */
+typedef struct {
+    FILE *file;
+    Capture *capture;
+} Outlet;
+
+static void put_line(const Outlet *outlet, char *line)
+{
+    (void)fputs(line, outlet->file);
+    line[strcspn(line, "\n")] = '\0';
+    capture_add_line(outlet->capture, line);
+}
+
 /* The audit goes by how long the capture had run, so its start and its end are marked. */
-static void write_mark(FILE *file, Micros at)
+static void write_mark(const Outlet *outlet, Micros at)
 {
     TrafficCommand mark = {
         .at = at, .client = {"flashlock", 9}, .count = 1, .words = &(Bytes){"PING", 4}};
     g_autoptr(GString) line = g_string_new(NULL);
     monitor_line_write(line, &mark);
-    (void)fputs(at ? line->str : "", file);
+    if (at)
+        put_line(outlet, line->str);
 }
 
-static void copy_kept_lines(const Extract *extract, FILE *file)
+static void copy_kept_lines(const Extract *extract, const Outlet *outlet)
 {
     const GPtrArray *families = traffic_families(extract->traffic);
     char *line = NULL;
@@ -229,22 +243,23 @@ static void copy_kept_lines(const Extract *extract, FILE *file)
             is_kept |= tag == ALWAYS_KEPT || family_is_lock(families->pdata[tag]);
         } while (*rest == ',');
         if (is_kept)
-            (void)fputs(rest + 1, file);
+            put_line(outlet, rest + 1);
     }
     free(line);
 }
 
-bool extract_save(Extract *extract, const char *path, GError **error)
+bool extract_save(Extract *extract, const char *path, Capture *again, GError **error)
 {
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     bool is_spooled = fflush(extract->spool) == 0 && !ferror(extract->spool);
     int descriptor = is_spooled ? g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0600) : -1;
     FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     if (file) {
-        (void)fputs("OK\n", file);
-        write_mark(file, extract->first);
-        copy_kept_lines(extract, file);
-        write_mark(file, extract->last);
+        Outlet outlet = {file, again};
+        put_line(&outlet, (char[]){"OK\n"});
+        write_mark(&outlet, extract->first);
+        copy_kept_lines(extract, &outlet);
+        write_mark(&outlet, extract->last);
         bool is_written = !ferror(file);
         if (fclose(file) == 0 && is_written && g_rename(draft, path) == 0)
             return true;

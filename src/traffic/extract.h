@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "traffic/traffic.h"
+#include "traffic/capture.h"
 
 typedef struct Extract Extract;
 
@@ -18,5 +18,6 @@ void extract_add(void *extract, const TrafficCommand *command);
 /* After the last command, and before traffic_finish. */
 void extract_end(Extract *extract);
 
-/* After traffic_finish, when the locks are known. Only its owner can read the file. */
-bool extract_save(Extract *extract, const char *path, GError **error);
+/* After traffic_finish, when the locks are known. Only its owner can read the file. Each of its
+ * lines is also added to `again`. */
+bool extract_save(Extract *extract, const char *path, Capture *again, GError **error);

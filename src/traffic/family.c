@@ -18,12 +18,25 @@ bool family_is_lock(const Family *family)
                        (family->checked_releases ? MIN(family->expiries, family->reads) : 0);
     return family->plain_releases && 2 * releases >= family->grants &&
            family->reads <= own_reads + family->grants / 2 + 1 &&
-           2 * family->misses <= family->grants && 2 * family->overwrites < family->grants;
+           2 * family->fills <= family->grants - family->keys + 1 &&
+           2 * family->overwrites < family->grants;
 }
 
 bool family_is_pooled(const Family *family)
 {
     return 50 * family->other_connection > family->same_connection;
+}
+
+bool family_is_serial(const Family *family)
+{
+    enum { ENOUGH = 10 };
+    return !family_is_pooled(family) && !family->own_refusals && family->refusals >= ENOUGH &&
+           family->same_connection >= ENOUGH;
+}
+
+bool family_may_tidy(const Family *family)
+{
+    return family->tidyings || !family->retries;
 }
 
 bool family_shares_owner(const Family *family)

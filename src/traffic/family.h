@@ -13,9 +13,11 @@ typedef struct {
     int64_t owner_releases;   /* those that name their owner */
     int64_t plain_releases;   /* a DEL from the holder's host */
     int64_t checked_releases; /* the plain ones that came after a GET */
-    int64_t reads, misses;    /* GETs outside scripts; and those of them that found no key */
+    int64_t reads, fills;     /* GETs outside scripts; and SETs after one that found no key */
     int64_t same_connection, other_connection; /* releases, beside their grants */
-    int64_t repeated_owners; /* a second client asked in the name of the holder's owner */
+    int64_t repeated_owners;   /* a second client asked in the name of the holder's owner */
+    int64_t retries, tidyings; /* what followed a refusal: the next attempt, or a release */
+    int64_t own_refusals;      /* on the very connection of the holder */
     int64_t overwrites;
     Micros forgotten_at; /* the last grant of a key that was forgotten while it was held; or 0 */
     bool is_set_with_nx, has_late_expiry, is_hash;
@@ -27,6 +29,12 @@ bool family_is_lock(const Family *family);
 
 /* Its clients draw on a pool, so a connection does not show which hold sent a command. */
 bool family_is_pooled(const Family *family);
+
+/* Each connection has been seen to do one thing at a time. */
+bool family_is_serial(const Family *family);
+
+/* Its clients may run their release after a refusal too, as redsync does. */
+bool family_may_tidy(const Family *family);
 
 bool family_shares_owner(const Family *family);
 

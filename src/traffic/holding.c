@@ -3,6 +3,7 @@
 #include "traffic/acquire.h"
 #include "traffic/holds.h"
 #include "traffic/sender.h"
+#include "traffic/stock.h"
 
 /* Some libraries run their release after each refusal, and it comes within this time. */
 #define TIDYING (50 * MILLISECOND)
@@ -58,16 +59,25 @@ static OpenHold *proven_hold(Traffic *traffic, LockKey *key, const Caller *calle
     return hold;
 }
 
+static bool may_be_tidying(const LockKey *key, Spot attempt, const Caller *caller)
+{
+    return caller->spot.at - attempt.at <= TIDYING && family_may_tidy(key->family);
+}
+
 /* The caller's hold, if it names one. An attempt that may have won becomes one. */
 static OpenHold *named_hold(Traffic *traffic, LockKey *key, const Caller *caller, Guard guard)
 {
     if (guard == GUARD_PASSED)
         return proven_hold(traffic, key, caller);
     OpenHold *hold = sender_by_name(key, caller);
-    const Attempted *attempt = hold ? NULL : acquire_named_attempt(traffic, key, caller);
-    if (attempt && attempt->may_have_won && caller->spot.at - attempt->last.at > TIDYING)
+    Attempted *attempt = hold ? NULL : acquire_named_attempt(traffic, key, caller);
+    if (!attempt || !attempt->is_waiting || guard == GUARD_NONE)
+        return hold;
+    if (attempt->may_have_won && !may_be_tidying(key, attempt->last, caller))
         return acquire_promote(traffic, key, attempt, caller->spot.at);
-    return hold;
+    key->family->tidyings++;
+    attempt->is_waiting = attempt->may_have_won = false;
+    return NULL;
 }
 
 static void renew(OpenHold *hold, const Caller *caller, Micros lease)
@@ -114,7 +124,8 @@ static void count_release(const OpenHold *hold, const Caller *caller, bool is_na
     if (hold->seen.client.id == caller->client.id)
         family->same_connection++;
     else
-        family->other_connection += hold->seen.is_sure;
+        family->other_connection +=
+            is_named || (hold->seen.is_sure && !hold->is_uncertain && hold == hold->key->holder);
 }
 
 /* The DEL came on another connection: through a pool, unless the holder's own DEL follows. */
@@ -122,6 +133,7 @@ static void release_unconfirmed(Traffic *traffic, OpenHold *hold, Spot spot)
 {
     LockKey *key = hold->key;
     hold->may_have_released = true;
+    stock_forget_reader(hold);
     hold_lose(traffic, hold, spot);
     int kept = 0;
     for (GList *link = key->lapsed.tail, *before; link; link = before) {
@@ -135,11 +147,14 @@ static void release_own(Traffic *traffic, OpenHold *hold, const Caller *caller, 
                         bool is_named)
 {
     bool is_own_connection = hold->seen.client.id == caller->client.id;
-    bool may_be_tidying =
-        caller->spot.at - hold->seen.granted.at <= TIDYING && guard == GUARD_UNSEEN;
-    hold->seen.is_sure |= (is_named || is_own_connection) && !hold->is_contested && !may_be_tidying;
+    bool is_no_proof =
+        hold->is_contested ||
+        (guard == GUARD_UNSEEN && may_be_tidying(hold->key, hold->seen.granted, caller));
+    hold->seen.is_sure |= (is_named || is_own_connection) && !is_no_proof;
+    if (guard == GUARD_UNSEEN && (hold->seen.is_sure || !hold->seen.last_refusal.line))
+        hold->key->doubt_at = hold->seen.is_sure ? 0 : hold->doubt_before;
     hold->is_uncertain |= guard != GUARD_PASSED && is_tie(hold, caller->spot.at);
-    if (!is_named && !is_own_connection && hold->seen.is_sure && hold->owner) {
+    if (!is_named && !is_own_connection && hold->seen.is_sure && !hold->is_uncertain) {
         release_unconfirmed(traffic, hold, caller->spot);
         return;
     }
@@ -249,11 +264,13 @@ void holding_check(LockKey *key, const Caller *caller)
 {
     OpenHold *holder = key->holder, *lapsed = sender_among_lapsed(key, caller);
     key->family->reads++;
-    key->family->misses += !holder && !lapsed;
+    key->missed_by = holder ? 0 : caller->client.id;
     bool may_be_holder = holder && (holder->seen.client.id == caller->client.id ||
                                     (family_is_pooled(key->family) || !lapsed));
     if (may_be_holder && (!holder->was_checked || !lapsed)) {
         holder->was_checked = true;
+        if (lapsed)
+            lapsed->may_be_mistaken = true;
         if (is_tie(holder, caller->spot.at))
             note_idle_call(holder, caller);
     } else if (lapsed) {

@@ -133,7 +133,7 @@ static void read_idle_calls(OpenHold *hold)
     }
     seen->ended = renewal;
     seen->never_released = true;
-    hold->is_uncertain |= has_other_late_call && !renewal.line;
+    hold->is_uncertain |= (has_other_late_call || hold->may_be_mistaken) && !renewal.line;
 }
 
 static HoldEnd end_of(OpenHold *hold)

@@ -20,12 +20,18 @@ static Likeness likeness(const OpenHold *hold, const Caller *caller, bool by_nam
     return by_name ? LIKE_BY_NAME : LIKE_NOT;
 }
 
-static OpenHold *likeliest_lapsed(const LockKey *key, const Caller *caller, bool by_name)
+/* Of two that fit equally well, the older is the likelier to have crashed. */
+static OpenHold *likeliest_lapsed(const LockKey *key, const Caller *caller, bool by_name,
+                                  bool skips_checked)
 {
     OpenHold *best = NULL;
     Likeness most = LIKE_NOT;
-    for (GList *link = key->lapsed.head; link; link = link->next) {
+    for (GList *link = key->lapsed.tail; link; link = link->prev) {
         Likeness like = likeness(link->data, caller, by_name);
+        if (skips_checked && ((OpenHold *)link->data)->call_count)
+            continue;
+        if (like && like == most)
+            ((OpenHold *)link->data)->may_be_mistaken = true;
         if (like > most) {
             most = like;
             best = link->data;
@@ -36,7 +42,7 @@ static OpenHold *likeliest_lapsed(const LockKey *key, const Caller *caller, bool
 
 OpenHold *sender_among_lapsed(const LockKey *key, const Caller *caller)
 {
-    return likeliest_lapsed(key, caller, false);
+    return likeliest_lapsed(key, caller, false, true);
 }
 
 /*
@@ -45,14 +51,14 @@ OpenHold *sender_among_lapsed(const LockKey *key, const Caller *caller)
  */
 static OpenHold *choose(const LockKey *key, const Caller *caller, bool by_name)
 {
-    OpenHold *holder = key->holder, *lapsed = likeliest_lapsed(key, caller, by_name);
+    OpenHold *holder = key->holder, *lapsed = likeliest_lapsed(key, caller, by_name, false);
     Likeness of_holder = likeness(holder, caller, by_name);
     Likeness of_lapsed = likeness(lapsed, caller, by_name);
     if (of_lapsed > of_holder)
         return lapsed;
     if (of_holder && of_lapsed == of_holder && !holder->was_checked &&
         is_recent(lapsed, caller->spot.at))
-        holder->is_uncertain = true;
+        holder->is_uncertain = lapsed->may_be_mistaken = true;
     return of_holder ? holder : NULL;
 }
 

@@ -9,5 +9,5 @@ OpenHold *sender_by_name(const LockKey *key, const Caller *caller);
 /* Of a DEL that names no owner. It may turn an attempt into a hold. NULL if no hold fits. */
 OpenHold *sender_by_connection(Traffic *traffic, LockKey *key, const Caller *caller);
 
-/* The oldest hold that has lost the lock, and that the caller may well be; or NULL. */
+/* A hold that has lost the lock and not yet found out, and that the caller may well be; or NULL. */
 OpenHold *sender_among_lapsed(const LockKey *key, const Caller *caller);

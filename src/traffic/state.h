@@ -40,9 +40,11 @@ typedef struct Stock Stock;
 typedef struct {
     TrafficHold seen;
     LockKey *key;
-    uint64_t owner; /* 0 if it began before the traffic */
-    int entries;    /* to a lock that its owner may enter again */
-    bool is_proven; /* a script showed that it had the lock */
+    uint64_t owner;       /* 0 if it began before the traffic */
+    int entries;          /* to a lock that its owner may enter again */
+    Micros doubt_before;  /* its key's doubt_at, but for this attempt */
+    bool may_be_mistaken; /* a command that was taken as another hold's may have been its own */
+    bool is_proven;       /* a script showed that it had the lock */
     bool is_uncertain;
     bool is_contested;      /* another attempt on its connection may be the one that won */
     bool asked_again;       /* its owner went on asking, as if it had been refused */
@@ -64,8 +66,9 @@ struct LockKey {
     int db;
     Family *family;
     OpenHold *holder;
-    GQueue lapsed;   /* holds that have lost the lock, and may still try to release it */
-    Micros doubt_at; /* the latest moment at which it may have been granted unseen; or 0 */
+    GQueue lapsed;      /* holds that have lost the lock, and may still try to release it */
+    Micros doubt_at;    /* the latest moment at which it may have been granted unseen; or 0 */
+    uint64_t missed_by; /* the connection whose GET has just found no key; or 0 */
     int32_t last_line;
     GList in_traffic;
 };

@@ -62,7 +62,8 @@ static int claim_to_read(const OpenHold *hold, const Stock *stock, const Traffic
                    (is_about || (key->family->keys == 1 && family_is_lock(key->family)));
     if (hold->may_have_released || hold->seen.update.written.line || !(is_own || is_near))
         return 0;
-    return 1 + 16 * is_about + 8 * family_is_lock(key->family) + 4 * is_own + 2 * is_due;
+    return 1 + 16 * is_about + 8 * family_is_lock(key->family) + 2 * is_due +
+           is_own * (family_is_pooled(key->family) ? 1 : 4);
 }
 
 static OpenHold *reading_hold(const Traffic *traffic, const Stock *stock,
@@ -129,10 +130,15 @@ static OpenHold *writing_hold(const Stock *stock, const StockUpdate *write)
     for (GList *link = stock->readers.head; link; link = link->next) {
         OpenHold *hold = link->data;
         bool is_own = is_own_connection(hold, &write->client);
-        bool fits = write->is_blind && hold->seen.update.client.host == write->client.host &&
+        bool is_near = hold->seen.update.client.host == write->client.host;
+        bool is_pooled = family_is_pooled(hold->key->family);
+        bool fits = write->is_blind && is_near &&
                     follows_from(stock, hold->seen.update.figure_read, write->figure_written);
-        int claim = is_own * (family_is_pooled(hold->key->family) ? 2 : 8) + 4 * fits;
-        claim += claim && hold->last_version == stock->version;
+        bool is_fresh = hold->last_version == stock->version;
+        if (!is_own && !fits && !(is_near && is_pooled && is_fresh))
+            continue;
+        int claim = is_own * (is_pooled ? 1 : 16) + 8 * fits + 4 * is_fresh +
+                    2 * (hold == hold->key->holder);
         if (claim > most) {
             most = claim;
             best = hold;
@@ -154,7 +160,7 @@ static bool is_stale_in_hold(const Stock *stock, const OpenHold *hold, const Sto
         return true;
     bool is_own = is_own_connection(hold, &write->client);
     return hold->last_version != stock->version &&
-           (!stock->read_line || (is_own && !family_is_pooled(hold->key->family)));
+           (!stock->read_line || (is_own && family_is_serial(hold->key->family)));
 }
 
 static bool is_stale_alone(const Stock *stock, const Attempted *read, const StockUpdate *write)

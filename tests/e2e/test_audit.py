@@ -103,7 +103,8 @@ def test_what_an_owner_does_next_settles_a_poll_that_ties_with_an_expiry(poll, w
     capture.release(600, B if winner == Y else C, winner).release(700, A, X, works=False)
     report = capture.audit()
     assert troubles(report) == {"holds": 2, "overruns": 1}
-    assert report["holds"][1]["acquired_ms"] == pytest.approx(60000 + (poll if winner == Y else 510))
+    granted = poll if winner == Y else 510
+    assert report["holds"][1]["acquired_ms"] == pytest.approx(60000 + granted)
 
 
 def test_a_plain_del_that_ties_with_the_expiry_is_uncertain():

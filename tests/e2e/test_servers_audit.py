@@ -30,8 +30,8 @@ def hold_with(library, server, ttl, works):
     copies, *command = LIBRARIES[library]
     processes = [subprocess.Popen([*map(str, [*command, server.port, ttl, *works])],
                                   stdout=subprocess.PIPE, text=True) for _ in range(copies)]
-    logs = [json.loads(line) for process in processes for line in process.communicate()[0].split("\n")
-            if line]
+    logs = [json.loads(line) for process in processes
+            for line in process.communicate()[0].splitlines()]
     assert len(logs) == copies * len(works)
     return logs
 
@@ -71,7 +71,8 @@ def test_the_audit_agrees_with_our_own_sale(lock, fault):
     assert (report["verdict"], totals["unreleased"]) == (sold["verdict"], 0)
     assert bool(totals["lost_updates"]) == (sold["verdict"] == "corrupt")
     if not fault:
-        assert [finding["kind"] for finding in report["findings"]] == ["no-expiry"] * (lock == "setnx")
+        kinds = [finding["kind"] for finding in report["findings"]]
+        assert kinds == ["no-expiry"] * (lock == "setnx")
 
 
 class Watch:

@@ -7,7 +7,13 @@ import { manyPage } from './many.js';
 import { salePage } from './sale.js';
 import { tunePage } from './tune.js';
 
-const PAGES = { run: salePage, compare: comparePage, tune: tunePage, hunt: huntPage, audit: auditPage };
+const PAGES = {
+  run: salePage,
+  compare: comparePage,
+  tune: tunePage,
+  hunt: huntPage,
+  audit: auditPage,
+};
 
 const report = JSON.parse(document.getElementById('report')?.textContent ?? '');
 const drawPage =

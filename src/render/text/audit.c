@@ -1,13 +1,13 @@
 /* The report of `audit`. */
 #include "render/text/sections.h"
 
-enum { LOCKS_SHOWN = 12, CANDIDATES_SHOWN = 5, FINDINGS_SHOWN_OF_A_KIND = 2, NAME_WIDTH = 40 };
+enum { LOCKS_SHOWN = 12, CANDIDATES_SHOWN = 5, NAME_WIDTH = 40 };
 
 static void draw_source(Writer *out, const Report *report)
 {
     const Audit *audit = report->audit;
     g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(audit->epoch / SECOND);
-    g_autofree char *clock = start ? g_date_time_format(start, ", from %F %T UTC") : NULL;
+    g_autofree char *clock = start ? g_date_time_format(start, " from %F %TZ") : NULL;
     write_paragraph(out, TINT_FAINT, "%s: %s in %s%s", audit->source,
                     counted(audit->commands, "command").text,
                     duration_words(report->story->outcome.values[TOTAL_DURATION]).text,
@@ -109,6 +109,7 @@ static void draw_finding(Writer *out, const Finding *finding)
                where->str, where->len ? "." : "");
 }
 
+/* The first of each kind. */
 static void draw_findings(Writer *out, const Story *story)
 {
     int told[FINDING_KIND_COUNT] = {0};
@@ -116,7 +117,7 @@ static void draw_findings(Writer *out, const Story *story)
     write_gap(out);
     for (guint i = 0; i < story->findings->len; i++) {
         const Finding *finding = &g_array_index(story->findings, Finding, i);
-        if (told[finding->kind]++ >= FINDINGS_SHOWN_OF_A_KIND)
+        if (told[finding->kind]++)
             continue;
         draw_finding(out, finding);
         shown++;

@@ -5,7 +5,7 @@
 
 bool read_hdr(Reading *reading, GError **error);
 bool read_k6_json(Reading *reading, GError **error);
-bool read_monitor(Reading *reading, GError **error);
+bool read_monitor(Reading *reading, GError **error); /* it also finishes the table */
 bool read_prometheus(Reading *reading, GError **error);
 bool read_wrk2(Reading *reading, GError **error);
 

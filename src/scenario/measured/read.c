@@ -76,8 +76,10 @@ static bool read_by_format(Reading *reading, GError **error)
     if (!format->read)
         return bad_input(error, "it is %s; %s", format->name, format->instead);
     reading_name_format(reading, format->name);
-    return format->read(reading, error) &&
-           (reading->buckets->len ? buckets_finish : samples_finish)(reading, error);
+    if (!format->read(reading, error))
+        return false;
+    bool is_finished = format->read == read_monitor;
+    return is_finished || (reading->buckets->len ? buckets_finish : samples_finish)(reading, error);
 }
 
 Measured *measured_read(const char *path, const char *metric, const char *unit, GError **error)

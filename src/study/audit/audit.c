@@ -33,6 +33,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
 
 static const char *why_no_answer(const Report *report, const Pass *pass)
 {
+    enum { FEW_HOLDS = 20 };
     const TrafficCounts *counts = traffic_counts(pass->capture.traffic);
     const int64_t *totals = report->audit->figures.totals;
     if (!report->audit->locks->len)
@@ -42,6 +43,8 @@ static const char *why_no_answer(const Report *report, const Pass *pass)
                      "use, or name them with --lock-key";
     if (totals[AUDIT_HOLDS] == totals[AUDIT_UNRELEASED])
         return "no whole hold is in this traffic; record for longer";
+    if (totals[AUDIT_UNCERTAIN] > MAX(totals[AUDIT_HOLDS], FEW_HOLDS))
+        return "this traffic leaves most holds uncertain; record for longer, and with no gaps";
     if (pass->keys->stock_keys && !counts->stock_keys)
         return "no key that --stock-key names is read or written here; check the glob";
     if (counts->has_too_many_stock_keys)
@@ -112,12 +115,17 @@ static void add_line(void *capture, char *line)
 }
 
 /* The saved file is audited again, so that a finding's lines can be looked up in it. */
-static Report *report_on_saved(Report *live, const char *save, const AuditKeys *keys,
-                               GError **error)
+static Report *save_and_report(Report *live, Extract *extract, const char *save,
+                               const AuditKeys *keys, GError **error)
 {
-    Report *report = study_audit_file(save, keys, error);
-    if (!report)
+    g_auto(Pass) pass;
+    pass_init(&pass, keys);
+    if (!extract_save(extract, save, &pass.capture, error))
         return NULL;
+    traffic_finish(pass.capture.traffic);
+    Report *report = pass_report(&pass, save);
+    advise_on_lock(report, save, keys->lock_keys != NULL);
+
     GArray *candidates = report->audit->candidates;
     report->audit->candidates = live->audit->candidates;
     live->audit->candidates = candidates;
@@ -151,9 +159,9 @@ Report *study_audit_server(const MonitorRequest *request, const char *save, cons
         extract_end(extract);
     traffic_finish(traffic);
     g_autoptr(Report) live = pass_report(&pass, seen.place);
-    if (save && !extract_save(extract, save, error))
-        return NULL;
-    Report *report = save ? report_on_saved(live, save, keys, error) : g_steal_pointer(&live);
+
+    Report *report =
+        save ? save_and_report(live, extract, save, keys, error) : g_steal_pointer(&live);
     if (!report)
         return NULL;
     if (!save)

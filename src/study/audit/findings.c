@@ -98,7 +98,8 @@ static void find_in_unreleased(Finder *finder, int32_t number, bool is_told_as_s
             g_strdup_printf("hold %d never released its lock, which has no expiry", number));
     else if (hold->end == END_UNRELEASED)
         find_in_hold(finder, FINDING_UNRELEASED, number, STEP_LEAVE, hold->lost.at,
-                     g_strdup_printf("hold %d never released its lock, which %s %s after its grant",
+                     g_strdup_printf("hold %d's lock %s %s after its grant, and the capture shows "
+                                     "no release",
                                      number, hold->has_expired ? "expired" : "was taken from it",
                                      held.text));
     else if (hold->end != END_OPEN)

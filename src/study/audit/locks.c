@@ -160,6 +160,7 @@ void advise_on_lock(Report *report, const char *path, bool was_named)
                g_strdup("Find the smallest sale that breaks such a lock"));
     GString *compare = command_with_lock("compare", lock->scenario, true);
     append_option(compare, "vary", "update=read-write,atomic");
-    append_option(compare, "fault", "kind=pause,hold=1");
+    Label pause = duration_text(lock->ttl ? 2 * lock->ttl : SECOND);
+    append_option(compare, "fault", label_printf("kind=pause,hold=1,for=%s", pause.text).text);
     add_advice(report, compare, g_strdup("See whether an atomic update would guard the stock"));
 }

@@ -1,0 +1,116 @@
+"""audit, on random traffic from a small model of clients that knows what really happened."""
+import heapq
+import itertools
+import math
+import random
+
+import pytest
+
+from captures import EPOCH, Capture
+
+pytestmark = pytest.mark.cpu
+TTL = 40
+
+
+class Model:
+    """Clients are generators that yield how long they wait, in ms."""
+
+    def __init__(self, seed, release, connections, is_troubled):
+        self.random = random.Random(seed)
+        self.release, self.connections, self.is_troubled = release, connections, is_troubled
+        self.is_constant = release == "del" and seed % 2
+        self.start = self.random.uniform(0, 100)
+        self.capture = Capture(self.start)
+        self.now, self.lock, self.stock, self.version = 0, None, 10**6, 0
+        self.grants, self.overruns, self.unreleased, self.stale = set(), set(), set(), set()
+        clients = [(self.random.random(), n, self.client(n)) for n in range(4)]
+        heapq.heapify(clients)
+        while self.now < 3000:
+            self.now, n, client = heapq.heappop(clients)
+            heapq.heappush(clients, (self.now + next(client) + self.random.uniform(0.05, 0.3), n,
+                                     client))
+
+    def send(self, n, command, *calls):
+        """Returns the command's line, or 0 before the capture begins."""
+        if self.now < self.start:
+            return 0
+        port = {"own": n, "pool": self.random.randrange(4), "shared": 0}[self.connections]
+        self.capture.add(self.now, f"10.0.0.1:{5000 + port}", command, *calls)
+        return len(self.capture.lines) - len(calls)
+
+    def clock(self):
+        return math.floor(round((EPOCH + 0.0005 + self.now / 1000) * 1e6) / 1000)
+
+    def owner(self):
+        return self.lock[0] if self.lock and self.clock() <= self.lock[1] else None
+
+    def client(self, n):
+        for count in itertools.count():
+            owner = "1" if self.is_constant else f"owner-{n}-{count:08}"
+            while True:
+                line = self.send(n, f"SET lock:1 {owner} NX PX {TTL}")
+                if not self.owner():
+                    break
+                yield self.random.uniform(0, 6)
+            self.lock = (owner, expiry := self.clock() + TTL)
+            self.grants.add(line)
+            yield 0
+            self.send(n, "GET stock:1")
+            stock, version = self.stock, self.version
+            luck = self.random.random() if self.is_troubled else 1
+            yield self.random.uniform(*((TTL - 3, 2 * TTL) if luck < 0.03 else (0, 5)))
+            if 0.03 <= luck < 0.035:
+                self.unreleased.add(line)
+                continue
+            written = self.send(n, f"SET stock:1 {stock - 1}")
+            self.stale |= {written} if version != self.version else set()
+            self.stock, self.version = stock - 1, self.version + 1
+            yield 0
+            yield from self.let_go(n, owner)
+            self.overruns |= {line} if self.clock() > expiry else set()
+            yield self.random.uniform(0, 3)
+
+    def let_go(self, n, owner):
+        frees = self.owner() == owner or self.release == "del"
+        if self.release == "script":
+            self.send(n, f"EVALSHA release 1 lock:1 {owner}", "get lock:1", *["del lock:1"] * frees)
+        elif self.release == "ifeq":
+            self.send(n, f"DELEX lock:1 IFEQ {owner}")
+        else:
+            if self.release == "get-del":
+                self.send(n, "GET lock:1")
+                yield 0
+            if frees:
+                self.send(n, "DEL lock:1")
+        self.lock = None if frees else self.lock
+
+
+def lines_of(report, kind, place=0):
+    return {finding["lines"][place] for finding in report["findings"] if finding["kind"] == kind}
+
+
+@pytest.mark.parametrize("connections", ["own", "pool", "shared"])
+@pytest.mark.parametrize("release", ["script", "ifeq", "get-del", "del"])
+def test_a_healthy_run_has_no_finding_and_few_uncertain_holds(release, connections):
+    for seed in range(2):
+        model = Model(seed, release, connections, is_troubled=False)
+        report = model.capture.audit(stock_key="stock:*")
+        assert (report["verdict"], report["findings"]) == ("safe", []), seed
+        assert 0.98 * len(model.grants) <= report["totals"]["holds"] <= len(model.grants), seed
+
+
+@pytest.mark.parametrize("connections", ["own", "pool", "shared"])
+@pytest.mark.parametrize("release", ["script", "ifeq", "get-del", "del"])
+def test_a_troubled_run_is_never_safe_and_no_finding_is_wrong(release, connections):
+    for seed in range(4):
+        model = Model(seed, release, connections, is_troubled=True)
+        assert model.capture.audit()["verdict"] == "at-risk", seed
+        report = model.capture.audit(stock_key="stock:*")
+        overruns = lines_of(report, "overrun")
+        assert overruns <= model.overruns | model.unreleased, seed
+        assert lines_of(report, "lost-update", -1) <= model.stale, seed
+        if release in ("script", "ifeq"):
+            assert overruns <= model.overruns and report["totals"]["lost_locks"] == 0, seed
+            assert len(overruns) >= 0.8 * len(model.overruns), seed
+            assert report["totals"]["lost_updates"] >= 0.8 * len(model.stale), seed
+            assert report["totals"]["uncertain"] <= 0.02 * len(model.grants), seed
