@@ -4,6 +4,7 @@ import sys
 import tempfile
 
 import measure
+from captures import audit
 from commands import outputs, readers, stores, studies
 from proxies import proxy
 from real_sales import queue, real
@@ -11,7 +12,7 @@ from virtual_sales import locks, scale, virtual
 from waits import waits
 
 SECTIONS = {section.__name__: section for section in (
-    real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs)}
+    real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs, audit)}
 
 
 def main() -> int:
