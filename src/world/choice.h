@@ -62,6 +62,6 @@ const Move *world_moves(Task *supervisor, int *count);
 
 /*
  * Adds the servers' data, and what each task waits for, but not until when. Returns whether the
- * lock's servers hold a reading of their clock, which a script may be using as a deadline.
+ * lock has used its server's clock or math.random. No state shows what those will give next.
  */
 bool world_digest(Task *supervisor, Digest *digest);

@@ -89,6 +89,19 @@ def test_deadlines_that_a_script_keeps_by_time_leave_the_search_incomplete():
     assert hunt(lock_script=ROOT / "tests/locks/clock-lease", hazards="slow")["found"]
 
 
+@pytest.mark.parametrize("acquire", [
+    "if redis.call('SETNX', KEYS[1], ARGV[1]) == 0 then return 0 end\n"
+    "return redis.call('EXPIREAT', KEYS[1], redis.call('TIME')[1] + 1)",
+    "if math.random() < 0.02 then redis.call('DEL', KEYS[1]) end\n"
+    "return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2])",
+], ids=["ends-with-the-second", "random"])
+def test_the_search_does_not_clear_a_script_that_uses_time_or_chance(acquire, tmp_path):
+    (tmp_path / "acquire.lua").write_text(acquire)
+    (tmp_path / "release.lua").write_text((ROOT / "examples/right/release.lua").read_text())
+    report = hunt(lock_script=tmp_path, hazards="none", work="0ms..200ms", stock=2, buyers=3)
+    assert (report["verdict"], report["complete"]) == ("corrupt", False)
+
+
 def test_a_schedule_gives_the_order_of_steps_and_fits_only_its_own_sale():
     keys = dict(engine="virtual", lock="set-lua", stock=1, buyers=2, work="1ms")
     second_first = "1:arrive 2:arrive 2:lock 1:lock"

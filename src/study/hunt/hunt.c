@@ -95,8 +95,8 @@ static void note_gaps(Report *report, const Search *search, bool has_clock)
 {
     if (search->may_keep_time)
         g_ptr_array_add(report->notes,
-                        g_strdup("The lock's scripts store readings of TIME. If those are "
-                                 "deadlines, the search cannot see when they pass."));
+                        g_strdup("The lock's scripts use TIME or math.random. The search does not "
+                                 "try every value that those can give."));
     if (search->has_endless_sale)
         g_ptr_array_add(report->notes, g_strdup("In some schedules no attempt ever got the lock, "
                                                 "so those sales have no verdict."));

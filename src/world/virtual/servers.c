@@ -63,8 +63,8 @@ ModelActivity server_run(Simulator *sim, Connection *connection)
     connection->fiber->has_sessions |= connection->client.session != NULL;
     if (server->activity->changes != before.changes)
         server->last_change = sim->now;
-    return (ModelActivity){server->activity->changes - before.changes,
-                           server->activity->clock_reads - before.clock_reads};
+    return (ModelActivity){.changes = server->activity->changes - before.changes,
+                           .clock_reads = server->activity->clock_reads - before.clock_reads};
 }
 
 void server_disconnect(Connection *connection)

@@ -53,6 +53,7 @@ static int random_number(lua_State *state)
 {
     ModelLua *lua = interpreter_of(state);
     lua->call->db->activity.clock_reads++;
+    lua->call->db->activity.free_inputs++;
     double number = random_fraction(&lua->random);
     int count = lua_gettop(state);
     if (count > 2)

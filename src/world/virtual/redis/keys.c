@@ -110,6 +110,7 @@ static Reply time_to_live(Call *call)
 static Reply server_time(Call *call)
 {
     call->db->activity.clock_reads++;
+    call->db->activity.free_inputs++;
     Reply seconds = answer_string(call, word_of(integer_text(call->db->now / SECOND).text));
     Reply micros = answer_string(call, word_of(integer_text(call->db->now % SECOND).text));
     return answer_pair(call, seconds, micros);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     uint64_t changes;     /* to a value or an expiry, a key's expiring included */
     uint64_t clock_reads; /* replies that depend on the time or on chance, such as PTTL's */
+    uint64_t free_inputs; /* of those, the ones that no key explains: TIME and math.random */
 } ModelActivity;
 
 /* Says that model_take now has a reply for this client. It must not call the model. */
