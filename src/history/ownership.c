@@ -182,7 +182,10 @@ void ownership_count_last_stalls(Checker *checker)
         if (key->lock.stalled_since == NEVER || !key->lock.gave_up_on_holder)
             continue;
         const Entry *left = entry_of(checker, key->last_left);
-        if (left->hold.lease_end != NEVER && left->gone == NEVER)
+        /* A client may undo a grant that it did not hear of, within a round trip or two. */
+        bool may_be_undone = left->hold.ending == ENDING_UNHEARD &&
+                             checker->longest_open_stall <= 2 * checker->config.rtt;
+        if (left->hold.lease_end != NEVER && left->gone == NEVER && !may_be_undone)
             ownership_still_refuses(checker, number, left->hold.lease_end);
     }
 }

@@ -24,10 +24,19 @@ static bool must_strike(const Fault *fault)
     return fault->hold || fault->chance >= 1;
 }
 
+/* A grant that came too late to use counts as a hold, but its buyer never reached the stock. */
+static bool nobody_got_lock(const Scenario *scenario, const Summary *summary)
+{
+    double purchases = (double)scenario->buyers * (double)scenario->purchases;
+    return summary->spreads[TIMING_HOLD_COUNT].max == 0 ||
+           (scenario->fault_count == 0 && summary->spreads[TOTAL_GAVE_UP].mean >= purchases &&
+            summary->spreads[TOTAL_ORDERS].max == 0);
+}
+
 /* NULL if the sales met all that the scenario has in store for them. */
 static char *why_untested(const Scenario *scenario, const Summary *summary)
 {
-    if (scenario->stock > 0 && summary->spreads[TIMING_HOLD_COUNT].max == 0)
+    if (scenario->stock > 0 && nobody_got_lock(scenario, summary))
         return g_strdup("no buyer ever got the lock, so the stock was never at risk. Give a longer "
                         "ttl or wait, or more tries");
     for (size_t i = 0; i < scenario->fault_count; i++)

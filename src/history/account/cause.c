@@ -140,7 +140,7 @@ static char *harmless_trouble(const Checker *checker)
             return g_strdup_printf("%s, but no buyer asked for the lock after that, so this sale "
                                    "does not show whether it would come free",
                                    how);
-        return g_strdup_printf("%s, and the lock that it left turned away all who came after", how);
+        return g_strdup_printf("%s, and no buyer got the lock after that", how);
     }
     for (guint i = 0; i < checker->faults->len; i++) {
         const Detail *fault = &g_array_index(checker->faults, Detail, i);
