@@ -4,12 +4,10 @@
 
 static bool has_numbers(const Table *table, size_t column)
 {
-    Number number;
-    for (guint row = 0; row < table->preview->len; row++) {
-        GStrv cells = table->preview->pdata[row];
-        if (column < g_strv_length(cells) && number_parse(cells[column], &number))
+    for (guint row = 0; row < table->preview->len; row++)
+        if (column < g_strv_length(table_preview(table, row)) &&
+            number_parse(table_preview(table, row)[column], &(Number){0}))
             return true;
-    }
     return false;
 }
 
@@ -52,7 +50,7 @@ static bool choose_column(Table *table, size_t *chosen, GError **error)
 {
     enum { WIDEST_SEARCH = 1000 };
     const Reading *reading = table->reading;
-    g_autoptr(GPtrArray) numeric = choices_new();
+    GPtrArray *numeric = reading->choices;
     *chosen = 0;
     for (size_t column = 0; column < MIN(table->width, WIDEST_SEARCH); column++) {
         if (has_numbers(table, column)) {
@@ -113,10 +111,9 @@ bool read_columns(Table *table, GError **error)
                               "the slowest holds are missing.");
     if (column > 0)
         table_expect_totals(table);
-    while (table_next(table, error))
-        if (reading_wants(reading, table_label, table, table->rows.line) &&
-            !samples_add_text(reading, table_field(table, column), table->rows.line, error))
-            return false;
+    while (!*error && table_next(table, error))
+        if (reading_wants(reading, table_label, table, table->rows.line))
+            samples_add_text(reading, table_field(table, column), table->rows.line, error);
 
     const Spelling *seen = &reading->spelling;
     if (!*error && table->width == 1 &&

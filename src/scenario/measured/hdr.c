@@ -56,7 +56,7 @@ static bool take_line(Tables *tables, char *text, int64_t line, GError **error)
     Label shown = excerpt(g_strstrip(text));
     if (strcasestr(text, "TotalCount")) {
         if (!tables->is_inside) {
-            tables->tables++;
+            choices_add(tables->reading->choices, integer_text((int64_t)++tables->tables).text);
             tables->last = (Step){0};
         }
         tables->is_inside = true;
@@ -81,22 +81,18 @@ static bool read_tables(Reading *reading, const TimeUnit *stated, GError **error
         tables.wanted = G_MAXUINT64;
     if (!reading_settle_unit(reading, stated, error))
         return false;
-    for (char *text; (text = input_line(reading->input, error));)
-        if (!take_line(&tables, text, input_line_number(reading->input), error))
-            return false;
+    for (char *text; !*error && (text = input_line(reading->input, error));)
+        take_line(&tables, text, input_line_number(reading->input), error);
     if (*error)
         return false;
     if (tables.is_inside)
         return bad_input(error, "its table stops before percentile 1, so the longest times are "
                                 "missing; export it again");
 
-    g_autoptr(GPtrArray) numbers = choices_new();
-    for (guint64 i = 1; i <= tables.tables; i++)
-        choices_add(numbers, integer_text((int64_t)i).text);
     if (!reading->metric && tables.tables > 1)
-        return reading_must_choose("table", numbers, error);
+        return reading_must_choose("table", reading->choices, error);
     if (reading->metric && tables.wanted > tables.tables)
-        return reading_lacks("table", reading->metric, numbers, error);
+        return reading_lacks("table", reading->metric, reading->choices, error);
     if (tables.tables > 1)
         reading_name_metric(reading, label_printf("table %d", (int)tables.wanted).text);
     return true;

@@ -25,25 +25,16 @@ bool read_jmeter(Table *table, GError **error)
         g_ptr_array_add(wanted->values, g_strdup(wanted->name));
     }
     size_t label = table_find_column(table, "label");
-    g_autoptr(GPtrArray) labels = choices_new();
+    reading->spelling.are_whole = true;
     table_expect_totals(table);
-    while (table_next(table, error)) {
-        const char *cell = table_field(table, column);
-        int64_t line = table->rows.line;
-        Number number;
-        if (!reading_wants(reading, table_label, table, line))
-            continue;
-        choices_add(labels, table_field(table, label));
-        if (!(number_parse(cell, &number)
-                  ? samples_add(reading,
-                                (Number){.value = number_as_whole(number), .unit = number.unit},
-                                line, error)
-                  : samples_add_text(reading, cell, line, error)))
-            return false;
-    }
+    while (!*error && table_next(table, error))
+        if (reading_wants(reading, table_label, table, table->rows.line)) {
+            choices_add(reading->choices, table_field(table, label));
+            samples_add_text(reading, table_field(table, column), table->rows.line, error);
+        }
     reading_name_format(reading, "JMeter CSV");
     reading_name_metric(reading, reading->metric ? reading->metric : table->header[column]);
-    reading_note_choices(reading, "labels", labels);
+    reading_note_choices(reading, "labels");
     reading_note_load_test(reading);
     return !*error;
 }

@@ -10,20 +10,21 @@
 
 #define USUAL_METRIC "http_req_duration"
 
-static const char *const built_in_timings[] = {USUAL_METRIC,
-                                               "http_req_blocked",
-                                               "http_req_connecting",
-                                               "http_req_tls_handshaking",
-                                               "http_req_sending",
-                                               "http_req_waiting",
-                                               "http_req_receiving",
-                                               "iteration_duration",
-                                               "group_duration",
-                                               "grpc_req_duration",
-                                               "ws_connecting",
-                                               "ws_session_duration",
-                                               NULL};
-
+static const char *const built_in_timings[] = {
+    USUAL_METRIC,
+    "http_req_blocked",
+    "http_req_connecting",
+    "http_req_sending",
+    "http_req_waiting",
+    "http_req_receiving",
+    "iteration_duration",
+    "group_duration",
+    "http_req_tls_handshaking",
+    "grpc_req_duration",
+    "ws_connecting",
+    "ws_session_duration",
+    NULL,
+};
 static const char *const built_in_counts[] = {
     "http_reqs",    "http_req_failed",  "checks",    "iterations",    "dropped_iterations",
     "vus",          "vus_max",          "data_sent", "data_received", "ws_sessions",
@@ -32,14 +33,13 @@ static const char *const built_in_counts[] = {
 typedef struct {
     Reading *reading;
     const char *metric;
-    GPtrArray *timings; /* every metric that may be a time */
     bool has_own, has_metric;
 } Points;
 
-static bool points_open(Points *points, Reading *reading, GPtrArray *timings, GError **error)
+static bool points_open(Points *points, Reading *reading, GError **error)
 {
     const char *metric = *reading->wanted.name ? reading->wanted.name : USUAL_METRIC;
-    *points = (Points){.reading = reading, .metric = metric, .timings = timings};
+    *points = (Points){.reading = reading, .metric = metric};
     /* k6 keeps times in ms, but a script may put anything in a metric of its own. */
     const TimeUnit *stated = time_unit_within(metric);
     if (is_one_of(metric, built_in_timings) || (!stated && !reading->asked_unit))
@@ -52,7 +52,7 @@ static bool points_meet(Points *points, const char *metric)
 {
     if (!*metric || is_one_of(metric, built_in_counts))
         return false;
-    choices_add(points->timings, metric);
+    choices_add(points->reading->choices, metric);
     points->has_own |= !is_one_of(metric, built_in_timings);
     bool is_wanted = names_match(metric, points->metric);
     points->has_metric |= is_wanted;
@@ -71,14 +71,14 @@ static bool was_sent(Reading *reading, double value, const char *status, int64_t
 static bool points_finish(const Points *points, GError **error)
 {
     Reading *reading = points->reading;
-    if (points->timings->len == 0)
+    if (reading->choices->len == 0)
         return bad_input(error, "it holds no times");
     if (!*reading->wanted.name && (points->has_own || !points->has_metric))
-        return reading_must_choose("metric", points->timings, error);
+        return reading_must_choose("metric", reading->choices, error);
     if (!points->has_metric)
-        return reading_lacks("timing", points->metric, points->timings, error);
+        return reading_lacks("timing", points->metric, reading->choices, error);
     reading_name_metric(reading, *reading->wanted.name ? reading->metric : USUAL_METRIC);
-    reading_note_choices(reading, "timings", points->timings);
+    reading_note_choices(reading, "timings");
     if (is_one_of(points->metric, built_in_timings))
         reading_note_load_test(reading);
     return true;
@@ -93,9 +93,8 @@ bool is_k6_csv(const Table *table)
 bool read_k6_csv(Table *table, GError **error)
 {
     Reading *reading = table->reading;
-    g_autoptr(GPtrArray) timings = choices_new();
     Points points;
-    if (!points_open(&points, reading, timings, error))
+    if (!points_open(&points, reading, error))
         return false;
     reading_name_format(reading, "k6 CSV");
     size_t name = table_find_column(table, "metric_name"),
@@ -147,10 +146,9 @@ static bool take_object(Points *points, GHashTable *not_trends, cJSON *object, G
 
 bool read_k6_json(Reading *reading, GError **error)
 {
-    g_autoptr(GPtrArray) timings = choices_new();
     g_autoptr(GHashTable) not_trends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Points points;
-    if (!points_open(&points, reading, timings, error))
+    if (!points_open(&points, reading, error))
         return false;
     int64_t broken = 0;
     for (char *text; !*error && (text = input_line(reading->input, error));) {

@@ -2,6 +2,7 @@
 
 #include "scenario/measured/selector.h"
 
+#include <math.h>
 #include <string.h>
 
 const TimeUnit *time_unit_within(const char *text)
@@ -80,14 +81,11 @@ static int take_groups(const char **at, double *value)
 
 static bool take_exponent(const char **at, double *value)
 {
-    if (g_ascii_tolower(**at) != 'e')
-        return false;
     char *end = NULL;
-    gint64 exponent = g_ascii_strtoll(*at + 1, &end, 10);
-    if (end == *at + 1)
+    gint64 exponent = g_ascii_tolower(**at) == 'e' ? g_ascii_strtoll(*at + 1, &end, 10) : 0;
+    if (!end || end == *at + 1)
         return false;
-    for (gint64 i = CLAMP(exponent, -400, 400); i != 0; i += i < 0 ? 1 : -1)
-        *value = i < 0 ? *value / 10 : *value * 10;
+    *value *= pow(10, (double)CLAMP(exponent, -300, 300));
     *at = end;
     return true;
 }

@@ -74,7 +74,7 @@ static double find_long(const Table *table, size_t column)
     const char *heading = table->header && table->width >= 2 ? table->header[column] : "";
     double last = -1, time = 0;
     for (guint i = 0; i < table->preview->len; i++) {
-        GStrv row = table->preview->pdata[i];
+        GStrv row = table_preview(table, i);
         Number number;
         if (g_strv_length(row) < 2 || (row[2] && number_parse(row[2], &number)) ||
             !(share_in(row[column], 100) > last) || !number_parse(row[!column], &number) ||
@@ -180,14 +180,13 @@ static bool read_wide(Table *table, Layout *wide, GError **error)
 {
     Reading *reading = table->reading;
     size_t names = table_find_column(table, "name", "label", table->header[0]);
-    g_autoptr(GPtrArray) endpoints = choices_new();
     double sum = 0, longest = 0;
     bool is_found = false, has_total = false;
     guint total_start = 0;
     while (table_next(table, error)) {
         const char *name = table_field(table, names), *type = table_label(table, "Type");
         g_autofree char *endpoint = g_strstrip(g_strjoin(" ", type ? type : "", name, NULL));
-        choices_add(endpoints, endpoint);
+        choices_add(reading->choices, endpoint);
         if (reading->metric
                 ? !names_match(endpoint, reading->metric) && !names_match(name, reading->metric)
                 : has_total)
@@ -207,10 +206,10 @@ static bool read_wide(Table *table, Layout *wide, GError **error)
         is_found = true;
     }
     g_array_remove_range(reading->buckets, 0, total_start);
-    if (endpoints->len > 2)
-        reading_note_choices(reading, "rows", endpoints);
+    if (reading->choices->len > 2)
+        reading_note_choices(reading, "rows");
     return !*error && (is_found || !reading->metric ||
-                       reading_lacks("row", reading->metric, endpoints, error));
+                       reading_lacks("row", reading->metric, reading->choices, error));
 }
 
 bool read_percentiles(Table *table, GError **error)

@@ -6,7 +6,6 @@
 #include "scenario/measured/formats.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -17,24 +16,13 @@ typedef struct {
 
 typedef struct {
     Reading *reading;
-    char *family;           /* the histogram to read: the one asked for, or else the first */
+    const char *family;     /* the histogram to read: the one asked for, or else the first */
     GHashTable *help_units; /* for each metric, the unit that its HELP or UNIT line names */
     GStringChunk *series;
-    GArray *lines; /* of Cumulative */
-    GPtrArray *families;
+    GArray *lines;  /* of Cumulative */
     double longest; /* some time was at least this long, in the file's unit */
     bool has_summary;
 } Scrape;
-
-static void scrape_clear(Scrape *scrape)
-{
-    g_free(scrape->family);
-    g_hash_table_unref(scrape->help_units);
-    g_string_chunk_free(scrape->series);
-    g_array_unref(scrape->lines);
-    g_ptr_array_unref(scrape->families);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scrape, scrape_clear)
 
 static bool strip_bucket(char *name)
 {
@@ -114,9 +102,9 @@ static bool take_sample(Scrape *scrape, const char *text, int64_t line, GError *
     scrape->has_summary |= rest && selector_value(&sample, "quantile");
     if (!strip_bucket(sample.name))
         return true;
-    choices_add(scrape->families, sample.name);
+    choices_add(scrape->reading->choices, sample.name);
     if (!scrape->family)
-        scrape->family = g_strdup(sample.name);
+        scrape->family = g_string_chunk_insert(scrape->series, sample.name);
     if (!names_match(sample.name, scrape->family))
         return true;
 
@@ -181,27 +169,25 @@ static bool add_series(Scrape *scrape, GError **error)
 static bool check_choice(const Scrape *scrape, GError **error)
 {
     const Reading *reading = scrape->reading;
-    if (!scrape->family || scrape->families->len == 0)
+    if (!scrape->family || reading->choices->len == 0)
         return bad_input(error, "%s; record the times in a histogram, with NAME_bucket lines",
                          scrape->has_summary
                              ? "it is a Prometheus summary, which hides the slowest times"
                              : "it is Prometheus text with no histogram");
-    if (!*reading->wanted.name && scrape->families->len > 1)
-        return reading_must_choose("histogram", scrape->families, error);
+    if (!*reading->wanted.name && reading->choices->len > 1)
+        return reading_must_choose("histogram", reading->choices, error);
     return scrape->lines->len > 0 || reading->rejected->len > 0 ||
-           reading_lacks("histogram", reading->metric, scrape->families, error);
+           reading_lacks("histogram", reading->metric, reading->choices, error);
 }
 
 bool read_prometheus(Reading *reading, GError **error)
 {
     strip_bucket(reading->wanted.name);
-    g_auto(Scrape)
-        scrape = {.reading = reading,
-                  .family = *reading->wanted.name ? g_strdup(reading->wanted.name) : NULL,
-                  .help_units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                  .series = g_string_chunk_new(1 << 12),
-                  .families = choices_new(),
-                  .lines = g_array_new(FALSE, FALSE, sizeof(Cumulative))};
+    g_autoptr(GHashTable) units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GStringChunk) series = g_string_chunk_new(1 << 12);
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Cumulative));
+    Scrape scrape = {reading, *reading->wanted.name ? reading->wanted.name : NULL, units, series,
+                     .lines = lines};
     for (char *text; (text = input_line(reading->input, error));) {
         take_sum(&scrape, g_strstrip(text), input_line_number(reading->input));
         if (*text == '#')

@@ -2,16 +2,11 @@
 
 #include <math.h>
 
-typedef struct {
-    const char *reason;
-    int64_t count, first_line;
-} Omission;
-
 bool reading_open(Reading *reading, const char *path, const char *metric, const char *unit,
                   GError **error)
 {
     reading->measured = measured_new(path);
-    reading->omissions = g_array_new(FALSE, FALSE, sizeof(Omission));
+    reading->choices = choices_new();
     reading->buckets = g_array_new(FALSE, FALSE, sizeof(Bucket));
     reading->rejected = choices_new();
     reading->metric = metric && *metric ? metric : NULL;
@@ -33,7 +28,7 @@ void reading_clear(Reading *reading)
 {
     input_free(reading->input);
     selector_clear(&reading->wanted);
-    g_clear_pointer(&reading->omissions, g_array_unref);
+    g_clear_pointer(&reading->choices, g_ptr_array_unref);
     g_clear_pointer(&reading->rejected, g_ptr_array_unref);
     g_clear_pointer(&reading->buckets, g_array_unref);
     measured_unref(reading->measured);
@@ -43,13 +38,13 @@ Measured *reading_finish(Reading *reading, GError **error)
 {
     Measured *measured = reading->measured;
     g_autoptr(GString) reasons = g_string_new(NULL);
-    for (guint i = 0; i < reading->omissions->len; i++) {
-        const Omission *rows = &g_array_index(reading->omissions, Omission, i);
+    for (int i = 0; reading->omissions[i].reason; i++) {
+        const Omission *rows = &reading->omissions[i];
         g_autofree char *text =
             g_strdup_printf("%s row%s left out (%sline %s): %s", count_text(rows->count).text,
                             rows->count > 1 ? "s" : "", rows->count > 1 ? "from " : "",
                             integer_text(rows->first_line).text, rows->reason);
-        g_ptr_array_insert(measured->notes, (int)i, g_strconcat(text, ".", NULL));
+        g_ptr_array_insert(measured->notes, i, g_strconcat(text, ".", NULL));
         g_string_append_printf(reasons, "; %s", text);
     }
     if (measured->count == 0 && reading->rejected->len > 0) {
@@ -81,25 +76,13 @@ void reading_name_metric(Reading *reading, const char *metric)
     reading->measured->metric = text_printable(metric);
 }
 
-void reading_note(Reading *reading, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(reading->measured->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-}
-
 void reading_leave_out(Reading *reading, int64_t line, const char *reason)
 {
-    for (guint i = 0; i < reading->omissions->len; i++) {
-        Omission *omission = &g_array_index(reading->omissions, Omission, i);
-        if (g_str_equal(omission->reason, reason)) {
-            omission->count++;
-            return;
-        }
-    }
-    Omission first = {reason, 1, line};
-    g_array_append_val(reading->omissions, first);
+    Omission *rows = reading->omissions;
+    while (rows->reason && !g_str_equal(rows->reason, reason))
+        rows++;
+    g_assert(rows < reading->omissions + MOST_REASONS - 1);
+    *rows = (Omission){reason, rows->count + 1, rows->reason ? rows->first_line : line};
 }
 
 bool reading_settle_unit(Reading *reading, const TimeUnit *stated, GError **error)
@@ -162,10 +145,10 @@ bool reading_lacks(const char *kind, const char *name, const GPtrArray *choices,
                      names);
 }
 
-void reading_note_choices(Reading *reading, const char *kinds, const GPtrArray *choices)
+void reading_note_choices(Reading *reading, const char *kinds)
 {
-    g_autofree char *names = choices_text(choices);
-    if (!reading->metric && choices->len > 1)
+    g_autofree char *names = choices_text(reading->choices);
+    if (!reading->metric && reading->choices->len > 1)
         reading_note(reading, "The file has several %s. --work-metric picks one: %s.", kinds,
                      names);
 }

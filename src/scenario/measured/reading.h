@@ -18,6 +18,7 @@ typedef struct {
     Sighting decimal[MARK_COUNT], ambiguous[MARK_COUNT], spaced;
     int64_t spaced_count;
     const TimeUnit *unit; /* the first that a time carried */
+    bool are_whole;       /* by the format, so a doubtful mark groups thousands */
     bool has_whole, has_bare, has_other_units;
 } Spelling;
 
@@ -26,13 +27,20 @@ typedef struct {
     int64_t count;
 } Bucket;
 
+enum { MOST_REASONS = 16 };
+typedef struct {
+    const char *reason;
+    int64_t count, first_line;
+} Omission;
+
 typedef struct {
     Input *input;
     const char *metric;         /* --work-metric as given, or NULL */
     Selector wanted;            /* the same, taken apart */
     const TimeUnit *asked_unit; /* --work-unit, or NULL */
     const TimeUnit *unit;       /* of bare numbers, once settled; NULL if nothing says */
-    GArray *omissions;
+    Omission omissions[MOST_REASONS];
+    GPtrArray *choices;  /* what --work-metric could choose: columns, metrics, rows or tables */
     GPtrArray *rejected; /* the label values that --work-metric turned away */
     Spelling spelling;
     size_t room;           /* for single times, in measured->times */
@@ -50,7 +58,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
 void reading_name_format(Reading *reading, const char *format);
 void reading_name_metric(Reading *reading, const char *metric);
-void reading_note(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define reading_note(reading, ...)                                                                 \
+    g_ptr_array_add((reading)->measured->notes, g_strdup_printf(__VA_ARGS__))
 
 /* Counts a row that is not used. `reason` is a literal, and follows "left out: ". */
 void reading_leave_out(Reading *reading, int64_t line, const char *reason);
@@ -70,6 +79,6 @@ bool reading_wants(Reading *reading, const char *(*value_of)(void *row, const ch
 bool reading_must_choose(const char *kind, const GPtrArray *choices, GError **error);
 bool reading_lacks(const char *kind, const char *name, const GPtrArray *choices, GError **error);
 
-/* Notes that all of these were read, if there are several and the user chose none. */
-void reading_note_choices(Reading *reading, const char *kinds, const GPtrArray *choices);
+/* Notes that all the choices were read, if there are several and the user chose none. */
+void reading_note_choices(Reading *reading, const char *kinds);
 void reading_note_load_test(Reading *reading);

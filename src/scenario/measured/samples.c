@@ -20,6 +20,9 @@ void spelling_see(Spelling *spelling, Number number, const char *text, int64_t l
 
 bool spelling_decimal_mark(const Spelling *spelling, DecimalMark *mark, GError **error)
 {
+    *mark = MARK_COUNT;
+    if (spelling->are_whole)
+        return true;
     const Sighting *point = &spelling->decimal[MARK_POINT], *comma = &spelling->decimal[MARK_COMMA];
     if (point->line && comma->line)
         return bad_line(error, comma->line,

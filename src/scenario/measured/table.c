@@ -2,64 +2,47 @@
 
 #include <string.h>
 
-enum { PREVIEW_ROWS = 200, MOST_TITLES = 25 };
+enum { MOST_TITLES = 25 };
 
-/* The first rows, as one separator splits them. */
-typedef struct {
-    GStrv cells[PREVIEW_ROWS];
-    int64_t lines[PREVIEW_ROWS];
-    size_t count;
-    size_t width; /* that most rows have */
-    size_t votes; /* how many have it */
-} Preview;
-
-static void preview_clear(Preview *preview)
+/* Splits the first rows at this separator. Returns how many of them have the commonest width. */
+static size_t read_preview(Table *table, char separator)
 {
-    for (size_t i = 0; i < preview->count; i++)
-        g_strfreev(preview->cells[i]);
-    preview->count = 0;
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Preview, preview_clear)
-
-static void preview_read(Preview *preview, const Input *input, char separator)
-{
-    preview_clear(preview);
-    g_autoptr(Input) head = input_preview(input);
+    g_autoptr(Input) head = input_preview(table->reading->input);
     g_auto(Rows) rows;
     rows_open(&rows, head, separator);
-    size_t widths[PREVIEW_ROWS];
-    preview->width = preview->votes = 0;
-    while (preview->count < PREVIEW_ROWS && rows_next(&rows, NULL)) {
-        size_t row = preview->count++, votes = 0;
-        preview->cells[row] = rows_copy(&rows);
-        preview->lines[row] = rows.line;
+    g_ptr_array_set_size(table->preview, 0);
+    size_t widths[PREVIEW_ROWS], most = 0;
+    for (size_t row = 0; row < PREVIEW_ROWS && rows_next(&rows, NULL); row++) {
+        g_ptr_array_add(table->preview, rows_copy(&rows));
+        table->preview_lines[row] = rows.line;
         widths[row] = rows.starts->len;
+        size_t votes = 0;
         for (size_t i = 0; i <= row; i++)
             votes += widths[i] == widths[row];
-        if (votes >= preview->votes) { /* in a tie, data outvotes the titles above it */
-            preview->votes = votes;
-            preview->width = widths[row];
+        if (votes >= most) { /* in a tie, data outvotes the titles above it */
+            most = votes;
+            table->width = widths[row];
         }
     }
+    return most;
 }
 
 /* The one that splits the most rows alike. A comma comes last, since numbers hold commas too. */
-static char find_separator(const Input *input)
+static char find_separator(Table *table)
 {
     char best = NO_SEPARATOR;
     size_t most = 0;
-    g_auto(Preview) preview = {0};
     for (const char *separator = "\t;|,"; *separator; separator++) {
-        preview_read(&preview, input, *separator);
-        if (preview.width > 1 && preview.votes > most) {
+        size_t votes = read_preview(table, *separator);
+        if (table->width > 1 && votes > most) {
             best = *separator;
-            most = preview.votes;
+            most = votes;
         }
     }
     return best;
 }
 
-static size_t find_cell(GStrv cells, const char *const *names)
+size_t find_cell(GStrv cells, const char *const *names)
 {
     for (; *names; names++)
         for (size_t i = 0; cells && cells[i]; i++)
@@ -79,9 +62,8 @@ static size_t count_filled(GStrv cells)
 /* Whether a cell is a number, or a failed try at a time: ">5000ms", "12O", "#DIV/0!". */
 static bool looks_like_data(GStrv cells)
 {
-    Number number;
     for (size_t i = 0; cells[i]; i++)
-        if (number_parse(cells[i], &number) ||
+        if (number_parse(cells[i], &(Number){0}) ||
             text_matches(cells[i], "^([~<>]|≥|about|over) ?\\d|^#.*!$|^-?inf(inity)?$"))
             return true;
     return count_filled(cells) == 1 &&
@@ -111,40 +93,41 @@ static bool could_be_header(GStrv cells, size_t width, GStrv rival)
     return !rival || !cells[1] || names_a_unit(cells) || !names_a_unit(rival);
 }
 
-/* Sets `header` to preview->count if there is none, and returns the first row of data. */
-static size_t find_header(const Preview *preview, const char *name, size_t *header)
+/* Rows of the preview. Each is the number of rows if there is no such row. */
+typedef struct {
+    size_t header, first_data, count;
+} Start;
+
+static Start find_start(Table *table, char separator, const char *name)
 {
-    size_t widest = 0;
-    for (size_t row = 0; row < preview->count; row++) {
-        bool is_data = looks_like_data(preview->cells[row]);
-        if (find_cell(preview->cells[row],
-                      WORDS("metric_value", "elapsed", "timeStamp", "Request Count",
-                            is_data && row > 0 ? "" : name)) != NO_COLUMN) {
-            *header = row;
-            return row + 1;
-        }
+    read_preview(table, separator);
+    GStrv *rows = (GStrv *)table->preview->pdata;
+    size_t count = table->preview->len, widest = 0, widest_title = 0, widest_header = 0;
+    for (size_t row = 0; row < count; row++) {
+        bool is_data = looks_like_data(rows[row]);
+        if (find_cell(rows[row], WORDS("metric_value", "elapsed", "timeStamp", "Request Count",
+                                       is_data && row > 0 ? "" : name)) != NO_COLUMN)
+            return (Start){row, row + 1, count};
         if (is_data)
-            widest = MAX(widest, count_filled(preview->cells[row]));
+            widest = MAX(widest, count_filled(rows[row]));
     }
     /* A title may hold a number, as in "Run,7", but is narrower than the header below it. */
-    size_t first = preview->count, widest_title = 0, widest_header = 0;
-    *header = preview->count;
-    for (size_t row = 0; row < preview->count; row++) {
-        size_t filled = count_filled(preview->cells[row]);
-        if (looks_like_data(preview->cells[row])) {
-            first = MIN(first, row);
+    Start start = {count, count, count};
+    for (size_t row = 0; row < count; row++) {
+        size_t filled = count_filled(rows[row]);
+        GStrv rival = filled == widest_header ? rows[start.header] : NULL;
+        if (looks_like_data(rows[row])) {
+            start.first_data = MIN(start.first_data, row);
             widest_title = MAX(widest_title, filled);
             if (filled == widest)
                 break;
         } else if (filled > widest_title && filled >= widest_header &&
-                   could_be_header(preview->cells[row], preview->width,
-                                   filled == widest_header ? preview->cells[*header] : NULL)) {
-            *header = row;
+                   could_be_header(rows[row], table->width, rival)) {
+            start = (Start){row, count, count};
             widest_header = filled;
-            first = preview->count;
         }
     }
-    return first;
+    return start;
 }
 
 /*
@@ -153,64 +136,51 @@ static size_t find_header(const Preview *preview, const char *name, size_t *head
  */
 static bool settle_commas(Table *table, GError **error)
 {
-    g_auto(Preview) lines = {0};
-    preview_read(&lines, table->reading->input, NO_SEPARATOR);
-    size_t header = 0, first = find_header(&lines, "", &header);
-    bool all_have_commas = true;
-    Number number;
-    for (size_t row = first; row < lines.count; row++) {
-        const char *line = lines.cells[row][0];
-        if (strchr(line, ',') && !number_parse(line, &number))
+    Start start = find_start(table, NO_SEPARATOR, "");
+    bool is_doubtful = start.header == start.count;
+    for (size_t row = start.first_data; row < start.count; row++) {
+        const char *line = table_preview(table, row)[0];
+        if (strchr(line, ',') && !number_parse(line, &(Number){0}))
             return true;
-        all_have_commas &= strchr(line, ',') != NULL;
+        is_doubtful &= strchr(line, ',') != NULL;
     }
-    if (first == lines.count ||
-        (all_have_commas && header == lines.count && table->reading->metric))
+    if (start.first_data == start.count || (is_doubtful && table->reading->metric))
         return true;
-    if (all_have_commas && header == lines.count)
-        return bad_line(error, lines.lines[first],
-                        "\"%s\" is ambiguous: it may be one number or two columns; add a header "
-                        "line, or choose column 1 or 2 with --work-metric",
-                        excerpt(lines.cells[first][0]).text);
     table->separator = NO_SEPARATOR;
-    return true;
+    return !is_doubtful ||
+           bad_line(error, table->preview_lines[start.first_data],
+                    "\"%s\" is ambiguous: it may be one number or two columns; add a header "
+                    "line, or choose column 1 or 2 with --work-metric",
+                    excerpt(table_preview(table, start.first_data)[0]).text);
 }
 
 bool table_open(Table *table, Reading *reading, GError **error)
 {
-    *table = (Table){.reading = reading,
-                     .separator = find_separator(reading->input),
-                     .preview = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    *table =
+        (Table){reading, .preview = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    table->separator = find_separator(table);
     reading->spelling.semicolons = table->separator == ';';
     const char *name = g_ascii_isdigit(*reading->wanted.name) ? "" : reading->wanted.name;
-    g_auto(Preview) preview = {0};
-    preview_read(&preview, reading->input, table->separator);
-    size_t header = 0, first = find_header(&preview, name, &header);
-    if (table->separator == ',' && (header == preview.count || !preview.cells[header][1])) {
-        if (!settle_commas(table, error))
-            return false;
-        preview_read(&preview, reading->input, table->separator);
-        first = find_header(&preview, name, &header);
-    }
+    Start start = find_start(table, table->separator, name);
+    bool has_wide_header = start.header < start.count && table_preview(table, start.header)[1];
+    if (table->separator == ',' && !has_wide_header && !settle_commas(table, error))
+        return false;
+    start = find_start(table, table->separator, name);
 
-    if (header < preview.count && header > MOST_TITLES)
-        return bad_line(error, preview.lines[header],
-                        "the header has over %d rows above it; move it to the top", MOST_TITLES);
-
-    table->width = preview.width;
-    if (header < preview.count) {
-        table->header = g_strdupv(preview.cells[header]);
-        table->header_line = preview.lines[header];
+    size_t first = start.first_data;
+    table->first_line = first < start.count ? table->preview_lines[first] : 1;
+    if (start.header < start.count) {
+        table->header = g_strdupv(table_preview(table, start.header));
+        table->header_line = table->preview_lines[start.header];
+        table->first_line = table->header_line + 1;
         table->width = g_strv_length(table->header);
-        first = header + 1;
+        first = start.header + 1;
     }
-    table->first_line = table->header           ? table->header_line + 1
-                        : first < preview.count ? preview.lines[first]
-                                                : 1;
-    for (size_t row = first; row < preview.count; row++)
-        g_ptr_array_add(table->preview, g_steal_pointer(&preview.cells[row]));
+    g_ptr_array_remove_range(table->preview, 0, (guint)first);
     rows_open(&table->rows, reading->input, table->separator);
-    return true;
+    return !table->header || start.header <= MOST_TITLES ||
+           bad_line(error, table->header_line,
+                    "the header has over %d rows above it; move it to the top", MOST_TITLES);
 }
 
 void table_clear(Table *table)
@@ -219,16 +189,6 @@ void table_clear(Table *table)
     g_strfreev(table->header);
     g_clear_pointer(&table->preview, g_ptr_array_unref);
     g_free(table->tag);
-}
-
-size_t table_find_any(const Table *table, const char *const *names)
-{
-    return find_cell(table->header, names);
-}
-
-const char *table_field(const Table *table, size_t column)
-{
-    return rows_cell(&table->rows, column);
 }
 
 static bool repeats_header(const Table *table)
@@ -249,7 +209,7 @@ void table_expect_totals(Table *table)
 {
     bool after_total = false;
     for (guint row = 0; row < table->preview->len; row++) {
-        bool is_total = says_total(((GStrv)table->preview->pdata[row])[0]);
+        bool is_total = says_total(table_preview(table, row)[0]);
         if (is_total ? row == 0 : after_total)
             return; /* among the other rows, "total" is just a label */
         after_total = is_total;
