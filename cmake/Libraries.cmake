@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(REQUIRED_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 libcjson zlib
-                  libevent_core libcurl>=7.80)
+                  libevent_core libevent_extra libcurl>=7.80)
 target_link_libraries(flashlock_core PUBLIC PkgConfig::REQUIRED_LIBRARIES Threads::Threads m)
 
 # On its own: in a list, a hiredis from PKG_CONFIG_PATH gets its headers and the system's library.

@@ -10,6 +10,7 @@ extern const Subcommand command_compare;
 extern const Subcommand command_tune;
 extern const Subcommand command_hunt;
 extern const Subcommand command_audit;
+extern const Subcommand command_lab;
 extern const Subcommand command_report;
 extern const Subcommand command_list;
 extern const Subcommand command_show;
@@ -24,6 +25,7 @@ const Subcommand *const commands[] = {
     &command_tune,
     &command_hunt,
     &command_audit,
+    &command_lab,
     &command_report,
     &command_list,
     &command_show,

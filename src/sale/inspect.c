@@ -17,7 +17,10 @@ BuyerView sale_buyer_view(const Sale *sale, int number)
     };
 }
 
-void sale_stop(Sale *sale)
+int64_t sale_catch_up(Sale *sale)
 {
-    world_stop(sale->supervisor);
+    for (Event event; history_next(sale->history, &event);)
+        checker_add(sale->checker, &event);
+    trace_read(sale->supervisor, FOREVER);
+    return checker_standing_orders(sale->checker);
 }

@@ -14,5 +14,5 @@ typedef struct {
 /* While the chooser is asked. `number` is from 1 to DIGEST_BUYERS. */
 BuyerView sale_buyer_view(const Sale *sale, int number);
 
-/* Cuts the sale short, so that its outcome and its trace tell only of the past. */
-void sale_stop(Sale *sale);
+/* Hands the checker and the trace's reader all that has happened. Returns the orders so far. */
+int64_t sale_catch_up(Sale *sale);
