@@ -8,7 +8,7 @@ const char program_summary[] = "see whether a distributed lock really protects t
 
 const char program_about[] =
     "flashlock runs a flash sale, in which many buyers race for a few items under a distributed "
-    "lock. It audits what happened, and says whether anything was oversold, and why. The real "
+    "lock. It checks what happened, and says whether anything was oversold, and why. The real "
     "engine uses threads and real servers; the virtual one runs thousands of sales a second, "
     "each replayable from its seed.";
 

@@ -247,7 +247,7 @@ static bool could_be_victim(const Entry *entry, Micros at)
     return entry->hold.release != RELEASE_OK && !was_taken;
 }
 
-/* It freed the lock of the latest hold when it was sent, or of one granted while it travelled. */
+/* A foreign release frees the latest hold's lock, or one that was granted while it travelled. */
 static int32_t find_victim(const Checker *checker, const Entry *entry, Micros at)
 {
     int32_t victim = entry->latest_grant;
@@ -276,7 +276,7 @@ bool ownership_overran(const Checker *checker, const Entry *entry)
     const Hold *hold = &entry->hold;
     if (entry->was_regained)
         return hold->overran;
-    /* Only where a shared owner defeats the lock is a failed release no proof of a lapse. */
+    /* A failed release proves a lapse, unless a shared owner let another buyer free the lock. */
     if ((checker->config.is_reentered || checker->config.losers_free_it) &&
         hold->released < hold->lease_end)
         return false;

@@ -10,7 +10,7 @@ typedef struct {
     size_t first_seller;      /* where its items begin in the table of sellers */
     int64_t orders, put_back; /* an item that was put back may be sold again */
     int64_t oversold, duplicates;
-    /* How far the books of a sale that was stopped may be out with nothing wrong. */
+    /* How much drift the unfinished updates of a stopped sale can explain. */
     int64_t updates_in_flight, unsettled_orders;
 } Books;
 
@@ -81,7 +81,7 @@ static bool count_overlaps(Checker *checker, Books *all_books, int64_t *totals)
     return at_risk;
 }
 
-/* NULL if that order no longer stands. */
+/* The hold that placed this order; NULL if the order no longer stands. */
 static Entry *standing_order(const Checker *checker, guint index)
 {
     Entry *entry = entry_of(checker, g_array_index(checker->orders, int32_t, index));

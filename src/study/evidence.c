@@ -19,7 +19,7 @@ static char *why_fault_missed(const Fault *fault, const Summary *summary)
 }
 
 /* A fault that strikes only by chance may rightly miss, just as long work may not be drawn. */
-static bool must_strike(const Fault *fault)
+static bool is_certain(const Fault *fault)
 {
     return fault->hold || fault->chance >= 1;
 }
@@ -40,7 +40,7 @@ static char *why_untested(const Scenario *scenario, const Summary *summary)
         return g_strdup("no buyer ever got the lock, so the stock was never at risk. Give a longer "
                         "ttl or wait, or more tries");
     for (size_t i = 0; i < scenario->fault_count; i++)
-        if (must_strike(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
+        if (is_certain(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
             return why_fault_missed(&scenario->faults[i], summary);
     return NULL;
 }

@@ -66,13 +66,13 @@ static bool add_line(GArray *variants, const Draft *draft, const char *lock, Upd
         /* Every lock on real servers would take too long, but an adapter is the only line. */
         if (engine == ENGINE_REAL && !hazards[i].on_real_servers && !is_adapter)
             continue;
-        g_autoptr(Draft) struck = draft_copy(calm);
-        if (!add_hazard(struck, &hazards[i], sale->ttl, error))
+        g_autoptr(Draft) faulty = draft_copy(calm);
+        if (!add_hazard(faulty, &hazards[i], sale->ttl, error))
             return false;
         cJSON *vary = cJSON_CreateObject();
         cJSON_AddStringToObject(vary, "lock", lock);
         cJSON_AddStringToObject(vary, "update", update_names[update]);
-        if (!variants_add(variants, struck, hazards[i].name, vary, error))
+        if (!variants_add(variants, faulty, hazards[i].name, vary, error))
             return false;
         g_array_index(variants, Variant, variants->len - 1).calm = draft_copy(calm);
     }

@@ -85,7 +85,8 @@ static HeldIn type_of_key(Trial *trial)
     return HELD_IN_UNKNOWN;
 }
 
-/* An acquire that says no has done its job if it made the key, and then treats others otherwise. */
+/* An acquire that says no has still taken the lock if it made the key and a rival gets another
+ * reply. */
 static bool check_acquire(Trial *trial, const Result *first, GError **error)
 {
     if (first->is_yes || !first->after.exists)

@@ -24,7 +24,7 @@ struct Trace {
     atomic_bool doors_are_open;
     Task *supervisor;
     char *key_prefix;
-    /* The supervisor's alone. */
+    /* Only the supervisor uses these. */
     GQueue unread;
     TraceReader *reader;
     void *context;

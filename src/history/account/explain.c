@@ -54,7 +54,8 @@ char *explain_drift(const Checker *checker)
             ? g_strdup_printf("%s left the shelf with no order, and hold %d crashed mid-update",
                               COUNT(-drift), crashed->n)
             : g_strdup_printf("%s left the shelf with no order", COUNT(-drift));
-    /* What the checker allowed for, since the sale was stopped with those unsettled. */
+    /* A sale that was stopped may have updates in flight. The checker does not count them as drift.
+     */
     int64_t in_flight = ABS(key->final_stock - due - drift);
     g_autofree char *allowance =
         in_flight ? g_strdup_printf("besides %s still in flight, ", COUNT(in_flight)) : NULL;

@@ -118,7 +118,7 @@ static void find_in_order(Finder *finder, const Entry *entry)
         *text = g_strdup_printf("hold %d's %s", hold->n, fate);
 }
 
-/* At most one of each kind, so all are kept. */
+/* Findings about the whole sale. There is at most one of each kind, so all are kept. */
 static void find_in_sale(Finder *finder, const Closing *closing)
 {
     const Checker *checker = finder->checker;

@@ -1,7 +1,7 @@
 /* Why a hold no longer had its lock. */
 #include "history/account/explain.h"
 
-enum { MOST_ROUND_TRIPS = 6 }; /* that a hold makes beside its work */
+enum { MOST_ROUND_TRIPS = 6 }; /* the most that a hold makes outside its work */
 
 static char *why_taken(const Entry *entry)
 {

@@ -10,7 +10,7 @@ typedef struct {
     guint recorded; /* the first so many have an event behind them, and are sorted */
 } Sorter;
 
-/* Of one hold. Most of a long hold's renewals are not worth a step. */
+/* A long hold renews many times, so only its first few renewals become steps. */
 typedef struct {
     bool is_kept;
     uint8_t renewals[ANSWER_NONE + 1];
@@ -96,7 +96,8 @@ static void add_details(Sorter *sorter, const GArray *details, Told *told)
         Moment *moment = add(sorter, detail->kind, entry, detail->at, detail->order);
         moment->detail = detail;
         moment->key = entry ? entry->key : detail->key;
-        moment->place += detail->kind == STEP_ROLLBACK; /* It follows the end of its hold. */
+        moment->place +=
+            detail->kind == STEP_ROLLBACK; /* A rollback follows the end of its hold. */
     }
 }
 

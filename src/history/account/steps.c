@@ -10,7 +10,7 @@ typedef struct {
     GString *text;
     GHashTable *index; /* from a hold and a kind, to the first such step + 1 */
     int32_t highest_begun;
-    guint holds_begun; /* of the story's, up to that one */
+    guint holds_begun; /* how many of the story's holds have begun */
 } Narrator;
 
 static void *index_key(int32_t hold, StepKind kind)
@@ -31,7 +31,7 @@ static void index_last_step(Narrator *narrator, int32_t hold, StepKind kind)
                             GUINT_TO_POINTER(narrator->story->steps->len));
 }
 
-/* Its text is what the narrator has gathered. */
+/* Adds a step, with the text that the narrator has gathered. */
 static Step *add_step(Narrator *narrator, StepKind kind, Micros at, int32_t key)
 {
     g_string_append_c(narrator->text, '.');

@@ -46,26 +46,26 @@ static bool went_wrong(const Hold *hold)
 static void choose_holds(Timeline *timeline)
 {
     const Story *story = timeline->story;
-    g_autoptr(GHashTable) struck = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) faulted = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < story->injections->len; i++)
-        g_hash_table_add(struck, GINT_TO_POINTER(fault_at(story, i)->hold));
+        g_hash_table_add(faulted, GINT_TO_POINTER(fault_at(story, i)->hold));
 
     g_autoptr(GPtrArray) holds = g_ptr_array_new();
-    int first_wrong = -1, first_struck = -1;
+    int first_wrong = -1, first_faulted = -1;
     for (guint i = 0; i < story->holds->len; i++) {
         const Hold *hold = hold_at(story, i);
-        bool is_struck = g_hash_table_contains(struck, GINT_TO_POINTER(hold->n));
+        bool is_faulted = g_hash_table_contains(faulted, GINT_TO_POINTER(hold->n));
         if (first_wrong < 0 && went_wrong(hold))
             first_wrong = (int)holds->len;
-        if (first_struck < 0 && is_struck)
-            first_struck = (int)holds->len;
-        if (hold->ending == ENDING_SOLD_OUT && hold->stock_read <= 0 && !is_struck &&
+        if (first_faulted < 0 && is_faulted)
+            first_faulted = (int)holds->len;
+        if (hold->ending == ENDING_SOLD_OUT && hold->stock_read <= 0 && !is_faulted &&
             !went_wrong(hold))
             timeline->folded++;
         else
             g_ptr_array_add(holds, (void *)hold);
     }
-    int all = (int)holds->len, trouble = first_wrong >= 0 ? first_wrong : first_struck;
+    int all = (int)holds->len, trouble = first_wrong >= 0 ? first_wrong : first_faulted;
     timeline->count = all <= WHOLE_SALE ? all : WINDOW;
     int first = CLAMP(trouble - LEAD_IN, 0, all - timeline->count);
     /* Past the holds that are all kept, the one before the trouble may be from long before. */

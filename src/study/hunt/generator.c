@@ -7,7 +7,7 @@ enum {
     SEEDS = 1000000,
 };
 
-/* Half are short, because most of what happens in a sale takes far less than a lease. */
+/* Half of the times are short, because most steps of a sale take far less than a lease. */
 static Micros some_time(Micros longest, Random *random)
 {
     return 1 + random_below(random, random_below(random, 2) ? longest : longest / 20);

@@ -126,7 +126,7 @@ static bool explain_failure(Tuner *tuner, Verdict verdict, GError **error)
 }
 
 /* The formula allows for a pause or a slowdown. Only a sale can show what another fault does. */
-static void check_faults_struck(Tuner *tuner, const Trial *trial)
+static void check_faults_injected(Tuner *tuner, const Trial *trial)
 {
     const Scenario *given = &tuner->plan.scenario;
     for (size_t i = 0; i < given->fault_count; i++) {
@@ -172,6 +172,6 @@ bool tune_diagnose(Tuner *tuner, GError **error)
     if (!check_expiry(tuner, error))
         return false;
     if (tuner->tuning->found == TUNE_ANSWERED)
-        check_faults_struck(tuner, trial);
+        check_faults_injected(tuner, trial);
     return true;
 }

@@ -12,7 +12,7 @@ void tuner_say(Tuner *tuner, const char *format, ...)
 
 char *tuner_command(const Tuner *tuner, const char *verb, const char *options)
 {
-    /* Another `tune` makes the changes itself. Given our crowd, it would take it for the user's. */
+    /* Only `run` gets our changes to the sale. A `tune` would take our crowd for the user's own. */
     const char *changes = g_str_equal(verb, "run") ? tuner->changes.options->str : "";
     return command_join(verb,
                         (const char *[]){tuner->plan.scenario.arguments,

@@ -29,7 +29,7 @@ struct Adapter {
 
     Tap *tap; /* NULL if it reaches its server with no proxy */
     Micros partitioned_until, disconnected_until;
-    bool is_rejected, was_struck;
+    bool is_rejected, has_met_fault;
 };
 
 static const RedisUrl *server_of(Task *task)
@@ -205,7 +205,7 @@ static bool await_line(Adapter *adapter)
             break;
         if (!is_alive)
             adapter_fail(adapter, "ended, and did not %s%s", adapter->awaited.text,
-                         adapter->was_struck
+                         adapter->has_met_fault
                              ? ". It must answer \"error\" when a fault makes a command fail"
                              : "");
         else if (g_get_monotonic_time() > deadline)
@@ -256,13 +256,13 @@ bool adapter_send_until_grant(Adapter *adapter, const char *question)
 
 void adapter_pass_grant(Adapter *adapter, bool is_lost)
 {
-    adapter->was_struck |= is_lost;
+    adapter->has_met_fault |= is_lost;
     (is_lost ? proxy_drop_parked : proxy_deliver_parked)(adapter->tap->client);
 }
 
 void adapter_partition(Adapter *adapter, Micros until)
 {
-    adapter->was_struck = true;
+    adapter->has_met_fault = true;
     adapter->partitioned_until =
         MAX(adapter->partitioned_until, real_monotonic(adapter->task, until));
     proxy_hold(adapter->tap->client, adapter->partitioned_until);
@@ -270,7 +270,7 @@ void adapter_partition(Adapter *adapter, Micros until)
 
 static void set_rejection(Adapter *adapter)
 {
-    adapter->was_struck = true;
+    adapter->has_met_fault = true;
     proxy_reject(adapter->tap->client,
                  adapter->is_rejected ? FOREVER : adapter->disconnected_until);
 }
@@ -292,7 +292,8 @@ void adapter_reject(Adapter *adapter, bool is_rejected)
 
 bool adapter_may_fail(const Adapter *adapter)
 {
-    return adapter->was_struck || real_world(adapter->task->world)->nodes.all[ROLE_LOCK].epoch > 0;
+    return adapter->has_met_fault ||
+           real_world(adapter->task->world)->nodes.all[ROLE_LOCK].epoch > 0;
 }
 
 void adapter_freeze(Adapter *adapter, bool is_frozen)

@@ -84,7 +84,7 @@ void servers_disconnect_all(Fiber *fiber)
 
 void server_move_clock(Server *server, Micros by)
 {
-    /* Any further, and a token would lose digits as a Lua number. */
+    /* If a server's clock went further ahead, a token would lose digits as a Lua number. */
     server->clock_ahead = MIN(server->clock_ahead + by, 3 * EPOCH);
 }
 

@@ -109,8 +109,7 @@ static void digest_fiber(Simulator *sim, Fiber *fiber, Digest *digest)
     digest_end_item(digest);
 }
 
-/* Such as a renewal that is frozen, or over. It is only as much a part of the state as its sale
- * says. */
+/* A helper with nothing to do, such as a frozen renewal. The sale's own digest covers it. */
 static bool is_idle_helper(const Fiber *fiber)
 {
     return fiber->main && !fiber->timer.place && !fiber->task.held_roles &&

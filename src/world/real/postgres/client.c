@@ -159,7 +159,7 @@ static LinkStatus log_in(PostgresConnection *connection)
     return LINK_OK;
 }
 
-/* These cannot go with the login, where a server too old to know them would refuse it. */
+/* These settings follow the login, because an old server refuses a login that names them. */
 static LinkStatus lift_newer_time_outs(PostgresConnection *connection)
 {
     int version = PQserverVersion(connection->handle) / 10000;
@@ -273,7 +273,7 @@ bool postgres_peer_read(G_GNUC_UNUSED PostgresPeer *peer, G_GNUC_UNUSED const ch
     return postgres_is_built_in(error);
 }
 
-/* With no peer, there is no connection to call these on. */
+/* Without libpq, a PostgreSQL sale is refused before it can call these. */
 
 LinkStatus postgres_open(G_GNUC_UNUSED PostgresConnection *connection,
                          G_GNUC_UNUSED const char *schema)

@@ -55,7 +55,7 @@ static void remove_abandoned(void)
     }
 }
 
-/* It gets its name only once it is locked. If it cannot be locked, the folder stays unmarked. */
+/* The marker gets its name only once it is locked. Without the lock, the folder stays unmarked. */
 static int open_marker(int folder)
 {
     int marker = openat(folder, "new-marker", O_RDWR | O_CREAT | O_CLOEXEC, 0600);

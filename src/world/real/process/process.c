@@ -34,7 +34,7 @@ static void prepare_child(void *context)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_DFL);
-    /* First, because a change of user would undo what follows. */
+    /* The user changes first, because that would undo the settings that follow. */
     if (process->launch->prepare)
         process->launch->prepare(process->launch->context);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -6,7 +6,7 @@ bool startup_await(const Startup *startup, bool (*goal)(const void *server), con
                    GError **error)
 {
     for (Micros began = g_get_monotonic_time();; g_usleep(startup->look_every)) {
-        /* Before the goal, which may be the very end of the process. */
+        /* Time is checked before the goal, because the goal may be that the process ends. */
         bool is_too_late = process_has_ended(startup->process) ||
                            g_get_monotonic_time() - began > startup->longest;
         if (goal(server))

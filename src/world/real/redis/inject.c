@@ -85,7 +85,7 @@ void real_inject(Task *task, int index, const Fault *fault, const char *lock_key
     g_assert(node->private_server);
     pthread_mutex_lock(&node->mutex);
     if (world_stopped(task)) {
-        /* It waited its turn for too long. */
+        /* The sale stopped while this fault waited for the node. */
     } else if (fault->kind == FAULT_EVICT) {
         order(task, node, EVAL(&delete_lock, 0, lock_key));
     } else if (fault->kind == FAULT_CLOCK_JUMP) {

@@ -32,7 +32,7 @@ static bool fail(const Watched *node, GError **error)
     return no_answer(error, "%s", trouble);
 }
 
-/* It takes the URL over. */
+/* The new node owns `url`. */
 static Watched *add_node(WatchedNodes *nodes, RedisUrl url, GError **error)
 {
     Watched *node = g_new0(Watched, 1);

@@ -383,7 +383,7 @@ bool zk_is_built_in(GError **error)
                             "does");
 }
 
-/* No sale that would call these gets past that. */
+/* Without the library, a ZooKeeper sale is refused before it can call these. */
 
 ZkSession *zk_session_new(G_GNUC_UNUSED ZkPeer *peer, G_GNUC_UNUSED bool is_interruptible)
 {

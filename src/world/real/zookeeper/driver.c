@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* Below the one, heartbeats cannot keep up; above the other, the client's arithmetic overflows. */
+/* With a shorter session, heartbeats cannot keep up. A longer one overflows the client's
+ * arithmetic. */
 #define SHORTEST_SESSION (100 * MILLISECOND)
 #define LONGEST_SESSION (24 * HOUR)
 
