@@ -108,10 +108,10 @@ static void search_cell(CellSearch *cell)
     row->is_complete = true;
     g_auto(SearchSpace) space = {0};
     bool goes_on = open_space(&space, cell, NULL);
-    /* A verdict that only some samples had is luck, so seek a replay that needs none. */
+    /* The samples' own verdict is sought too, for a replay that is small and needs no luck. */
     const Summary *summary = row->summary;
-    Verdict sought = summary->verdict + (summary->verdicts[summary->verdict] == summary->runs);
-    for (; goes_on && sought < VERDICT_COUNT; sought = summary->verdict + 1) {
+    for (Verdict sought = summary->verdict; goes_on && sought < VERDICT_COUNT;
+         sought = summary->verdict + 1) {
         space.least_verdict = MAX(sought, VERDICT_AT_RISK);
         goes_on = search_once(cell, &space);
     }

@@ -135,10 +135,6 @@ static void visit_batch(void *context)
     Path path = {.steps = steps};
     for (int i; (i = explorer->next++) < explorer->end;) {
         Visit *visit = &explorer->visits[i];
-        if (!visit->options) {
-            visit->forced = g_array_new(FALSE, FALSE, sizeof(Decision));
-            visit->options = g_array_new(FALSE, FALSE, sizeof(Decision));
-        }
         trace_path(explorer, explorer->batch[i], &path);
         bool goes_on = walker_visit(walker, &path, visit, &explorer->errors[i]) && !visit->fails;
         if (!goes_on || g_get_monotonic_time() >= explorer->limits->deadline) {
@@ -167,6 +163,7 @@ static bool merge_batch(Explorer *explorer, GError **error)
     bool is_users = lock_is(explorer->space->plan.lock, LOCK_OPAQUE);
     for (int i = 0; i < explorer->end; i++) {
         const Visit *visit = &explorer->visits[i];
+        g_assert(visit->forced && visit->options);
         if (explorer->errors[i]) {
             g_propagate_error(error, g_steal_pointer(&explorer->errors[i]));
             return false;
@@ -189,8 +186,14 @@ static bool run_batch(Explorer *explorer, Frontier *frontier, GError **error)
     const SearchLimits *limits = explorer->limits;
     int64_t room = MIN(BATCH, limits->most_schedules - explorer->search->tried);
     int count = (int)MIN(frontier->nodes->len - frontier->first, room);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        Visit *visit = &explorer->visits[i];
         explorer->batch[i] = g_array_index(frontier->nodes, int32_t, frontier->first + i);
+        if (!visit->options) {
+            visit->forced = g_array_new(FALSE, FALSE, sizeof(Decision));
+            visit->options = g_array_new(FALSE, FALSE, sizeof(Decision));
+        }
+    }
     explorer->next_job = explorer->next = 0;
     explorer->end = count;
     explorer->progress.done = explorer->search->tried;

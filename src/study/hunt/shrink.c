@@ -223,6 +223,20 @@ static void round_a_time(const Shrinker *shrinker, size_t index)
     }
 }
 
+/* Another round trip puts commands that race in another order, and leaves the work as it is. */
+static bool needs_no_race(const Shrinker *shrinker)
+{
+    enum { OTHER_ROUND_TRIPS = 8 };
+    SearchSpace slower = *shrinker->runner->space;
+    for (int i = 0; i < OTHER_ROUND_TRIPS; i++) {
+        slower.plan.needs.rtt = slower.plan.scenario.rtt += MILLISECOND / 8;
+        g_auto(Runner) runner = runner_open(&slower);
+        if (!case_fails(&(Shrinker){&runner, shrinker->best, shrinker->verdict}, shrinker->best))
+            return false;
+    }
+    return true;
+}
+
 bool shrink(Runner *runner, Case *sale)
 {
     runner_case_fails(runner, sale);
@@ -234,7 +248,7 @@ bool shrink(Runner *runner, Case *sale)
             if (case_time(sale, i))
                 round_a_time(&shrinker, i);
     }
-    return frailty(&shrinker, *sale) == 0;
+    return frailty(&shrinker, *sale) == 0 && needs_no_race(&shrinker);
 }
 
 /* ---- From a schedule to a sale that nobody steers ---- */

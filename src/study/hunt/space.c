@@ -16,7 +16,7 @@ enum { HAZARD_SLOW = FAULT_KIND_COUNT, HAZARD_ALL, HAZARD_NONE, HAZARD_NAME_COUN
 /* No lock can help against these, so they are tried only when they are named. */
 static bool is_applications_doing(FaultKind kind)
 {
-    return kind == FAULT_FORGOTTEN_RELEASE;
+    return kind == FAULT_FORGOTTEN_RELEASE || kind == FAULT_REPEAT;
 }
 
 bool hazards_read(const char *list, Hazards *hazards, GError **error)

@@ -49,6 +49,15 @@ static const Fault *strike(Walker *walker, Decision step, int buyer, int32_t hol
     return &injected->fault;
 }
 
+/* A disconnect is ended by a helper. Its buyer may merely be asleep until then. */
+static void transcribe_fault_end(Walker *walker, const Move *move, Micros at)
+{
+    int ended = course_fault_ended_by(&walker->course, move);
+    Injected *injected = ended < 0 ? NULL : &walker->course.injected[ended];
+    if (injected && (move->is_helper || injected->fault.kind != FAULT_DISCONNECT))
+        injected->fault.length = at - injected->since;
+}
+
 static void transcribe_move(Walker *walker, const Junction *junction, Decision step)
 {
     const Move *move = &junction->moves[step.index];
@@ -63,11 +72,7 @@ static void transcribe_move(Walker *walker, const Junction *junction, Decision s
         work.due = step.at;
         g_array_append_val(walker->works, work);
     }
-    /* An outage is ended by a helper. The buyer may merely be asleep until then. */
-    int ended = course_fault_ended_by(&walker->course, move);
-    Injected *injected = ended < 0 ? NULL : &walker->course.injected[ended];
-    if (injected && (move->is_helper || injected->fault.kind != FAULT_DISCONNECT))
-        injected->fault.length = step.at - injected->since;
+    transcribe_fault_end(walker, move, step.at);
 }
 
 static Choice take(Walker *walker, const Junction *junction, Decision step)
@@ -94,6 +99,19 @@ static const Decision *next_of_path(Walker *walker)
 
 /* ---- At its end ---- */
 
+/* What a chooser has held back happens as it lets go. */
+static void transcribe_overdue(Walker *walker, const Junction *junction)
+{
+    Transcript *transcript = walker->transcript;
+    while (transcript->sale.arrival_count < (size_t)transcript->sale.buyers) {
+        transcript->last_tries[transcript->sale.arrival_count] = junction->now;
+        transcript->sale.arrivals[transcript->sale.arrival_count++] = junction->now;
+    }
+    for (int i = 0; i < junction->count; i++)
+        if (junction->moves[i].due < junction->now)
+            transcribe_fault_end(walker, &junction->moves[i], junction->now);
+}
+
 static void look_and_let_go(Walker *walker, Junction junction, int buyer, Failpoint at)
 {
     Visit *visit = walker->visit;
@@ -110,12 +128,8 @@ static void look_and_let_go(Walker *walker, Junction junction, int buyer, Failpo
         walker->onlooker->look(
             walker->onlooker->observer.context,
             &(PathEnd){&walker->runner, &walker->course, junction, buyer, at, visit->options});
-
-    Transcript *transcript = walker->transcript;
-    while (transcript && transcript->sale.arrival_count < (size_t)transcript->sale.buyers) {
-        transcript->last_tries[transcript->sale.arrival_count] = junction.now;
-        transcript->sale.arrivals[transcript->sale.arrival_count++] = junction.now;
-    }
+    if (walker->transcript)
+        transcribe_overdue(walker, &junction);
 }
 
 /* Whether the only option can be taken in passing. A jump in time is always worth a look. */
@@ -289,12 +303,13 @@ Transcript walker_transcribe(Walker *walker, const Path *path)
     g_autoptr(GArray) forced = g_array_new(FALSE, FALSE, sizeof(Decision));
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Decision));
     Visit visit = {.forced = forced, .options = options};
-    g_autoptr(GArray) works = walker->works = g_array_new(FALSE, FALSE, sizeof(Move));
+    walker->works = g_array_new(FALSE, FALSE, sizeof(Move));
     walker->transcript = &transcript;
     walker->schedule = (ScheduleWriter){g_string_new(NULL), 0};
     walker_visit(walker, path, &visit, NULL);
     transcribe_work(walker, &transcript.sale);
     walker->transcript = NULL;
+    g_array_unref(walker->works);
 
     Case *sale = &transcript.sale;
     sale->schedule = g_string_free(walker->schedule.text, FALSE);
