@@ -8,6 +8,7 @@ typedef struct {
     Runner *runner;
     Case *best;
     Verdict verdict;
+    bool stays_sturdy; /* it takes nothing away that a real run would need */
 } Shrinker;
 
 static bool fails_alike(const Shrinker *shrinker, const Scenario *scenario)
@@ -46,6 +47,73 @@ static Micros allowed(const SearchSpace *space, const Case *sale, size_t index, 
     return CLAMP(time, 1, LONGEST_DURATION);
 }
 
+/* ---- Would a real run fail too? ---- */
+
+/* On a real server a fault takes a while, and the other buyers go on meanwhile. */
+static Case with_late_fault(Case sale, size_t index)
+{
+    Fault *fault = &sale.faults[index];
+    memmove(fault + 1, fault, (sale.fault_count++ - index) * sizeof *fault);
+    *fault = (Fault){FAULT_PAUSE, fault->at, fault->hold, .length = STURDY_MARGIN};
+    return sale;
+}
+
+/* How many small changes, of the kind that a real machine makes, would hide the failure. */
+static int frailty(const Shrinker *shrinker, Case sale)
+{
+    int misses = 0;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        for (size_t i = 0; i < case_time_count(&sale); i++) {
+            Case shifted = sale;
+            Micros *time = case_time(&shifted, i);
+            if (!time)
+                continue;
+            *time = MAX(*time + sign * STURDY_MARGIN, i >= sale.arrival_count);
+            misses += !case_fails(shrinker, &shifted);
+        }
+        Scenario scenario = case_scenario(shrinker->runner->space, &sale);
+        scenario.ttl = MAX(scenario.ttl + sign * STURDY_MARGIN, MILLISECOND);
+        misses += !fails_alike(shrinker, &scenario);
+    }
+    for (size_t i = 0; i < sale.fault_count && sale.fault_count < MOST_DEPTH; i++) {
+        Case late = with_late_fault(sale, i);
+        misses += fault_hits_server(sale.faults[i].kind) && !case_fails(shrinker, &late);
+    }
+    for (sale.seed = 1; sale.seed <= SEEDS && !draws_times(shrinker, &sale); sale.seed++)
+        misses += !case_fails(shrinker, &sale);
+    return misses;
+}
+
+/* Links are a little faster or slower from one moment to the next, so this runs the races anew. */
+static bool needs_no_race(const Shrinker *shrinker, Case sale)
+{
+    enum { LATER_STARTS = 12 };
+    const Scenario *scenario = &shrinker->runner->space->plan.scenario;
+    if (!sale.arrival_count && (scenario->arrivals_per_second > 0 || scenario->arrivals.count))
+        return true;
+    if (!sale.arrival_count) {
+        /* Real threads that start together may yet be milliseconds apart. */
+        Case spread = sale;
+        for (; spread.arrival_count < CASE_TIMES; spread.arrival_count++)
+            spread.arrivals[spread.arrival_count] = (Micros)spread.arrival_count * MILLISECOND;
+        if (!case_fails(shrinker, &spread))
+            return false;
+        sale.arrivals[sale.arrival_count++] = 0;
+    }
+    for (int start = 0; start < LATER_STARTS; start++) {
+        for (size_t i = 0; i < sale.arrival_count; i++)
+            sale.arrivals[i]++;
+        if (!case_fails(shrinker, &sale))
+            return false;
+    }
+    return true;
+}
+
+static bool is_sturdy(const Shrinker *shrinker, Case sale)
+{
+    return frailty(shrinker, sale) == 0 && needs_no_race(shrinker, sale);
+}
+
 /* ---- Fewer of everything ---- */
 
 static bool adopt(const Shrinker *shrinker, Case sale)
@@ -53,10 +121,12 @@ static bool adopt(const Shrinker *shrinker, Case sale)
     sale.arrival_count = MIN(sale.arrival_count, (size_t)sale.buyers);
     int seeds = draws_times(shrinker, &sale) && sale.buyers <= 100 ? SEEDS_FOR_DRAWN_TIMES : SEEDS;
     for (int seed = 1; seed <= seeds; sale.seed = seed++) {
-        if (case_fails(shrinker, &sale)) {
-            *shrinker->best = sale;
-            return true;
-        }
+        if (!case_fails(shrinker, &sale))
+            continue;
+        if (shrinker->stays_sturdy && !is_sturdy(shrinker, sale))
+            return false;
+        *shrinker->best = sale;
+        return true;
     }
     return false;
 }
@@ -158,28 +228,6 @@ static bool take_something_away(const Shrinker *shrinker)
 
 /* ---- Round times, far apart ---- */
 
-/* How many small changes, of the kind that a real machine makes, would hide the failure. */
-static int frailty(const Shrinker *shrinker, Case sale)
-{
-    int misses = 0;
-    for (int sign = -1; sign <= 1; sign += 2) {
-        for (size_t i = 0; i < case_time_count(&sale); i++) {
-            Case shifted = sale;
-            Micros *time = case_time(&shifted, i);
-            if (!time)
-                continue;
-            *time = MAX(*time + sign * STURDY_MARGIN, i >= sale.arrival_count);
-            misses += !case_fails(shrinker, &shifted);
-        }
-        Scenario scenario = case_scenario(shrinker->runner->space, &sale);
-        scenario.ttl = MAX(scenario.ttl + sign * STURDY_MARGIN, MILLISECOND);
-        misses += !fails_alike(shrinker, &scenario);
-    }
-    for (sale.seed = 1; sale.seed <= SEEDS && !draws_times(shrinker, &sale); sale.seed++)
-        misses += !case_fails(shrinker, &sale);
-    return misses;
-}
-
 /* The times to put in place of `time`, best first: the short, and the round. */
 static GArray *rounder_times(const SearchSpace *space, Micros time, bool may_be_zero)
 {
@@ -216,6 +264,7 @@ static void round_a_time(const Shrinker *shrinker, size_t index)
             !case_fails(shrinker, &sale))
             continue;
         int misses = frailty(shrinker, sale);
+        misses += !misses && !needs_no_race(shrinker, sale);
         if (misses < least) {
             least = misses;
             *shrinker->best = sale;
@@ -223,32 +272,40 @@ static void round_a_time(const Shrinker *shrinker, size_t index)
     }
 }
 
-/* Another round trip puts commands that race in another order, and leaves the work as it is. */
-static bool needs_no_race(const Shrinker *shrinker)
+static void round_times(const Shrinker *shrinker)
 {
-    enum { OTHER_ROUND_TRIPS = 8 };
-    SearchSpace slower = *shrinker->runner->space;
-    for (int i = 0; i < OTHER_ROUND_TRIPS; i++) {
-        slower.plan.needs.rtt = slower.plan.scenario.rtt += MILLISECOND / 8;
-        g_auto(Runner) runner = runner_open(&slower);
-        if (!case_fails(&(Shrinker){&runner, shrinker->best, shrinker->verdict}, shrinker->best))
-            return false;
+    for (size_t i = 0; i < case_time_count(shrinker->best); i++)
+        if (case_time(shrinker->best, i))
+            round_a_time(shrinker, i);
+}
+
+static bool make_least(const Shrinker *shrinker)
+{
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        while (take_something_away(shrinker))
+            continue;
+        round_times(shrinker);
     }
-    return true;
+    return is_sturdy(shrinker, *shrinker->best);
 }
 
 bool shrink(Runner *runner, Case *sale)
 {
+    Case careful = *sale;
     runner_case_fails(runner, sale);
-    Shrinker shrinker = {runner, sale, runner->outcome.verdict};
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
-        while (take_something_away(&shrinker))
-            continue;
-        for (size_t i = 0; i < case_time_count(sale); i++)
-            if (case_time(sale, i))
-                round_a_time(&shrinker, i);
-    }
-    return frailty(&shrinker, *sale) == 0 && needs_no_race(&shrinker);
+    Shrinker shrinker = {runner, sale, runner->outcome.verdict, false};
+    if (make_least(&shrinker))
+        return true;
+
+    /* The least sale needs luck. A slightly larger one may not. */
+    shrinker.best = &careful;
+    for (int pass = 0; pass < MOST_PASSES; pass++)
+        round_times(&shrinker);
+    shrinker.stays_sturdy = true;
+    if (!is_sturdy(&shrinker, careful) || !make_least(&shrinker))
+        return false;
+    *sale = careful;
+    return true;
 }
 
 /* ---- From a schedule to a sale that nobody steers ---- */
@@ -256,7 +313,8 @@ bool shrink(Runner *runner, Case *sale)
 /*
  * A schedule packs its steps as tightly as it can, and its commands take no time. So move some of
  * its times: later by a good part of a lease, or either way by a few round trips. Leave
- * out some of its renewals too, since they may merely have passed the time.
+ * out some of its renewals too, since they may merely have passed the time. A fault may hit more
+ * servers, and so need no split vote.
  */
 static Case loosened(const SearchSpace *space, const Transcript *transcript, Random *random)
 {
@@ -266,6 +324,11 @@ static Case loosened(const SearchSpace *space, const Transcript *transcript, Ran
     sale.seed = 1 + random_below(random, SEEDS_FOR_DRAWN_TIMES);
     if (random_below(random, 2))
         memcpy(sale.arrivals, transcript->last_tries, sale.arrival_count * sizeof(Micros));
+    for (size_t i = 0; i < sale.fault_count; i++) {
+        Fault other = g_array_index(space->faults, Fault, random_below(random, space->faults->len));
+        if (other.kind == sale.faults[i].kind)
+            sale.faults[i].nodes = MAX(sale.faults[i].nodes, other.nodes);
+    }
     bool is_coarse = random_below(random, 2);
     Micros reach = (random_below(random, 2) ? MILLISECOND : 0) + 4 * scenario->rtt;
     Micros skipped =
@@ -285,17 +348,17 @@ static Case loosened(const SearchSpace *space, const Transcript *transcript, Ran
 bool shrink_schedule(Runner *runner, const Transcript *transcript, Verdict verdict, Case *sale)
 {
     enum { TRIES = 6000, MOST_FINDS = 4 };
-    Shrinker shrinker = {runner, sale, verdict};
+    Shrinker shrinker = {runner, sale, .verdict = verdict};
     Random random = random_stream(0, RANDOM_SEARCH, 0);
     *sale = transcript->sale;
     for (int i = 0, finds = 0; i < TRIES && finds < MOST_FINDS && !runner->error; i++) {
         Case loose = loosened(runner->space, transcript, &random);
         if (!case_fails(&shrinker, &loose))
             continue;
-        bool is_sturdy = shrink(runner, &loose);
-        if (is_sturdy || finds++ == 0)
+        bool replays = shrink(runner, &loose);
+        if (replays || finds++ == 0)
             *sale = loose;
-        if (is_sturdy)
+        if (replays)
             return true;
     }
     return false;
