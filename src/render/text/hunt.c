@@ -39,7 +39,7 @@ static void draw_coverage(Writer *out, const Hunt *hunt)
             counted(bounds->faults, "fault").text,
             hunt->is_complete ? "" : ", so the search is not complete");
     if (hunt->schedules_tried > 0 && random_sales > 0)
-        write_paragraph(out, TINT_PLAIN, "Then tried %s, most of them larger.",
+        write_paragraph(out, TINT_PLAIN, "Then tried %s.",
                         counted(random_sales, "random sale").text);
 }
 

@@ -148,6 +148,8 @@ static bool try_random_sales(Report *report, const SearchSpace *space, const Stu
         return has_answer;
     g_auto(Runner) runner = runner_open(space);
     hunt->is_sturdy = shrink(&runner, &sample.sale);
+    /* So small a find shows that some other bound kept the search from what it claims. */
+    hunt->is_complete &= sample.sale.buyers > space->bounds.buyers;
     return tell_find(report, space, sample.sale, error);
 }
 
