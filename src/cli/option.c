@@ -34,6 +34,13 @@ static const Option shared_options[] = {
      .help = "your own lock: a folder with acquire.lua, release.lua and, if it renews, renew.lua"},
     {"lock-command", "CMD", .set = OPTIONS_OWN_LOCK,
      .help = "your own lock: an adapter, started once for each buyer; the real engine only"},
+    {"shop", "FILE", .set = OPTIONS_SHOP, .is_repeated_in_advice = true,
+     .help = "send the buyers to your own service, which this file describes"},
+    {"allow-remote", NULL, .set = OPTIONS_SHOP, .is_repeated_in_advice = true,
+     .help = "let --shop use a service or a Redis on another machine; it resets the stock there, "
+             "and places orders"},
+    {"hold-times", "FILE", .set = OPTIONS_SHOP, .render = render_hold_times,
+     .help = "with --shop, write how long the lock was held each time, for tune --work @FILE"},
     {"out", "FILE", .set = OPTIONS_REPORT, .render = report_to_json,
      .help = "write the JSON report here instead of a new file under results/; "
              "- is standard output"},

@@ -11,6 +11,7 @@ typedef enum {
     OPTIONS_SERVERS = 1 << 2,  /* --engine, and the user's own servers */
     OPTIONS_REPORT = 1 << 3,   /* forms of any report */
     OPTIONS_TABLES = 1 << 4,   /* forms of the reports of `run` and `compare` */
+    OPTIONS_SHOP = 1 << 7,     /* the user's own service */
     OPTIONS_OWN_LOCK = 1 << 8, /* the user's own lock; it comes with the keys */
 } OptionSets;
 

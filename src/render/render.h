@@ -18,6 +18,9 @@ Style style_of(FILE *stream);
 char *render_text(const Report *report, Style style);
 char *render_html(const Report *report);
 
+/* The times for which a shop held its lock, as a file for `--work @FILE`. */
+char *render_hold_times(const Report *report);
+
 /* These two are for the reports of `run` and `compare`. */
 char *render_junit(const Report *report);
 char *render_markdown(const Report *report);

@@ -62,6 +62,7 @@ static void clear_row(void *item)
     summary_free(row->summary);
     list_free(row->checks);
     g_free(row->replay);
+    g_free(row->cause);
 }
 
 Report *report_new(ReportKind kind, Engine engine, int64_t seed)
@@ -95,6 +96,7 @@ void report_free(Report *report)
     list_free(report->advice);
     list_free(report->rows);
     cJSON_Delete(report->given);
+    cJSON_Delete(report->shop);
     tuning_free(report->tuning);
     hunt_free(report->hunt);
     audit_free(report->audit);

@@ -36,6 +36,7 @@ typedef struct {
     Summary *summary;
     GArray *checks;    /* NULL without --expect */
     char *replay;      /* the command for its worst sale */
+    char *cause;       /* of a shop's worst sale, or NULL */
     bool is_unreached; /* it is skipped only because the comparison was cut short */
 
     /* In a virtual table of hazards, the verdict and the replay are also of a search. */
@@ -69,6 +70,9 @@ typedef struct {
     cJSON *given; /* the keys that were given for all rows, as in a scenario; or NULL */
     /* Every lock against every hazard: each row's scenario is a hazard, and varies the lock. */
     bool is_grid;
+
+    /* With --shop: its file, answers and hold times. A comparison has its worst `story` too. */
+    cJSON *shop;
 
     /* tune */
     Tuning *tuning;

@@ -90,7 +90,7 @@ static char *why_limited(const Report *report)
                    : NULL;
 }
 
-static ExitCode exit_code_of(const Report *report)
+ExitCode comparison_exit_code(const Report *report)
 {
     ExitCode code = report->cut_short ? EXIT_NO_ANSWER : EXIT_PASSED;
     for (guint i = 0; i < report->rows->len; i++) {
@@ -167,7 +167,7 @@ static Report *run_cells(GArray *variants, GArray *cells, int64_t runs, const St
     if (!trouble)
         grid_search(variants, report->rows, options, &trouble);
     report->cut_short = trouble ? g_strdup(trouble->message) : why_limited(report);
-    report->exit_code = exit_code_of(report);
+    report->exit_code = comparison_exit_code(report);
     return g_steal_pointer(&report);
 }
 

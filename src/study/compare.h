@@ -11,3 +11,6 @@ typedef struct {
 } Comparison;
 
 Report *study_compare(const Comparison *comparison, const StudyOptions *options, GError **error);
+
+/* From its rows, and whether it was cut short. */
+ExitCode comparison_exit_code(const Report *report);

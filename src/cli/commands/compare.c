@@ -1,9 +1,12 @@
 #include "study/compare.h"
 #include "cli/command.h"
 #include "cli/job.h"
+#include "cli/shop.h"
 
 static bool compare(Request *request, GError **error)
 {
+    if (shop_is_asked_for(request))
+        return shop_perform(request, true, error);
     g_auto(GStrv) varied = request_values(request, "vary");
     g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
     for (guint i = 0; i < MAX(g_strv_length(request->operands), 1); i++) {
@@ -45,8 +48,10 @@ const Subcommand command_compare = {
         {"--vary lock=set-lua,watchdog,queue --vary update=read-write,fenced --ttl 500ms",
          "three locks, each with and without its fencing token"},
         {"--engine real", "the best locks of each family, on real servers"},
+        {"--shop shop.json", "your own service against each hazard"},
     },
-    .sets = OPTIONS_KEYS | OPTIONS_RUNS | OPTIONS_SERVERS | OPTIONS_REPORT | OPTIONS_TABLES,
+    .sets = OPTIONS_KEYS | OPTIONS_RUNS | OPTIONS_SERVERS | OPTIONS_REPORT | OPTIONS_TABLES |
+            OPTIONS_SHOP,
     .options = options,
     .perform = compare,
 };

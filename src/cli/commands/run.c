@@ -1,8 +1,11 @@
 #include "cli/command.h"
 #include "cli/job.h"
+#include "cli/shop.h"
 
 static bool run(Request *request, GError **error)
 {
+    if (shop_is_asked_for(request))
+        return shop_perform(request, false, error);
     g_autoptr(Scenario) scenario = request_scenario(request, error);
     g_autoptr(Job) job = scenario ? job_begin(request, ENGINE_REAL, error) : NULL;
     if (job && request_value(request, "trace")) {
@@ -39,7 +42,8 @@ const Subcommand command_run = {
         {"sale.json --expect 'oversold=0' --junit sale.xml", "check a scenario of your own in CI"},
     },
     .options = options,
-    .sets = OPTIONS_KEYS | OPTIONS_RUNS | OPTIONS_SERVERS | OPTIONS_REPORT | OPTIONS_TABLES,
+    .sets = OPTIONS_KEYS | OPTIONS_RUNS | OPTIONS_SERVERS | OPTIONS_REPORT | OPTIONS_TABLES |
+            OPTIONS_SHOP,
     .perform = run,
 };
 // clang-format on

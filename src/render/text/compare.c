@@ -202,7 +202,9 @@ void draw_compare(Writer *out, const Report *report)
         if (row_at(report, i)->summary)
             runs = MAX(runs, row_at(report, i)->summary->runs);
     }
-    if (report->is_grid)
+    if (report->shop)
+        write_heading(out, TINT_BOLD, "%s against hazards", key_string(report->shop, "file"));
+    else if (report->is_grid)
         write_heading(out, TINT_BOLD, "Locks against hazards");
     else
         write_heading(out, TINT_BOLD, "%s", counted(report->rows->len, "combination").text);
@@ -215,7 +217,9 @@ void draw_compare(Writer *out, const Report *report)
     draw_given(out, report->given);
     if (report->rows->len > 0) {
         Layout layout = layout_of(report);
-        if (report->is_grid)
+        if (report->shop)
+            draw_shop_hazards(out, report);
+        else if (report->is_grid)
             draw_grid(out, report);
         else
             draw_rows(out, report, &layout);

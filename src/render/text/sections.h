@@ -14,6 +14,7 @@ void draw_audit(Writer *out, const Report *report);
 
 void draw_timeline(Writer *out, const Story *story);
 void draw_grid(Writer *out, const Report *report);
+void draw_shop_hazards(Writer *out, const Report *report);
 
 /* The scenario's title, and a line or two on the sale and how it was run. */
 void draw_setting(Writer *out, const Report *report);

@@ -17,6 +17,8 @@ static void code_row(const Codec *codec, Row *row, bool with_bins)
         return;
     }
     row->replay = codec_optional_text(codec, "replay", row->replay);
+    if (codec_has(codec, "cause", row->cause))
+        row->cause = codec_text(codec, "cause", row->cause);
     row->checks = code_checks(codec, row->checks);
     row->summary = code_summary(codec, row->summary, with_bins);
     if (codec_has(codec, "no_answer", row->summary->no_answer))
@@ -51,8 +53,20 @@ static void write_hazards(const Codec *codec)
         cJSON_AddStringToObject(hazards, fault_kind_names[kind], fault_kinds[kind].effect);
 }
 
+static void code_shop(const Codec *codec, Report *report)
+{
+    report->shop = codec_tree(codec, "shop", report->shop);
+    if (!codec_has(codec, "worst_sale", report->story))
+        return;
+    Codec sale = codec_enter(codec, "worst_sale");
+    report->story = code_story(&sale, report->story);
+    code_steps(&sale, "steps", report->story);
+}
+
 void code_compare(const Codec *codec, Report *report)
 {
+    if (codec_has(codec, "shop", report->shop))
+        code_shop(codec, report);
     report->is_grid = codec_flag(codec, "grid", report->is_grid);
     if (report->is_grid && !codec->is_reading)
         write_hazards(codec);

@@ -3,6 +3,8 @@
 
 void code_run(const Codec *codec, Report *report)
 {
+    if (codec_has(codec, "shop", report->shop))
+        report->shop = codec_tree(codec, "shop", report->shop);
     report->checks = code_checks(codec, report->checks);
     if (codec_has(codec, "summary", !report->story)) {
         report->replay = codec_optional_text(codec, "replay", report->replay);

@@ -81,7 +81,7 @@ static Report *pass_report(Pass *pass, const char *source)
     collector_finish(&pass->collector, capture->last);
     capture_note_limits(capture, report->notes);
     sum_up_locks(report, &pass->collector, capture->traffic, pass->keys->stock_keys != NULL);
-    report->story = story_of_holds(pass->collector.holds, capture->first,
+    report->story = story_of_holds(pass->collector.holds, NULL, capture->first,
                                    capture->last - capture->first, audit->clients);
     complete_story(report->story, &pass->collector, audit);
     report->no_answer = g_strdup(why_no_answer(report, pass));

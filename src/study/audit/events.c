@@ -1,9 +1,10 @@
 #include "study/audit/events.h"
 
 #include "history/checker.h"
+#include "result/list.h"
 
 typedef struct {
-    const GArray *holds;
+    const GArray *holds, *injections;
     GHashTable *numbers; /* the traffic's numbers of those holds */
     Micros epoch;
     GArray *events;
@@ -82,13 +83,39 @@ static void add_release(Teller *teller, const TrafficHold *hold)
         (Event){.kind = EVENT_RELEASED, .answer = effect == EFFECT_NONE ? ANSWER_NO : ANSWER_YES});
 }
 
+/* Gives the fault that struck this hold, or NULL. */
+static const Injection *add_injection(Teller *teller)
+{
+    for (guint i = 0; i < list_length(teller->injections); i++) {
+        const Injection *it = &g_array_index(teller->injections, Injection, i);
+        if (it->hold != teller->hold)
+            continue;
+        add(teller, (Spot){.at = teller->epoch + it->at},
+            (Event){.kind = EVENT_INJECTED,
+                    .fault = it->kind,
+                    .place = it->place,
+                    .length = it->length,
+                    .takes_lock = fault_hits_server(it->kind)});
+        return it;
+    }
+    return NULL;
+}
+
 static void add_end(Teller *teller, const TrafficHold *hold)
 {
+    const Injection *fault = add_injection(teller);
     /* Its lock went in a way that the checker is not told of, and so not by its lease. */
-    if (hold->lost.line && !hold->has_expired && !is_told(teller, hold->taken_by))
+    if (hold->lost.line && !hold->has_expired && !is_told(teller, hold->taken_by) &&
+        !(fault && fault_hits_server(fault->kind)))
         add(teller, hold->lost, (Event){.kind = EVENT_EXTENDED});
     if (hold->ended.line && !hold->never_released) {
         add_release(teller, hold);
+        return;
+    }
+    if (fault && (fault->kind == FAULT_CRASH || fault->kind == FAULT_LOST_REPLY)) {
+        add(teller, (Spot){.at = teller->epoch + fault->at},
+            (Event){.kind = EVENT_ABANDONED,
+                    .ending = fault->kind == FAULT_CRASH ? ENDING_CRASHED : ENDING_UNHEARD});
         return;
     }
     if (hold->ended.line)
@@ -160,7 +187,8 @@ static void keep_after_grants(GArray *events)
     }
 }
 
-Story *story_of_holds(const GArray *holds, Micros epoch, Micros duration, GPtrArray *clients)
+Story *story_of_holds(const GArray *holds, const GArray *injections, Micros epoch, Micros duration,
+                      GPtrArray *clients)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
@@ -173,8 +201,8 @@ Story *story_of_holds(const GArray *holds, Micros epoch, Micros duration, GPtrAr
     g_autoptr(Checker) checker = checker_new();
     checker_open(checker, &config);
     Closing closing = {.stock_unknown = true, .duration = duration};
-    add_holds(&(Teller){.holds = holds, .numbers = numbers, .epoch = epoch, .events = events},
-              checker, &closing, clients);
+    add_holds(&(Teller){holds, injections, numbers, epoch, .events = events}, checker, &closing,
+              clients);
 
     keep_after_grants(events);
     g_array_sort(events, by_time_and_line);

@@ -1,0 +1,61 @@
+/* A shop against each hazard: a line for each, and what went wrong. */
+#include "render/text/sections.h"
+
+#include "render/render.h"
+
+static const Measure columns[] = {TOTAL_ORDERS, TOTAL_UNKNOWN_ORDERS, TOTAL_FINAL_STOCK,
+                                  TOTAL_OVERSOLD};
+
+static void draw_table(Writer *out, const GArray *rows)
+{
+    g_autoptr(Table) table = table_new(1);
+    table_column(table, "hazard", ALIGN_LEFT);
+    table_column(table, "verdict", ALIGN_LEFT);
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        table_column(table, measure_title(columns[i]).text, ALIGN_RIGHT);
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        table_cell(table, TINT_PLAIN, row->scenario);
+        table_cell(table, row->summary ? verdict_tint(row->summary->verdict) : TINT_FAINT,
+                   row->summary ? worst_words(row->summary).text : "skipped");
+        for (size_t j = 0; row->summary && j < G_N_ELEMENTS(columns); j++) {
+            double mean = row->summary->spreads[columns[j]].mean;
+            table_cell(table, mean != 0 ? measure_tint(columns[j]) : TINT_PLAIN,
+                       measure_mean_words(columns[j], mean).text);
+        }
+        table_end_row(table);
+    }
+    write_gap(out);
+    table_draw(table, out);
+}
+
+void draw_shop_hazards(Writer *out, const Report *report)
+{
+    draw_table(out, report->rows);
+    write_gap(out);
+    const char *last_reason = NULL, *worst = NULL;
+    for (guint i = 0; i < report->rows->len; i++) {
+        const Row *row = &g_array_index(report->rows, Row, i);
+        if (row->skipped && g_strcmp0(row->skipped, last_reason) != 0)
+            write_item(out, "-", TINT_FAINT, "Skipped, since %s.", last_reason = row->skipped);
+        if (!row->summary || !row->cause || row->summary->verdict < VERDICT_AT_RISK)
+            continue;
+        write_item(out, "-", verdict_tint(row->summary->verdict), "%s: %s", row->scenario,
+                   row->cause);
+        if (!worst && report->story && row->summary->verdict == report->story->outcome.verdict)
+            worst = row->scenario;
+    }
+    if (worst && report->story->holds->len) {
+        write_heading(out, TINT_BOLD, "The lock, with the hazard %s", worst);
+        draw_timeline(out, report->story);
+    }
+}
+
+char *render_hold_times(const Report *report)
+{
+    GString *text = g_string_new("hold_ms\n");
+    const cJSON *times = cJSON_GetObjectItem(report->shop, "hold_ms");
+    for (const cJSON *time = times ? times->child : NULL; time; time = time->next)
+        g_string_append_printf(text, "%.3f\n", time->valuedouble);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,313 @@
+#include "shop/crowd.h"
+
+#include "scenario/arrivals.h"
+#include "scenario/cart.h"
+#include "shop/http.h"
+
+#define RECALL_EVERY (50 * MILLISECOND)
+
+/* One request, with its repeat if it has one. */
+typedef struct {
+    int64_t number;
+    CartItem item;
+    PurchaseResult result; /* the best known so far */
+    int sent, open;
+    int not_refused;
+} Purchase;
+
+/* A buyer, or the second click of one. */
+typedef struct {
+    HttpClient *client;
+    int buyer, instance;
+    bool is_repeat;
+    int64_t purchases_begun;
+    Purchase *purchase; /* or NULL */
+    Micros due;         /* from the start */
+    Micros sent;        /* on the monotonic clock; 0 unless it waits for an answer */
+} Visitor;
+
+struct HttpCrowd {
+    const ShopFile *file;
+    const Service *service;
+    const Scenario *scenario;
+    ShopBooks *books;
+    Answers *answers;
+
+    CURLM *multi;
+    GHashTable *visitors;
+    GQueue coming, repeating; /* of Visitor, the first due first */
+    GQueue turned_away;
+    double *popularity;
+    Label stock;
+    int64_t first_id; /* new for each sale, since a reset may leave old ids in the shop */
+    int64_t recalls, answered;
+    Micros began, last_recall;
+    int waiting, waiting_on[MOST_INSTANCES];
+};
+
+const char *product_text(const Scenario *scenario, int product, Label *room)
+{
+    *room = integer_text(product + 1);
+    return scenario->products == 1 && scenario_gives(scenario, "product") ? scenario->product
+                                                                          : room->text;
+}
+
+static Visitor *visitor_new(HttpCrowd *crowd, int buyer, int instance, Micros due)
+{
+    Visitor *visitor = g_new(Visitor, 1);
+    *visitor = (Visitor){.client = http_client_new(visitor),
+                         .buyer = buyer,
+                         .instance = instance % crowd->file->instances,
+                         .due = due};
+    g_hash_table_add(crowd->visitors, visitor);
+    return visitor;
+}
+
+static void visitor_free(void *item)
+{
+    Visitor *visitor = item;
+    http_client_free(visitor->client);
+    g_free(visitor);
+}
+
+/* ---- Purchases ---- */
+
+static const Fault *repeat_of(const Scenario *scenario, int64_t request)
+{
+    for (size_t i = 0; i < scenario->fault_count; i++) {
+        const Fault *fault = &scenario->faults[i];
+        Random random =
+            random_stream((uint64_t)scenario->seed + i, RANDOM_FAULT, (uint64_t)request);
+        if (fault->kind == FAULT_REPEAT &&
+            (fault->hold ? fault->hold == request : random_fraction(&random) < fault->chance))
+            return fault;
+    }
+    return NULL;
+}
+
+/* A repeat goes to another instance, as it may behind a load balancer. */
+static void begin_purchase(HttpCrowd *crowd, Visitor *visitor)
+{
+    const Scenario *scenario = crowd->scenario;
+    Purchase *purchase = visitor->purchase = g_new0(Purchase, 1);
+    purchase->open = 1;
+    purchase->number = visitor->purchases_begun < scenario->purchases
+                           ? request_number(scenario, visitor->buyer, ++visitor->purchases_begun)
+                           : scenario->buyers * scenario->purchases + ++crowd->recalls;
+    cart_draw(scenario, crowd->popularity, scenario->seed, purchase->number, &purchase->item);
+    const Fault *repeat = repeat_of(scenario, purchase->number);
+    if (!repeat)
+        return;
+    Visitor *twin = visitor_new(crowd, visitor->buyer, visitor->instance + 1,
+                                g_get_monotonic_time() - crowd->began + repeat->length);
+    twin->is_repeat = true;
+    twin->purchase = purchase;
+    purchase->open++;
+    g_queue_push_tail(&crowd->repeating, twin);
+}
+
+static void leave_purchase(ShopBooks *books, Visitor *visitor, PurchaseResult result)
+{
+    Purchase *purchase = g_steal_pointer(&visitor->purchase);
+    purchase->result = MAX(purchase->result, result);
+    purchase->not_refused += result != RESULT_REFUSED;
+    if (--purchase->open)
+        return;
+    ProductBooks *product = &books->products[purchase->item.product];
+    product->units[purchase->result] += purchase->item.units;
+    books->purchases[purchase->result]++;
+    books->repeated_orders += purchase->sent > 1 && purchase->result == RESULT_ORDERED;
+    if (purchase->not_refused > 1) {
+        product->repeated_units += purchase->item.units;
+        books->repeats++;
+    }
+    g_free(purchase);
+}
+
+/* Its own instance, or else the next that is up. False if none is. */
+static bool send_request(HttpCrowd *crowd, Visitor *visitor)
+{
+    const char *address = NULL;
+    for (int i = 0; i < crowd->file->instances && !address; i++) {
+        visitor->instance = (visitor->instance + (i > 0)) % crowd->file->instances;
+        address = service_address(crowd->service, visitor->instance);
+    }
+    if (!address)
+        return false;
+    if (!visitor->purchase)
+        begin_purchase(crowd, visitor);
+    Purchase *purchase = visitor->purchase;
+    Label buyer = integer_text(visitor->buyer), quantity = integer_text(purchase->item.units);
+    Label id = integer_text(crowd->first_id + purchase->number), product;
+    SlotValues values = {{
+        [SLOT_STOCK] = crowd->stock.text,
+        [SLOT_BUYER] = buyer.text,
+        [SLOT_REQUEST] = id.text,
+        [SLOT_PRODUCT] = product_text(crowd->scenario, purchase->item.product, &product),
+        [SLOT_QUANTITY] = quantity.text,
+    }};
+    http_prepare(visitor->client, address, crowd->file->buy, &values);
+    curl_multi_add_handle(crowd->multi, visitor->client->curl);
+    purchase->sent++;
+    visitor->sent = g_get_monotonic_time();
+    crowd->waiting++;
+    crowd->waiting_on[visitor->instance]++;
+    return true;
+}
+
+static void take_answer(HttpCrowd *crowd, Visitor *visitor, CURLcode code)
+{
+    HttpClient *client = visitor->client;
+    curl_multi_remove_handle(crowd->multi, client->curl);
+    http_finish(client, code);
+    if (!order_test_names_status(&crowd->file->ordered, client->status) &&
+        http_follow_redirect(client)) {
+        curl_multi_add_handle(crowd->multi, client->curl);
+        return;
+    }
+    answers_add(crowd->answers, client->status,
+                client->status ? client->answer->str : curl_easy_strerror(code),
+                g_get_monotonic_time() - visitor->sent);
+    PurchaseResult result =
+        answer_result(&crowd->file->ordered, client->status, client->answer->str);
+    leave_purchase(crowd->books, visitor, result);
+    visitor->sent = 0;
+    crowd->answered++;
+    crowd->waiting--;
+    crowd->waiting_on[visitor->instance]--;
+
+    if (visitor->is_repeat)
+        g_hash_table_remove(crowd->visitors, visitor);
+    else if (visitor->purchases_begun < crowd->scenario->purchases)
+        g_queue_push_head(&crowd->coming, visitor);
+    else if (result != RESULT_ORDERED)
+        g_queue_push_tail(&crowd->turned_away, visitor);
+}
+
+/* ---- The crowd ---- */
+
+static void send_due(HttpCrowd *crowd, GQueue *queue)
+{
+    Micros now = g_get_monotonic_time() - crowd->began;
+    for (Visitor *next; (next = g_queue_peek_head(queue)) && next->due <= now;) {
+        if (!send_request(crowd, next))
+            return;
+        g_queue_pop_head(queue);
+    }
+}
+
+void http_crowd_advance(HttpCrowd *crowd, Micros longest_wait)
+{
+    if (!crowd->began)
+        crowd->began = g_get_monotonic_time();
+    send_due(crowd, &crowd->coming);
+    send_due(crowd, &crowd->repeating);
+    curl_multi_poll(crowd->multi, NULL, 0, (int)(longest_wait / MILLISECOND), NULL);
+    curl_multi_perform(crowd->multi, &(int){0});
+    for (const CURLMsg *done; (done = curl_multi_info_read(crowd->multi, &(int){0}));) {
+        char *visitor = NULL;
+        curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &visitor);
+        take_answer(crowd, (Visitor *)visitor, done->data.result);
+    }
+}
+
+bool http_crowd_recall(HttpCrowd *crowd, int instance_to_avoid)
+{
+    Micros now = g_get_monotonic_time();
+    bool is_too_soon = instance_to_avoid >= 0 && now - crowd->last_recall < RECALL_EVERY;
+    if (is_too_soon || g_queue_is_empty(&crowd->turned_away))
+        return false;
+    Visitor *visitor = g_queue_pop_head(&crowd->turned_away);
+    if (visitor->instance == instance_to_avoid)
+        visitor->instance = (visitor->instance + 1) % crowd->file->instances;
+    g_queue_push_head(&crowd->coming, visitor);
+    crowd->last_recall = now;
+    return true;
+}
+
+static int by_due(const void *first, const void *second, G_GNUC_UNUSED void *nothing)
+{
+    const Visitor *a = first, *b = second;
+    return (a->due > b->due) - (a->due < b->due);
+}
+
+/* A server that takes no more connections until it has had a request gets the rest later. */
+static void gather(HttpCrowd *crowd)
+{
+    const Scenario *scenario = crowd->scenario;
+    Arrivals arrivals = arrivals_start(scenario, scenario->seed);
+    bool connects = true;
+    for (int buyer = 1; buyer <= scenario->buyers; buyer++) {
+        Visitor *visitor = visitor_new(crowd, buyer, buyer - 1, arrivals_next(&arrivals));
+        g_queue_push_tail(&crowd->coming, visitor);
+        if (connects && visitor->due == 0)
+            connects = http_connect_ahead(visitor->client,
+                                          service_address(crowd->service, visitor->instance));
+    }
+    g_queue_sort(&crowd->coming, by_due, NULL);
+}
+
+HttpCrowd *http_crowd_new(const ShopFile *file, const Service *service, const Scenario *scenario,
+                          ShopBooks *books, Answers *answers)
+{
+    enum { IDS_IN_A_SALE = 100000000, FIRST_SALE = 10000000, LAST_SALE = 90000000 };
+    HttpCrowd *crowd = g_new(HttpCrowd, 1);
+    *crowd = (HttpCrowd){
+        file,
+        service,
+        scenario,
+        books,
+        answers,
+        .multi = curl_multi_init(),
+        .visitors = g_hash_table_new_full(NULL, NULL, visitor_free, NULL),
+        .popularity = popularity_table(scenario),
+        .stock = integer_text(scenario->stock),
+        .first_id = (int64_t)g_random_int_range(FIRST_SALE, LAST_SALE) * IDS_IN_A_SALE,
+    };
+    curl_multi_setopt(crowd->multi, CURLMOPT_MAXCONNECTS, (long)scenario->buyers);
+    gather(crowd);
+    return crowd;
+}
+
+void http_crowd_free(HttpCrowd *crowd)
+{
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, crowd->visitors);
+    for (void *item; g_hash_table_iter_next(&all, &item, NULL);) {
+        Visitor *visitor = item;
+        if (visitor->sent) {
+            curl_multi_remove_handle(crowd->multi, visitor->client->curl);
+            answers_add(crowd->answers, 0, "the sale ended first", 0);
+            crowd->books->still_running++;
+        }
+        if (visitor->purchase)
+            leave_purchase(crowd->books, visitor, visitor->sent ? RESULT_UNKNOWN : RESULT_REFUSED);
+    }
+    curl_multi_cleanup(crowd->multi);
+    g_hash_table_unref(crowd->visitors);
+    g_queue_clear(&crowd->coming);
+    g_queue_clear(&crowd->repeating);
+    g_queue_clear(&crowd->turned_away);
+    g_free(crowd->popularity);
+    g_free(crowd);
+}
+
+bool http_crowd_is_done(const HttpCrowd *crowd)
+{
+    return !crowd->waiting && !crowd->coming.length && !crowd->repeating.length;
+}
+
+int64_t http_crowd_answered(const HttpCrowd *crowd)
+{
+    return crowd->answered;
+}
+
+int http_crowd_waiting(const HttpCrowd *crowd)
+{
+    return crowd->waiting;
+}
+
+int http_crowd_waiting_on(const HttpCrowd *crowd, int instance)
+{
+    return crowd->waiting_on[instance];
+}

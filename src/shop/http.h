@@ -1,0 +1,42 @@
+/* One HTTP client, on libcurl. It has its own cookies, and one request under way at most. */
+#pragma once
+
+#include "shop/file.h"
+
+#include <curl/curl.h>
+
+typedef struct {
+    CURL *curl;
+    int status;      /* of the answer; 0 if none came */
+    GString *answer; /* its body, or the first megabyte */
+
+    char *base;
+    const HttpRequest *request;
+    GString *url, *body;
+    struct curl_slist *headers;
+    int ready_socket; /* connected ahead of time, or -1 */
+    int redirects;
+    bool was_sent, has_ready_socket;
+} HttpClient;
+
+/* `owner` is what CURLINFO_PRIVATE gives. */
+HttpClient *http_client_new(void *owner);
+void http_client_free(HttpClient *client);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpClient, http_client_free)
+
+/* Opens the connection for its next request to `base`. False if that takes too long. */
+bool http_connect_ahead(HttpClient *client, const char *base);
+
+/* Makes the request ready for libcurl to perform. */
+void http_prepare(HttpClient *client, const char *base, const HttpRequest *request,
+                  const SlotValues *values);
+
+/* Sets the status, once libcurl is done. */
+void http_finish(HttpClient *client, CURLcode result);
+
+/* If the answer redirects to the same host, this makes that request ready, and is true. */
+bool http_follow_redirect(HttpClient *client);
+
+/* Prepares, performs and finishes it, with its redirects. Ctrl-C ends it. */
+CURLcode http_ask(HttpClient *client, const char *base, const HttpRequest *request,
+                  const SlotValues *values, Micros longest);

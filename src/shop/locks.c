@@ -1,0 +1,147 @@
+#include "shop/locks.h"
+
+#include "result/list.h"
+#include "traffic/operation.h"
+
+#include <string.h>
+
+static bool is_shops_lock(const ShopHabits *habits, const Family *family)
+{
+    return g_strcmp0(family->name, habits->family) == 0;
+}
+
+static void on_granted(void *context, const TrafficHold *hold)
+{
+    LockWatch *watch = context;
+    if (watch->habits->family ? !is_shops_lock(watch->habits, hold->family)
+                              : !family_is_lock(hold->family))
+        return;
+    watch->grants++;
+    if (g_strcmp0(watch->latest.key, hold->key) != 0)
+        watch->latest.key = g_intern_string(hold->key);
+    watch->latest = (Grant){hold->number, watch->latest.key, hold->db, hold->lease, hold->is_sure};
+}
+
+static void on_settled(void *context, const TrafficHold *hold)
+{
+    LockWatch *watch = context;
+    if (hold->number == watch->latest.number)
+        watch->last_settled = hold->number;
+    if (hold->end == END_RELEASED && is_shops_lock(watch->habits, hold->family))
+        watch->last_released = hold->number;
+    g_ref_string_acquire(hold->key);
+    g_array_append_vals(watch->holds, hold, 1);
+}
+
+static void hold_clear(void *hold)
+{
+    g_ref_string_release(((TrafficHold *)hold)->key);
+}
+
+void lock_watch_init(LockWatch *watch, const ShopHabits *habits, bool starts_empty)
+{
+    TrafficListener listener = {.granted = on_granted, .settled = on_settled, .context = watch};
+    *watch = (LockWatch){
+        .habits = habits,
+        .traffic =
+            traffic_new(&(TrafficOptions){.starts_empty = starts_empty, .listener = listener}),
+        .holds = list_new(sizeof(TrafficHold), hold_clear),
+    };
+}
+
+void lock_watch_clear(LockWatch *watch)
+{
+    list_free(watch->holds);
+    traffic_free(watch->traffic);
+}
+
+/* A library may keep more keys under the lock's name. */
+static bool names_key(const TrafficCommand *command, const char *key)
+{
+    for (int i = 1; key && i < command->count; i++)
+        if (strstr(command->words[i].text, key))
+            return true;
+    return false;
+}
+
+void lock_watch_add(LockWatch *watch, const TrafficCommand *command)
+{
+    traffic_add(watch->traffic, command);
+    const Verb *verb = command->count > 1 ? verb_named(command->words[0]) : NULL;
+    watch->has_counter |= verb && watch->latest.key && !names_key(command, watch->latest.key) &&
+                          (verb->kind == OP_ADD || (verb->kind == OP_SET && command->count == 3));
+    if (command->is_from_script)
+        return;
+    watch->commands++;
+    watch->used_other_key |= command->count > 1 && !names_key(command, watch->latest.key);
+}
+
+/* A key that has no expiry, is never released, and turns buyers away is a lock too. */
+static bool acts_as_lock(const Family *family)
+{
+    return family_is_lock(family) || (family->is_set_with_nx && family->refusals &&
+                                      !family->reads && family->keys == 1 && !family->overwrites);
+}
+
+static double sharing(const Family *family)
+{
+    return (double)(family->grants + family->refusals) / (double)MAX(family->keys, 1);
+}
+
+static const Family *most_shared_lock(const GPtrArray *families)
+{
+    const Family *best = NULL;
+    for (guint i = 0; i < families->len; i++) {
+        const Family *family = families->pdata[i];
+        if (acts_as_lock(family) && (!best || sharing(family) > sharing(best)))
+            best = family;
+    }
+    return best;
+}
+
+static void note_other_locks(const GPtrArray *families, const ShopHabits *habits, GPtrArray *notes)
+{
+    int others = 0;
+    for (guint i = 0; i < families->len; i++)
+        others += family_is_lock(families->pdata[i]) && !is_shops_lock(habits, families->pdata[i]);
+    if (others)
+        g_ptr_array_add(notes, g_strdup_printf("The shop takes %d kinds of lock. Only %s, which "
+                                               "buyers share most, is struck and judged.",
+                                               others + 1, habits->family));
+}
+
+static int by_grant(const void *first, const void *second)
+{
+    const TrafficHold *a = first, *b = second;
+    return a->granted.line - b->granted.line;
+}
+
+/* The first holds are those that find stock. The shortest of them met the least delay. */
+static void learn_times(const GArray *holds, ShopHabits *habits)
+{
+    enum { FIRST_FEW = 2 };
+    for (guint i = 0; i < MIN(holds->len, FIRST_FEW); i++) {
+        const TrafficHold *hold = &g_array_index(holds, TrafficHold, i);
+        Micros length = hold->ended.line ? hold->ended.at - hold->granted.at : 0;
+        habits->lease = MAX(habits->lease, hold->lease);
+        habits->work = i ? MIN(habits->work, length) : length;
+    }
+}
+
+void lock_watch_finish(LockWatch *watch, ShopHabits *habits, GPtrArray *notes)
+{
+    traffic_finish(watch->traffic);
+    const GPtrArray *families = traffic_families(watch->traffic);
+    const Family *found = habits->family ? NULL : most_shared_lock(families);
+    if (found) {
+        habits->family = g_strdup(found->name);
+        note_other_locks(families, habits, notes);
+    }
+    for (guint i = watch->holds->len; i-- > 0;)
+        if (!is_shops_lock(habits, g_array_index(watch->holds, TrafficHold, i).family))
+            g_array_remove_index_fast(watch->holds, i);
+    g_array_sort(watch->holds, by_grant);
+    habits->keeps_more_in_redis |= watch->has_counter;
+    if (found)
+        learn_times(watch->holds, habits);
+}

@@ -1,0 +1,127 @@
+#include "shop/series.h"
+
+#include "shop/faults.h"
+#include "study/commands.h"
+#include "world/real/process/process.h"
+
+enum { MOST_BUYERS = 10000, MOST_REQUESTS = 10000000, MOST_PRODUCTS = 1000 };
+
+static const char *const crowd_keys[] = {
+    "title",    "about",   "product", "stock", "buyers", "purchases", "products", "popularity",
+    "quantity", "arrival", "faults",  "seed",  "limit",  "expect",    NULL};
+
+static bool check_crowd(const Scenario *scenario, const ShopFile *file, GError **error)
+{
+    if (scenario->buyers > MOST_BUYERS || scenario->buyers * scenario->purchases > MOST_REQUESTS)
+        return bad_input(error,
+                         "buyers: a shop gets at most %s, and %s purchases in all; give fewer",
+                         count_text(MOST_BUYERS).text, count_text(MOST_REQUESTS).text);
+    if (scenario->products > MOST_PRODUCTS)
+        return bad_input(error, "products: a shop has at most %s; give fewer",
+                         count_text(MOST_PRODUCTS).text);
+    if (scenario->stock == 0)
+        return bad_input(error,
+                         "stock: with none, a shop has nothing to oversell; give at least 1");
+    if (scenario->cart.most > 1)
+        return bad_input(error, "cart: a request to a shop is for one product; leave it out");
+    if (scenario->products > 1 &&
+        !(request_uses(file->buy, SLOT_PRODUCT) && query_uses(&file->stock, SLOT_PRODUCT)))
+        return bad_input(error,
+                         "products: %s must say which one; put {product} in \"buy\" and in "
+                         "\"stock\"",
+                         file->path);
+    if (scenario->quantity.most > 1 && !request_uses(file->buy, SLOT_QUANTITY) &&
+        scenario->quantity.least != scenario->quantity.most)
+        return bad_input(error, "quantity: %s must say how many; put {quantity} in \"buy\"",
+                         file->path);
+    return true;
+}
+
+bool series_check(const Scenario *scenario, const ShopFile *file, GError **error)
+{
+    g_autoptr(Judge) judge = judge_new(scenario->expect, error);
+    int64_t sockets = scenario->buyers * (scenario_has_fault(scenario, FAULT_REPEAT) ? 2 : 1);
+    if (!judge || !check_crowd(scenario, file, error) || !shop_faults_check(scenario, file, error))
+        return false;
+    /* The proxy needs two more for each buyer only if the service has a connection for each. */
+    return open_files_reserve(3 * (int)sockets, NULL) || open_files_reserve((int)sockets, error);
+}
+
+void series_note_unused_keys(const Scenario *scenario, GPtrArray *notes)
+{
+    g_autoptr(GPtrArray) unused = g_ptr_array_new();
+    for (guint i = 0; i < scenario->given->len; i++) {
+        const char *key = scenario->given->pdata[i];
+        if (!g_strv_contains(crowd_keys, key) && !g_str_equal(key, "ttl"))
+            g_ptr_array_add(unused, (char *)key);
+    }
+    if (!unused->len)
+        return;
+    g_ptr_array_add(unused, NULL);
+    g_autofree char *list = value_list_text((const char *const *)unused->pdata, "and");
+    g_ptr_array_add(notes, g_strdup_printf("Not used, since the shop decides that: %s.", list));
+}
+
+cJSON *series_scenario_to_json(const Scenario *scenario)
+{
+    cJSON *keys = scenario_to_json(scenario);
+    for (cJSON *key = keys->child, *next; key; key = next) {
+        next = key->next;
+        if (!g_strv_contains(crowd_keys, key->string))
+            cJSON_Delete(cJSON_DetachItemViaPointer(keys, key));
+    }
+    if (!scenario_gives(scenario, "product"))
+        cJSON_ReplaceItemInObject(keys, "product", cJSON_CreateString("item"));
+    return keys;
+}
+
+char *series_command(const Scenario *scenario, int64_t seed, const StudyOptions *options,
+                     const char *more)
+{
+    Label seeded = label_printf("--seed %s", integer_text(seed).text);
+    return command_join(
+        "run", (const char *[]){options->arguments, scenario->arguments, seeded.text, more, NULL});
+}
+
+static bool is_worse(const ShopSale *sale, const ShopSale *than)
+{
+    return !than->story || sale->story->outcome.verdict > than->story->outcome.verdict;
+}
+
+bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const StudyOptions *options,
+                Series *series, GError **error)
+{
+    Plan plan = {.scenario = *scenario};
+    g_autoptr(Judge) judge = is_judged ? judge_new(scenario->expect, NULL) : NULL;
+    g_autoptr(Tally) tally = tally_new();
+    Batch batch = {&plan, scenario->seed, MAX(options->runs, 1), tally, judge, shop->notes};
+    g_autofree char *untested = NULL, *cut_short = NULL;
+    for (int64_t run = 0; run < batch.runs && !cut_short; run++) {
+        plan.scenario.seed = seed_after(scenario->seed, run);
+        g_auto(ShopSale) sale = {0};
+        g_autoptr(GError) trouble = NULL;
+        if (!shop_sell(shop, &plan.scenario, &sale, run ? &trouble : error)) {
+            if (!run)
+                return false;
+            cut_short = g_strdup(trouble->message);
+            break;
+        }
+        tally_add(tally, &sale.story->outcome);
+        if (judge)
+            judge_sale(judge, &sale.story->outcome);
+        untested = untested ? untested : g_strdup(sale.untested);
+        cut_short = g_strdup(sale.cut_short);
+        if (is_worse(&sale, &series->worst)) {
+            ShopSale better = series->worst;
+            series->worst = sale;
+            sale = better;
+        }
+        if (batch.runs > 1 && options->watcher.progressed)
+            options->watcher.progressed(options->watcher.context, run + 1, batch.runs);
+    }
+    g_free(series->worst.cut_short);
+    series->worst.cut_short = g_steal_pointer(&cut_short);
+    series->found = batch_conclude_unless(&batch, untested);
+    series->replay = series_command(scenario, series->found.summary->worst_seed, options, NULL);
+    return true;
+}

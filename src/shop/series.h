@@ -1,0 +1,28 @@
+/* The sales of one scenario in a shop, summed up and judged. */
+#pragma once
+
+#include "shop/sale.h"
+#include "study/evidence.h"
+
+/* Refuses a scenario that this shop cannot run. It starts nothing. */
+bool series_check(const Scenario *scenario, const ShopFile *file, GError **error);
+
+/* Notes the keys that were given, and mean nothing to a shop. */
+void series_note_unused_keys(const Scenario *scenario, GPtrArray *notes);
+
+/* The keys that do, as in a scenario file. */
+cJSON *series_scenario_to_json(const Scenario *scenario);
+
+typedef struct {
+    Conclusion found; /* the caller frees its parts */
+    ShopSale worst;
+    char *replay; /* the command for that sale */
+} Series;
+
+/* With seeds that rise from the scenario's. False if no sale opened. It stops at one cut short. */
+bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const StudyOptions *options,
+                Series *series, GError **error);
+
+/* `flashlock run` for this scenario and seed, with `more` options (or NULL) at its end. */
+char *series_command(const Scenario *scenario, int64_t seed, const StudyOptions *options,
+                     const char *more);
