@@ -148,10 +148,18 @@ static void add_answer(Checker *checker, Entry *entry, const Event *event, StepK
 {
     if (event->answer == ANSWER_NO && !checker->config.lock_is_opaque)
         ownership_seen_gone(checker, entry, event->at);
+    bool is_idle = checker->config.lock_is_opaque && event->answer == ANSWER_YES &&
+                   !entry->is_extended && !entry->next &&
+                   event->at <= entry->hold.lease_end + MILLISECOND;
+    entry->was_misled |= is_idle;
+    entry->is_extended = false;
     if (kind == STEP_RENEWAL && checker->renewals_kept == MOST_RENEWALS_KEPT)
         return;
     checker->renewals_kept += kind == STEP_RENEWAL;
-    keep_detail(checker, event, (Detail){.kind = kind, .answer = event->answer});
+    keep_detail(checker, event,
+                (Detail){.kind = kind,
+                         .answer = event->answer,
+                         .effect = is_idle ? EFFECT_MISSED : EFFECT_AS_TOLD});
 }
 
 /* An order in a transaction stands only once the release has committed it. */

@@ -35,10 +35,12 @@ typedef struct {
     uint32_t order[MARK_COUNT]; /* 0 for what has not happened */
     Taker taker : 2;
     FaultKind taker_fault : 5;
-    Effect removal : 4;  /* what its release did */
-    Answer told : 2;     /* and what its buyer was told of that */
-    bool is_granted : 1; /* or else it was only told so */
-    bool is_freed : 1;   /* its own release freed its lock */
+    Effect removal : 4;   /* what its release did */
+    Answer told : 2;      /* and what its buyer was told of that */
+    bool is_granted : 1;  /* or else it was only told so */
+    bool is_freed : 1;    /* its own release freed its lock */
+    bool is_extended : 1; /* since the answer to its last renewal */
+    bool was_misled : 1;  /* a renewal said yes, and left its lease as it was */
     bool was_regained : 1, latest_was_out : 1, has_written : 1, is_compensating : 1;
 } Entry;
 

@@ -42,6 +42,7 @@ void ownership_grant(Checker *checker, Entry *entry, const Event *event)
 void ownership_extend(Checker *checker, Entry *entry, const Event *event)
 {
     start_lease(checker, entry, event);
+    entry->is_extended = true;
     /* A clock jump only shortens a lease, and this one was extended in time. */
     if (entry->taker == TAKER_FAULT && entry->taker_fault == FAULT_CLOCK_JUMP) {
         entry->hold.lost = NEVER;

@@ -40,13 +40,18 @@ static void take_in(Sight *sight, const Reply *part, const char *owner)
     sight->hash += g_str_hash(part->text); /* A sum, since a set's members come in any order. */
 }
 
-static Sight sight_of(const Reply *content, const char *owner)
+/* `content` is the first of the replies to a look. The second, if there are two, is that to PTTL.
+ */
+static Sight sight_of(const Reply *content, int reply_count, const char *owner)
 {
     Sight sight = {.exists = content->type == REPLY_INTEGER && content->integer};
     if (content->type == REPLY_STRING)
         take_in(&sight, content, owner);
     for (size_t i = 0; content->type == REPLY_ARRAY && i < content->length; i++)
         take_in(&sight, &content->items[i], owner);
+    if (reply_count > 1 && sight.exists)
+        sight.expires_in =
+            content[1].integer < 0 ? FOREVER : MAX(content[1].integer, 1) * MILLISECOND;
     return sight;
 }
 
@@ -81,17 +86,25 @@ CallResult own_call(const OwnLock *own, OwnScript which, const CallValues *value
                       .key_count = call->key_count};
     const char *reading[] = {readers[own->held_in].name, values->key, "0", "-1", "WITHSCORES"};
     Command look = {.words = reading, .word_count = readers[own->held_in].word_count};
-    /* TIME tells a virtual world that a later call, with a later time in it, may answer otherwise.
-     */
-    const Command *steps[] = {&look, &script, &look, COMMAND("TIME")};
-    int first = which == OWN_ACQUIRE;
-    const Reply *reply =
-        run(context, &(Command){.steps = steps + first, .step_count = 3 - first + tells_time});
+    Command pttl = {.words = (const char *[]){"PTTL", values->key}, .word_count = 2};
+    /* TIME tells a virtual world that a later call may get another answer. */
+    const Command *time = COMMAND("TIME"), *steps[6];
+    int count = 0, look_length = own->has_other_lease && which != OWN_RELEASE ? 2 : 1;
+    const Command *looks[] = {&look, &pttl};
+    for (int i = 0; which != OWN_ACQUIRE && i < look_length; i++)
+        steps[count++] = looks[i];
+    int script_at = count;
+    steps[count++] = &script;
+    for (int i = 0; i < look_length; i++)
+        steps[count++] = looks[i];
+    steps[count] = time;
+    const Reply *reply = run(context, &(Command){.steps = steps, .step_count = count + tells_time});
     if (reply->type != REPLY_ARRAY)
         return (CallResult){.reply = reply};
-    const Reply *answer = &reply->items[1 - first];
-    return (CallResult){answer, first ? (Sight){0} : sight_of(answer - 1, values->owner),
-                        sight_of(answer + 1, values->owner)};
+    const Reply *answer = &reply->items[script_at];
+    return (CallResult){answer,
+                        script_at ? sight_of(reply->items, look_length, values->owner) : (Sight){0},
+                        sight_of(answer + 1, look_length, values->owner)};
 }
 
 bool call_says_yes(const ScriptCall *call, const Reply *reply)

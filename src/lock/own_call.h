@@ -27,7 +27,8 @@ typedef struct {
 /* The key, at one look. */
 typedef struct {
     bool exists, has_owner;
-    guint hash; /* of its content */
+    guint hash;        /* of its content */
+    Micros expires_in; /* FOREVER if never. It is 0 unless the lock has_other_lease */
 } Sight;
 
 typedef struct {

@@ -89,8 +89,11 @@ static Effect effect_of_renewal(const Lock *lock, Sight before, Sight after)
         return EFFECT_AS_TOLD;
     if (!before.exists)
         return after.exists ? EFFECT_REVIVED : EFFECT_NONE;
+    /* A renewal that comes at once may rightly leave a whole lease as it is. */
+    bool is_idle = ABS(after.expires_in - before.expires_in) <= MILLISECOND &&
+                   after.expires_in > 0 && after.expires_in < lock->shared->lease - MILLISECOND;
     if (!shows_owner(lock) || before.has_owner)
-        return EFFECT_AS_TOLD;
+        return is_idle ? EFFECT_NONE : EFFECT_AS_TOLD;
     return after.has_owner ? EFFECT_TOOK_OVER : EFFECT_NONE;
 }
 

@@ -28,8 +28,9 @@ typedef struct {
 
     /* What a trial of the scripts showed. */
     HeldIn held_in;
-    bool shows_owner;  /* the key holds its owner's name */
-    bool lacks_tokens; /* acquire.lua gives no rising numbers */
+    bool shows_owner;     /* the key holds its owner's name */
+    bool has_other_lease; /* the key's expiry is the lease, and is not the TTL that was given */
+    bool lacks_tokens;    /* acquire.lua gives no rising numbers */
 } OwnLock;
 
 static inline bool names_own_lock(const char *name)

@@ -8,6 +8,7 @@
 #define TRIAL_KEY "lock"
 #define FIRST_OWNER "buyer-1.1"
 #define SECOND_OWNER "buyer-2.1"
+enum { TRIAL_TTL_MS = 10000 };
 
 typedef struct {
     OwnLock *own;
@@ -43,7 +44,9 @@ static Label json_of(const Reply *reply)
 
 static Result call(Trial *trial, OwnScript which, const char *owner)
 {
-    CallValues values = {TRIAL_KEY, owner, "10000", 10 * SECOND, trial->now};
+    Label ttl = integer_text(TRIAL_TTL_MS);
+    CallValues values = {TRIAL_KEY, owner, ttl.text, (Micros)TRIAL_TTL_MS * MILLISECOND,
+                         trial->now};
     CallResult result = own_call(trial->own, which, &values, run, trial);
     if (!reply_arrived(result.reply))
         return (Result){0};
@@ -53,6 +56,12 @@ static Result call(Trial *trial, OwnScript which, const char *owner)
                     json_of(result.reply),
                     result.before,
                     result.after};
+}
+
+/* -1 if the key has no expiry. */
+static int64_t expiry_ms(Trial *trial)
+{
+    return reply_number(run(trial, COMMAND("PTTL", TRIAL_KEY)));
 }
 
 static bool refuse_no(const Trial *trial, OwnScript which, const char *job, const Result *result,
@@ -108,10 +117,9 @@ static bool check_renewal(Trial *trial, GError **error)
     if (!trial->own->scripts[OWN_RENEW].text)
         return true;
     trial->now += 2 * SECOND;
-    int64_t left = reply_number(run(trial, COMMAND("PTTL", TRIAL_KEY)));
+    int64_t left = expiry_ms(trial);
     Result result = call(trial, OWN_RENEW, FIRST_OWNER);
-    bool is_extended = reply_number(run(trial, COMMAND("PTTL", TRIAL_KEY))) > left ||
-                       result.before.hash != result.after.hash;
+    bool is_extended = expiry_ms(trial) > left || result.before.hash != result.after.hash;
     return !result.arrived || result.is_yes || !is_extended ||
            refuse_no(trial, OWN_RENEW, "extended its lease", &result, error);
 }
@@ -141,6 +149,30 @@ static void learn_from_two_holds(Trial *trial)
     own->lacks_tokens = first.number <= 0 || (second.arrived && second.number <= first.number);
 }
 
+/* A lock that keeps its lease in the key's content lets a rival in while the key is still there. */
+static bool lease_is_the_expiry(Trial *trial)
+{
+    model_flush(trial->model);
+    call(trial, OWN_ACQUIRE, FIRST_OWNER);
+    int64_t left = expiry_ms(trial);
+    trial->now += left < 0 ? 24 * HOUR : (left - 1) * MILLISECOND;
+    Result rival = call(trial, OWN_ACQUIRE, SECOND_OWNER);
+    return !rival.is_yes || (trial->own->shows_owner && !rival.after.has_owner);
+}
+
+static bool keeps_to_ttl(Trial *trial)
+{
+    model_flush(trial->model);
+    call(trial, OWN_ACQUIRE, FIRST_OWNER);
+    if (expiry_ms(trial) != TRIAL_TTL_MS)
+        return false;
+    if (!trial->own->scripts[OWN_RENEW].text)
+        return true;
+    trial->now += 2 * SECOND;
+    call(trial, OWN_RENEW, FIRST_OWNER);
+    return expiry_ms(trial) == TRIAL_TTL_MS;
+}
+
 static bool try_scripts(Trial *trial, GError **error)
 {
     Result first = call(trial, OWN_ACQUIRE, FIRST_OWNER);
@@ -150,6 +182,8 @@ static bool try_scripts(Trial *trial, GError **error)
     if (!check_acquire(trial, &first, error) || (first.is_yes && !check_renewal(trial, error)))
         return false;
     learn_from_two_holds(trial);
+    trial->own->has_other_lease = trial->own->held_in != HELD_IN_UNKNOWN && !keeps_to_ttl(trial) &&
+                                  lease_is_the_expiry(trial);
     return true;
 }
 

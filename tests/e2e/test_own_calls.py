@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from harness import flashlock, on_a_calm_machine, sale
+from harness import ROOT, flashlock, on_a_calm_machine, report_of, sale
 
 pytestmark = pytest.mark.cpu
 SMALL = {"stock": 2, "buyers": 2, "work": "10ms", "ttl": "1s", "engine": "virtual", "seed": 1}
@@ -174,3 +174,21 @@ def test_a_slip_in_the_file_is_named(calls, message, lock):
 def test_the_file_reads_alike_as_people_save_it(lock):
     calls = '\ufeff{\r\n"acquire": {"yes": [false]}\r\n}\r\n'
     assert sale(lock_script=lock(calls=calls, **NIL_MEANS_YES), **SMALL)["verdict"] == "safe"
+
+
+@pytest.mark.parametrize("engine", ["virtual", "real"])
+@on_a_calm_machine
+def test_a_renewal_that_moves_no_expiry_is_not_told_as_one(engine):
+    report = sale(lock_script=ROOT / "examples/wrong/renew-wrong-key", engine=engine, seed=1,
+                  stock=1, buyers=2, ttl="400ms", work="700ms")
+    assert "but the key's expiry stayed as it was" in report["cause"]
+    assert report["holds"][0]["lease_end_ms"] == \
+        pytest.approx(report["holds"][0]["acquired_ms"] + 400, abs=1)
+    assert not any("renews its lease" in step["text"] for step in report["steps"])
+
+
+def test_a_hunt_tells_a_repeated_renewal_once():
+    found = report_of("hunt", lock_script=ROOT / "examples/wrong/renew-wrong-key", hazards="slow",
+                      ttl="10s", tries=1, seed=1)
+    told = [step for step in found["steps"] if "hold 1 is told that its lease is renewed" in step]
+    assert len(told) == 1 and told[0].endswith("This happens 2 more times.")

@@ -181,6 +181,10 @@ static char *why_own_lapsed(const Checker *checker, const Entry *entry)
         return g_strdup_printf("the lock was no longer hold %d's alone %s after its grant, before "
                                "its %s lease had run out",
                                hold->n, MS(kept), MS(lease));
+    if (entry->was_misled)
+        return g_strdup_printf(
+            "hold %d was told that its %s lease was renewed, but the key's expiry stayed as it was",
+            hold->n, MS(lease));
     if (gone < due - doubt)
         return g_strdup_printf("hold %d was told that its %s lease was renewed, yet the lock was "
                                "no longer its alone %s after its grant",

@@ -174,13 +174,18 @@ static void tell_renewal(const Context *context)
     else if (renewal->answer != ANSWER_YES)
         tell(context, "Hold %d fails to renew its lease%s", hold,
              context->state->has_left ? "" : ", and works on");
+    else if (renewal->effect == EFFECT_MISSED)
+        tell(context,
+             "Hold %d is told that its lease is renewed, but the key's expiry stays as it was",
+             hold);
     else if (!context->state->is_in[STATE_HOLDERS])
         tell(context, "Hold %d is told that its lease is renewed, but the lock is not its own",
              hold);
     else
         tell(context, "Hold %d renews its lease%s", hold,
              context->state->has_left ? ", although it has finished" : "");
-    if (!context->state->is_in[STATE_HOLDERS] || renewal->answer != ANSWER_YES)
+    if (!context->state->is_in[STATE_HOLDERS] || renewal->answer != ANSWER_YES ||
+        renewal->effect == EFFECT_MISSED)
         tell_tone(context, TONE_WARNING, 0);
 }
 
