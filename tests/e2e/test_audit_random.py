@@ -1,12 +1,15 @@
 """audit, on random traffic from a small model of clients that knows what really happened."""
 import heapq
 import itertools
+import json
 import math
+import pathlib
 import random
 
 import pytest
 
 from captures import EPOCH, Capture
+from harness import flashlock
 
 pytestmark = pytest.mark.cpu
 TTL = 40
@@ -114,3 +117,36 @@ def test_a_troubled_run_is_never_safe_and_no_finding_is_wrong(release, connectio
             assert len(overruns) >= 0.8 * len(model.overruns), seed
             assert report["totals"]["lost_updates"] >= 0.8 * len(model.stale), seed
             assert report["totals"]["uncertain"] <= 0.02 * len(model.grants), seed
+
+
+def soup(seed, length):
+    """Commands on locks and stock, in any order and from anyone."""
+    chance, capture, ms = random.Random(seed), Capture(0), 0
+    for _ in range(length):
+        ms += chance.choice([0.01, 0.5, 1, 3, 9, 60, -0.5] + [-2000] * (chance.random() < 0.01))
+        key, stock = f"lock:{chance.randrange(1 + seed % 3)}", f"stock:{chance.randrange(2)}"
+        owner = chance.choice(["1", *(f"owner-{n:08}" for n in range(2 + seed % 5 * 200))])
+        commands = [f"SET {key} {owner} NX PX 10"] * 4 + [f"DEL {key}", f"GET {key}"] * 2 + [
+            f"SETNX {key} {owner}", f"PEXPIRE {key} 10", f"SET {key} {owner} PX 10",
+            f"DELEX {key} IFEQ {owner}", f"HINCRBY {key} {owner} {chance.choice([1, -1])}",
+            f"ZADD {key} 1 {owner}", f"ZREM {key} {owner}", f"DEL {key} other", f"GET {stock}",
+            f"SET {stock} {chance.randrange(3)}", f"DECR {stock}"
+        ] + ["FLUSHALL", f"PERSIST {key}", f"PEXPIREAT {key} 1"] * (chance.random() < 0.05)
+        client = f"10.0.0.{chance.randrange(2)}:{chance.randrange(3)}"
+        if chance.random() < 0.5:
+            capture.add(ms, client, chance.choice(commands))
+        else:
+            capture.add(ms, client, f"EVALSHA {chance.randrange(4)} 1 {key} {owner}",
+                        *[f"get {key}"] * chance.randrange(2),
+                        *chance.choices(commands, k=chance.randrange(3)))
+    return capture
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_any_order_of_commands_gives_a_report_that_opens(seed):
+    report = soup(seed, 1000).audit(stock_key="stock:*", html="page.html")
+    totals = report["totals"]
+    assert totals["holds"] == len(report["holds"]) + report["holds_omitted"] and report["findings"]
+    assert all(finding["lines"] for finding in report["findings"])
+    pathlib.Path("report.json").write_text(json.dumps(report))
+    assert flashlock("report", "report.json").returncode == 0

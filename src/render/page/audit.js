@@ -2,7 +2,7 @@
 import { html, set, table } from './dom.js';
 import { banner, card, pageEnd, pageHead, verdictBanner } from './parts.js';
 import { findingList, mainView } from './sale.js';
-import { WORDS, counted, figure, time } from './words.js';
+import { WORDS, capital, counted, figure, time } from './words.js';
 
 /** @param {AuditReport} report */
 function auditBanner(report) {
@@ -23,7 +23,7 @@ function lockTables({ locks, totals }) {
   const names = Object.keys(WORDS.audit_totals).filter((name) => name in totals);
   const headings = names.map((name) => {
     const { title, meaning } = WORDS.audit_totals[name];
-    return set(html('span', title), { title: meaning });
+    return set(html('span', capital(title)), { title: meaning });
   });
   const counts = locks.map((lock) => [
     lock.name,

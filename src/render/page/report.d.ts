@@ -134,6 +134,8 @@ interface Finding {
   text: string;
   step: number;
   lines?: number[];
+  key?: string;
+  clients?: string[];
 }
 
 interface SaleReport extends AnyReport {

@@ -45,10 +45,11 @@ export function findingList(report, goTo) {
   const item = (/** @type {Finding} */ finding) => {
     const { title, tone, meaning } = WORDS.findings[finding.kind];
     const lines = finding.lines?.length ? ` Lines: ${finding.lines.join(', ')}.` : '';
+    const where = [finding.key, ...(finding.clients ?? [])].filter(Boolean).join(', ');
     const words = [
       html('span.when', clock.moment(finding.at_ms)),
       set(html(`span.kind.${tone}`, title), { title: meaning }),
-      html('span', `${capital(finding.text)}.${lines}`),
+      html('span', `${capital(finding.text)}.${lines}${where && ` (${where})`}`),
     ];
     return button('finding', words, () => goTo(finding));
   };
