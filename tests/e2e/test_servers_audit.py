@@ -55,13 +55,14 @@ def test_the_audit_agrees_with_a_real_librarys_own_log(library, ttl, works):
 
 
 @pytest.mark.parametrize("lock", ["setnx", "setnx-expire", "set-del", "set-get-del", "set-lua",
-                                  "watchdog", "queue"])
+                                  "watchdog", "queue", "redlock"])
 @pytest.mark.parametrize("fault", [[], "kind=pause,hold=20,for=1s"], ids=["healthy", "paused"])
 def test_the_audit_agrees_with_our_own_sale(lock, fault):
+    keys = {} if lock == "setnx" else {"ttl": "400ms" if fault else "60s"}
+    keys |= {"nodes": 1} if lock == "redlock" else {}
     with UserRedis() as server, recording(server):
         sold = sale(redis=server.url, lock=lock, stock=60, buyers=6, purchases=10, work="3ms",
-                    retry="2ms..6ms", fault=fault, **({} if lock == "setnx" else {
-                        "ttl": "400ms" if fault else "60s"}))
+                    retry="2ms..6ms", fault=fault, **keys)
     report = report_of("audit", "capture.txt", stock_key="flashlock:*:stock")
     totals = report["totals"]
     assert len(report["locks"]) == 1 and totals["uncertain"] <= 1
