@@ -69,8 +69,8 @@ static char *option_text(const cJSON *value)
 /* Lays the case over the draft as options, so that the report's command replays it. */
 static bool set_case(Draft *draft, const SearchSpace *space, Case *sale, GError **error)
 {
-    static const char *const names[] = {"stock", "buyers",   "purchases", "arrival",
-                                        "work",  "schedule", "seed",      "limit"};
+    static const char *const names[] = {"stock",    "buyers", "purchases", "arrival", "work",
+                                        "schedule", "seed",   "limit",     "store"};
     Scenario scenario = case_scenario(space, sale);
     scenario.schedule = sale->schedule ? sale->schedule : (char[]){""};
     scenario.limit = FOREVER;
@@ -117,13 +117,17 @@ static cJSON *answer_hint(const Question *question, Scenario *scenario, GError *
 {
     g_autoptr(Game) game = game_new(question, scenario, GOAL_OVERSELL, error);
     g_auto(Search) search = {0};
-    if (game && game->offers->len == 0)
-        error_set(error, EXIT_BAD_INPUT, "moves: the game is over; undo a move, or start again");
-    if (!game || game->offers->len == 0 || !game_search(game, &search, error))
+    if (!game || !game_search(game, false, &search, error))
         return NULL;
-    cJSON *hint = search_to_json(game, &search);
+    g_auto(Search) whole = {0};
+    bool is_lost = search_is_complete(&search) && game->turns->len > 0;
+    if (is_lost && !game_search(game, true, &whole, error))
+        return NULL;
+    cJSON *hint = search_to_json(game, search_is_complete(&whole) ? &whole : &search);
     if (search.found)
         cJSON_AddNumberToObject(hint, "move", game_hint(game, &search));
+    if (is_lost)
+        cJSON_AddBoolToObject(hint, "is_too_late", !search_is_complete(&whole));
     return hint;
 }
 
@@ -132,7 +136,7 @@ static cJSON *answer_attack(const Question *question, Scenario *scenario, GError
 {
     g_autoptr(Game) game = game_new(question, scenario, GOAL_CORRUPT_OR_STUCK, error);
     g_auto(Search) search = {0};
-    if (!game || !game_search(game, &search, error))
+    if (!game || !game_search(game, true, &search, error))
         return NULL;
     if (!search.found)
         return search_to_json(game, &search);

@@ -16,6 +16,7 @@ static cJSON *add_offer(cJSON *list, const Offer *offer)
     cJSON_AddStringToObject(object, "text", offer->words.text);
     cJSON_AddNumberToObject(object, "wait_ms", duration_in_ms(offer->wait));
     cJSON_AddNumberToObject(object, "at_ms", duration_in_ms(offer->decision.at));
+    cJSON_AddBoolToObject(object, "is_late", offer->is_late);
     cJSON_AddBoolToObject(object, "is_fault", offer->decision.kind == DECIDE_FAULT);
     return object;
 }

@@ -50,7 +50,7 @@ static void look(void *context, const PathEnd *end)
     Position *position = &game->position;
     position->orders = sale_catch_up(end->runner->sale);
     for (guint i = 0; i < end->options->len; i++) {
-        Offer offer = offer_for(end, g_array_index(end->options, Decision, i));
+        Offer offer = offer_for(end, i);
         g_array_append_val(game->offers, offer);
         if (game->landing < 0 && is_sent_by_last_turn(game, end, offer.decision))
             game->landing = (int)i;
@@ -117,6 +117,8 @@ static bool open_space(Game *game, Scenario *scenario, const char *hazard_list, 
         "{\"oversold\": 0, \"verdict\": \"safe,at-risk,stuck,corrupt\"}";
     Hazards hazards;
     scenario->purchases = 1;
+    g_free(scenario->store);
+    scenario->store = g_strdup("redis"); /* whose commands and keys the page can show */
     scenario->expect = goal == GOAL_OVERSELL ? cJSON_Parse(no_oversell) : NULL;
     if (!read_hazards(hazard_list, &hazards, error) ||
         !space_init(&game->space, scenario, scenario->expect, hazards, USUAL_DEPTH, error))
@@ -130,6 +132,7 @@ static bool open_space(Game *game, Scenario *scenario, const char *hazard_list, 
 Game *game_new(const Question *question, Scenario *scenario, Goal goal, GError **error)
 {
     g_autoptr(Game) game = g_new0(Game, 1);
+    game->deadline = g_get_monotonic_time() + TIME_FOR_SEARCH;
     game->path.steps = list_new(sizeof(Decision), NULL);
     game->turns = list_new(sizeof(Offer), NULL);
     game->offers = list_new(sizeof(Offer), NULL);
@@ -158,11 +161,11 @@ void game_free(Game *game)
     g_free(game);
 }
 
-bool game_search(const Game *game, Search *search, GError **error)
+bool game_search(const Game *game, bool from_start, Search *search, GError **error)
 {
     SearchLimits limits = {.most_schedules = UNLIMITED,
-                           .deadline = g_get_monotonic_time() + TIME_FOR_SEARCH,
-                           .from = &game->path};
+                           .deadline = game->deadline,
+                           .from = from_start ? &(Path){.stock = game->path.stock} : &game->path};
     return search_run(&game->space, &limits, search, error);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     GArray *trace;  /* of TraceLine: the buyers' commands so far */
     GArray *offers; /* of Offer; none once the game is over */
     Position position;
+    Micros deadline; /* for its searches, on the monotonic clock */
     bool is_let_go;
     int landing; /* the offer that lands the command which the last turn sent, or -1 */
 } Game;
@@ -41,8 +42,11 @@ Game *game_new(const Question *question, Scenario *scenario, Goal goal, GError *
 void game_free(Game *game);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Game, game_free)
 
-/* Tries every way in which the game can go on, until one reaches the goal or the time is up. */
-bool game_search(const Game *game, Search *search, GError **error);
+/*
+ * Tries every way in which the game can go on, or could have gone from its start, until one
+ * reaches the goal or the question's time is up.
+ */
+bool game_search(const Game *game, bool from_start, Search *search, GError **error);
 
 /* A move towards the find of such a search. */
 int game_hint(const Game *game, const Search *search);

@@ -46,21 +46,24 @@ static Label move_words(const Course *course, const Move *move)
     static const char *const plain[] = {[MOVE_ARRIVE] = "Arrive",
                                         [MOVE_RETRY] = "Try the lock again",
                                         [MOVE_END_WORK] = "Finish the work",
-                                        [MOVE_EXPIRE] = "Let time pass until a key expires"};
+                                        [MOVE_EXPIRE] = "Let time pass: a key expires"};
     if (move->kind == MOVE_LAND)
         return landing_words(course, move);
     return label_printf("%s",
                         move->kind == MOVE_WAKE ? wake_words(course, move) : plain[move->kind]);
 }
 
-Offer offer_for(const PathEnd *end, Decision decision)
+Offer offer_for(const PathEnd *end, guint index)
 {
     const SearchSpace *space = end->course->space;
-    Micros wait = decision.at - end->junction.now;
-    Offer offer = {decision, end->buyer, wait >= MILLISECOND ? wait : 0, {"Go on"}};
+    const Decision *options = (const Decision *)(void *)end->options->data;
+    Decision decision = options[index];
+    Micros wait = (decision.at - end->junction.now) / MILLISECOND * MILLISECOND;
+    Offer offer = {decision, end->buyer, wait, .words = {"Go on"}};
     if (decision.kind == DECIDE_MOVE) {
         const Move *move = &end->junction.moves[decision.index];
         offer.buyer = move->buyer;
+        offer.is_late = index > 0 && options[index - 1].index == decision.index;
         offer.words = move_words(end->course, move);
     } else if (decision.kind == DECIDE_FAULT) {
         const Fault *fault = &g_array_index(space->faults, Fault, decision.index);

@@ -9,9 +9,11 @@ typedef struct {
     int buyer;   /* or 0 */
     Micros wait; /* the time that passes first */
     Label words;
+    bool is_late; /* the same move is also offered sooner */
 } Offer;
 
-Offer offer_for(const PathEnd *end, Decision decision);
+/* `index` is among the end's options. */
+Offer offer_for(const PathEnd *end, guint index);
 
 /* What a buyer is doing: "is working". */
 const char *doing_of(const PathEnd *end, int buyer, bool is_present);

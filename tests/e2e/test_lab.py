@@ -175,7 +175,7 @@ def test_a_game_shows_commands_keys_and_beliefs(lab):
     assert board["position"]["keys"][:2] == [
         {"name": "lock", "value": "buyer-1.1", "left_ms": 1000}, {"name": "stock", "value": "1"}]
 
-    board = play(lab, question, (2, read), (0, "Let time pass until a key expires"),
+    board = play(lab, question, (2, read), (0, "Let time pass: a key expires"),
                  (2, "Try the lock again"))
     assert board["position"]["keys"][0]["value"] == "buyer-2.1"
     assert board["position"]["buyers"] == [
@@ -203,7 +203,9 @@ def test_a_game_that_cannot_be_won_is_called_so(lab):
     assert lab.ask("hint", **game("slow", lock="watchdog"))["result"] == "impossible"
     spoilt = game("slow")
     play(lab, spoilt, (1, "Arrive"), (1, "Next command to the stock"), (1, "Finish the work"))
-    assert lab.ask("hint", **spoilt)["result"] == "impossible"
+    assert lab.ask("hint", **spoilt)["is_too_late"]
+    hopeless = {**game(update="fenced"), "moves": [0, 0, 1]}
+    assert lab.ask("hint", **hopeless)["is_too_late"] is False
 
 
 @pytest.mark.parametrize("lock", ["set-get-del", "setnx-expire", "watchdog", "queue", "redlock"])

@@ -79,7 +79,7 @@ def test_the_sale_follows_its_knobs_and_the_address_keeps_them(browser, lab):
     lanes = browser.box(".scroller")
     browser.do("mouse.click", lanes["x"] + lanes["width"] / 4, lanes["y"] + 15)
     answered(browser)
-    assert browser.each("[name=fault]", "e.value") == ["kind=pause,hold=1,for=2000ms"]
+    assert browser.each("[name=fault]", "e.value") == ["pause,hold=1,for=2000ms"]
     assert "Corrupt" in browser.text(".answer")
     again = report_of(*shlex.split(browser.text(".command code"))[1:])
     assert again["cause"] == browser.text(".cause")

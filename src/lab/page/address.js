@@ -1,4 +1,4 @@
-/* The lab's state as the end of its address: #lesson=fencing&ttl=2s&fault=kind=crash,hold=1 */
+/* The lab's state as the end of its address: #lesson=fencing&ttl=2s&fault=crash,hold=1 */
 import { SETUP } from './server.js';
 
 /** Browsers refuse to change an address many times a second. */

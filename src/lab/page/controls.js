@@ -45,7 +45,7 @@ export function lessonField(state, changed) {
   const groups = Object.entries(SETUP.lessons).map(([label, names]) =>
     set(html('optgroup', ...names.map((name) => new Option(name))), { label }),
   );
-  const choices = [new Option('as started', ''), ...groups];
+  const choices = [new Option('the first sale', ''), ...groups];
   const list = select('lesson', choices, state.sale.lesson ?? '', (lesson) => {
     state.sale = { lesson: lesson || undefined, keys: {} };
     changed();

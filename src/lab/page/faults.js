@@ -4,12 +4,12 @@ import { capital } from '../../render/page/words.js';
 import { input, labelled, problemLine, select } from './controls.js';
 import { SETUP } from './server.js';
 
+const USUAL_FIELDS = ['at=after-read', 'nodes=1'];
+
 /** @param {Record<string, string | number>} fault */
-export function faultText(fault) {
-  const needed = Object.entries(fault).filter(
-    ([name, value]) => name !== 'at' || value !== 'after-read',
-  );
-  return needed.map((field) => field.join('=')).join(',');
+export function faultText({ kind, ...fields }) {
+  const words = Object.entries(fields).map((field) => field.join('='));
+  return [kind, ...words.filter((word) => !USUAL_FIELDS.includes(word))].join();
 }
 
 export class FaultList {

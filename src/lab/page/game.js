@@ -17,7 +17,7 @@ export function nothingFound({ result, tried, bounds }, claim) {
   if (result === 'impossible')
     return banner(
       'good',
-      '✓ Complete',
+      '✓ Safe',
       claim,
       html('p', `The search tried all ${count} with ${bounds}.`),
     );
@@ -133,9 +133,9 @@ export class Game {
   /** @param {SearchResult | Refusal} hint */
   showHint(hint) {
     if ('error' in hint) return fill(this.advice, [html('p.problem', hint.error)]);
-    const claim = this.state.moves.length
-      ? 'From here, no moves can oversell. Undo some.'
-      : 'It cannot be done: no moves can oversell.';
+    if (hint.is_too_late)
+      return fill(this.advice, [html('p.notice', 'From here, no moves can oversell. Undo some.')]);
+    const claim = 'It cannot be done: no moves can oversell.';
     if (hint.move === undefined) return fill(this.advice, [nothingFound(hint, claim)]);
     const offer = this.board?.position?.offers[hint.move];
     const words = offer ? offerWords(offer) : 'Let the sale run';

@@ -29,6 +29,7 @@ interface Offer {
   text: string;
   wait_ms: number;
   at_ms: number;
+  is_late: boolean;
   is_fault: boolean;
 }
 
@@ -62,6 +63,8 @@ interface Board {
 
 interface SearchResult {
   result: 'found' | 'impossible' | 'unknown';
+  /** It is impossible after the moves made, and may not be from the start. */
+  is_too_late?: boolean;
   tried: number;
   bounds: string;
   move?: number;

@@ -4,8 +4,14 @@ import { card } from '../../render/page/parts.js';
 import { capital, counted, time } from '../../render/page/words.js';
 
 /** @param {Offer} offer */
-export function offerWords({ buyer, text, wait_ms: wait }) {
-  return `${buyer ? `Buyer ${buyer}: ` : ''}${text}${wait ? `, after ${time(wait)}` : ''}`;
+function whenWords({ wait_ms: wait, is_late: isLate }) {
+  if (isLate) return ' at the last moment';
+  return wait ? ` in ${time(wait)}` : '';
+}
+
+/** @param {Offer} offer */
+export function offerWords(offer) {
+  return `${offer.buyer ? `Buyer ${offer.buyer}: ` : ''}${offer.text}${whenWords(offer)}`;
 }
 
 /** @param {Position} position @param {number} buyer @param {(move: number) => void} move */
@@ -16,7 +22,7 @@ function offersOf({ offers }, buyer, move) {
       set(
         button(
           offer.is_fault ? 'offer.fault' : 'offer',
-          [offer.text, offer.wait_ms > 0 && html('small', ` after ${time(offer.wait_ms)}`)],
+          [offer.text, html('small', whenWords(offer))],
           () => move(index),
         ),
         { 'data-move': index, 'data-buyer': buyer, 'aria-label': offerWords(offer) },
@@ -59,8 +65,8 @@ export function serverCard(position, move) {
   return html(
     'section.card.server',
     html('h2', title),
-    table(['Key', 'Value', 'Time left'], rows),
     offersOf(position, 0, move),
+    table(['Key', 'Value', 'Time left'], rows),
   );
 }
 

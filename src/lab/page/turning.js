@@ -15,7 +15,7 @@ const FIRST_KEYS = ['lock', 'update', 'ttl', 'work', 'stock', 'buyers'];
 function nameOf({ lesson, keys, faults }) {
   const changes = Object.entries(keys).map((change) => change.join(' '));
   if (faults) changes.push(faults.join('; ') || 'no faults');
-  return [lesson ?? 'as started', ...changes].join(', ');
+  return [lesson ?? 'The first sale', ...changes].join(', ');
 }
 
 /** @implements {Mode} */
@@ -72,6 +72,7 @@ export class Turning {
   answered(answer) {
     const { sale } = this.state;
     const refusal = 'error' in answer ? answer : null;
+    this.below.classList.toggle('stale', Boolean(refusal));
     const isOfFaults = refusal?.field === 'faults';
     showProblem(this.faults.problem, isOfFaults ? refusal : null);
     this.knobs.showProblem(isOfFaults ? null : refusal);
