@@ -225,6 +225,14 @@ def test_a_random_game_replays_with_the_commands_that_it_showed(lab, lock):
             assert found, (request, trace)
 
 
+def test_every_lesson_can_be_played(lab):
+    setup = json.loads(re.search(r'id="setup">(.*?)</script>', lab.request("GET", lab.root)[1])[1])
+    for lesson in sum(setup["lessons"].values(), []):
+        question = {"lesson": lesson, "hazards": FAULTS, "moves": [0]}
+        assert "stock" in [key["name"] for key in lab.ask("play", **question)["position"]["keys"]]
+        assert lab.ask("play", **{**question, "moves": [0, -1]})["report"]["totals"]["orders"] > 0
+
+
 def test_a_move_that_is_not_on_offer_is_refused(lab):
     for moves in [1], [-2], [-1, 0], [0.5]:
         assert lab.ask("play", **{**game(), "moves": moves})["error"].startswith("moves: ")

@@ -134,7 +134,8 @@ bool steering_digest(World *world, Digest *digest)
     digest->clock = sim->now + sim->nodes[0].clock_ahead;
     for (int node = 0; node < world->needs.lock_nodes; node++)
         model_digest(sim->nodes[node].model, node, sim->now + sim->nodes[node].clock_ahead, digest);
-    bool uses_clock = digest->reading_count > 0 || sim->nodes[0].activity->free_inputs > 0;
+    bool uses_clock = digest->reading_count > 0 ||
+                      (world->needs.lock_nodes > 0 && sim->nodes[0].activity->free_inputs > 0);
     model_digest(sim->stock.model, ROLE_STOCK, sim->now + sim->stock.clock_ahead, digest);
     digest_add_number(digest, digest->clock + 1);
     digest_add(digest, sim->arrivals.crowd.count - sim->arrivals.count);
