@@ -28,7 +28,7 @@ def answer(buy: Checkout, path: str, query: dict[str, str]) -> tuple[int, object
             return (200, "thank you") if buy(db, query) else (409, "sold out")
         if path == "/reset":
             db.executescript(f"""DROP TABLE IF EXISTS stock; DROP TABLE IF EXISTS orders;
-                                 CREATE TABLE stock AS SELECT {int(query["n"])} AS n;
+                                 CREATE TABLE stock AS SELECT {int(query["n"])} AS n, 0 AS fence;
                                  CREATE TABLE orders (request TEXT PRIMARY KEY)""")
         if path == "/orders":
             return 200, db.execute("SELECT count(*) FROM orders").fetchone()[0]

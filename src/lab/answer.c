@@ -60,6 +60,8 @@ static char *option_text(const cJSON *value)
 {
     if (!cJSON_IsArray(value))
         return value_text(value, NULL);
+    if (cJSON_GetArraySize(value) == 1) /* with no comma, it would not read as a list */
+        return cJSON_PrintUnformatted(value);
     GString *text = g_string_new(NULL);
     for (const cJSON *item = value->child; item; item = item->next)
         g_string_append_printf(text, "%s%s", text->len ? "," : "", item->valuestring);

@@ -65,6 +65,8 @@ def results(tmp_path_factory):
 def test_a_command_finds_what_its_comment_says(block, results):
     for line, done, reports in results[block].result():
         assert done.returncode in (0, 1) and "Sanitizer" not in done.stderr, (line, done.stderr)
+        if block[0] == "docs/course.md":  # A predicted answer is no failed expectation.
+            assert done.returncode == 0, (line, done.stdout)
         claim = re.search(r"# (safe|at-risk|stuck|corrupt)((?:, \w+=-?\d+)*)$", line)
         if claim:
             [report] = reports
@@ -97,7 +99,7 @@ def test_each_demonstration_is_whole_and_blames_a_line_that_still_stands():
     for text in demonstrations:
         [name] = re.findall(r"^flashlock run (\S+)", text, re.M)
         assert "**Predict:**" in text and f"](images/{name}.png)" in text
-        path, line = re.search(r"\]\(\.\./(src/\S+)\).*```(?:c|lua)\n(.*?)\n", text, re.S).groups()
+        path, line = re.search(r"\]\(\.\./(examples/\S+)\).*```python\n(.*?)\n", text, re.S).groups()
         assert line in (ROOT / path).read_text()
 
 
