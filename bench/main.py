@@ -6,13 +6,15 @@ import tempfile
 import measure
 from captures import audit
 from commands import outputs, readers, stores, studies
+from lab import lab
 from proxies import proxy
 from real_sales import queue, real
 from virtual_sales import locks, scale, virtual
 from waits import waits
 
 SECTIONS = {section.__name__: section for section in (
-    real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs, audit)}
+    real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs, audit,
+    lab)}
 
 
 def main() -> int:

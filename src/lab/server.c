@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <event2/http.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/random.h>
@@ -174,6 +175,8 @@ static bool listen_on(LabServer *server, int port, GError **error)
                               &(socklen_t){sizeof address}) != 0)
         return no_answer(error, "cannot listen on port %d: %s; give another --port, or none", port,
                          g_strerror(errno));
+    /* Connections inherit this. Without it, the end of a long reply can wait 40 ms for an ACK. */
+    setsockopt(evhttp_bound_socket_get_fd(bound), IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     server->port = ntohs(address.sin_port);
     return true;
 }
