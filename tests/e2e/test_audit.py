@@ -34,6 +34,7 @@ def test_the_known_answer():
     assert ("lost-update", [9, 12]) in findings(report)
     assert "hold 1 read 2 at line 4" in report["cause"]
     assert "hold 2 read 2 at line 8" in report["cause"]
+    assert [hold["outcome"] for hold in report["holds"]] == ["item 2", "item 2"]
 
 
 def test_a_saved_report_shows_the_same_and_its_advice_runs():

@@ -218,5 +218,10 @@ Story *story_of_holds(const GArray *holds, const GArray *injections, Micros epoc
     for (guint i = 0; i < story->steps->len; i++)
         if (g_array_index(story->steps, Step, i).kind == STEP_LEAVE)
             g_array_index(story->steps, Step, i).line = 0;
+    /* The checker is told no item, since after a restock it would take one as sold twice. */
+    for (guint i = 0; i < story->holds->len; i++) {
+        Hold *hold = &g_array_index(story->holds, Hold, i);
+        hold->item = hold->ending == ENDING_ORDERED ? hold->stock_read : NO_FIGURE;
+    }
     return story;
 }
