@@ -131,7 +131,7 @@ static void digest_grants(Simulator *sim, Fiber *fiber, Digest *digest)
 bool steering_digest(World *world, Digest *digest)
 {
     Simulator *sim = (Simulator *)world;
-    digest->clock = sim->now + sim->nodes[0].clock_ahead;
+    digest->clock = sim->now + (world->needs.lock_nodes ? sim->nodes[0] : sim->stock).clock_ahead;
     for (int node = 0; node < world->needs.lock_nodes; node++)
         model_digest(sim->nodes[node].model, node, sim->now + sim->nodes[node].clock_ahead, digest);
     bool uses_clock = digest->reading_count > 0 ||
