@@ -176,7 +176,7 @@ def test_the_file_reads_alike_as_people_save_it(lock):
     assert sale(lock_script=lock(calls=calls, **NIL_MEANS_YES), **SMALL)["verdict"] == "safe"
 
 
-@pytest.mark.parametrize("engine", ["virtual", "real"])
+@pytest.mark.parametrize("engine", ["virtual", pytest.param("real", marks=pytest.mark.asleep)])
 @on_a_calm_machine
 def test_a_renewal_that_moves_no_expiry_is_not_told_as_one(engine):
     report = sale(lock_script=ROOT / "examples/wrong/renew-wrong-key", engine=engine, seed=1,

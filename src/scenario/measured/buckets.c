@@ -1,4 +1,4 @@
-#include "scenario/measured/buckets.h"
+#include "scenario/measured/reading.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
 /* One time to a line, or any column of a CSV or TSV file. */
 #include "scenario/measured/formats.h"
-#include "scenario/measured/samples.h"
 
 static bool has_numbers(const Table *table, size_t column)
 {
@@ -100,9 +99,9 @@ bool read_columns(Table *table, GError **error)
                          excerpt(heading).text);
     if (!reading_settle_unit(reading, time_unit_within(heading), error))
         return false;
-    reading_name_format(reading, table->separator == NO_SEPARATOR ? "one time to a line"
-                                 : table->separator == '\t'       ? "TSV"
-                                                                  : "CSV");
+    reading->measured->format = table->separator == NO_SEPARATOR ? "one time to a line"
+                                : table->separator == '\t'       ? "TSV"
+                                                                 : "CSV";
     g_autofree char *name = column_name(table, column);
     if (table->header || table->width > 1)
         reading_name_metric(reading, reading->wanted.labels->len > 0 ? reading->metric : name);

@@ -7,7 +7,6 @@ bool read_hdr(Reading *reading, GError **error);
 bool read_k6_json(Reading *reading, GError **error);
 bool read_monitor(Reading *reading, GError **error); /* it also finishes the table */
 bool read_prometheus(Reading *reading, GError **error);
-bool read_wrk2(Reading *reading, GError **error);
 
 bool is_jmeter(const Table *table);
 bool is_k6_csv(const Table *table);

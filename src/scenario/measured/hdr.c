@@ -2,7 +2,6 @@
  * HdrHistogram's table of Value, Percentile and TotalCount, alone or inside wrk2's output. Printed
  * percentiles are rounded and repeat, so the counts are what is read.
  */
-#include "scenario/measured/buckets.h"
 #include "scenario/measured/formats.h"
 
 #include <string.h>
@@ -73,13 +72,18 @@ static bool take_line(Tables *tables, char *text, int64_t line, GError **error)
     return (!tables->is_inside && step.percentile != 1) || add_step(tables, step, line, error);
 }
 
-static bool read_tables(Reading *reading, const TimeUnit *stated, GError **error)
+bool read_hdr(Reading *reading, GError **error)
 {
+    bool is_wrk2 = g_str_has_prefix(reading->measured->format, "wrk2");
+    if (is_wrk2) {
+        reading_note_load_test(reading);
+        reading_note(reading, "wrk2's times also include the wait before a late request is sent.");
+    }
     Tables tables = {.reading = reading, .wanted = 1};
     if (reading->metric && !names_match(reading->metric, "Value") &&
         !g_ascii_string_to_unsigned(reading->metric, 10, 1, G_MAXINT, &tables.wanted, NULL))
         tables.wanted = G_MAXUINT64;
-    if (!reading_settle_unit(reading, stated, error))
+    if (!reading_settle_unit(reading, is_wrk2 ? time_unit_named("ms") : NULL, error))
         return false;
     for (char *text; !*error && (text = input_line(reading->input, error));)
         take_line(&tables, text, input_line_number(reading->input), error);
@@ -96,16 +100,4 @@ static bool read_tables(Reading *reading, const TimeUnit *stated, GError **error
     if (tables.tables > 1)
         reading_name_metric(reading, label_printf("table %d", (int)tables.wanted).text);
     return true;
-}
-
-bool read_hdr(Reading *reading, GError **error)
-{
-    return read_tables(reading, NULL, error);
-}
-
-bool read_wrk2(Reading *reading, GError **error)
-{
-    reading_note_load_test(reading);
-    reading_note(reading, "wrk2's times also include the wait before a late request is sent.");
-    return read_tables(reading, time_unit_named("ms"), error);
 }

@@ -3,7 +3,6 @@
  * Failures stay in, since a slow failure is a lower bound on a real duration.
  */
 #include "scenario/measured/formats.h"
-#include "scenario/measured/samples.h"
 
 bool is_jmeter(const Table *table)
 {
@@ -32,7 +31,7 @@ bool read_jmeter(Table *table, GError **error)
             choices_add(reading->choices, table_field(table, label));
             samples_add_text(reading, table_field(table, column), table->rows.line, error);
         }
-    reading_name_format(reading, "JMeter CSV");
+    reading->measured->format = "JMeter CSV";
     reading_name_metric(reading, reading->metric ? reading->metric : table->header[column]);
     reading_note_choices(reading, "labels");
     reading_note_load_test(reading);

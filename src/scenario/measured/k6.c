@@ -3,7 +3,6 @@
  * unless the script has metrics of its own, one of which may well be the hold's time.
  */
 #include "scenario/measured/formats.h"
-#include "scenario/measured/samples.h"
 
 #include <cJSON.h>
 #include <string.h>
@@ -96,7 +95,7 @@ bool read_k6_csv(Table *table, GError **error)
     Points points;
     if (!points_open(&points, reading, error))
         return false;
-    reading_name_format(reading, "k6 CSV");
+    reading->measured->format = "k6 CSV";
     size_t name = table_find_column(table, "metric_name"),
            status = table_find_column(table, "status");
     size_t value = table_find_column(table, "metric_value");

@@ -20,7 +20,6 @@ static void clear(void *data)
     Measured *measured = data;
     g_free(measured->name);
     g_free(measured->checksum);
-    g_free(measured->format);
     g_free(measured->metric);
     g_free(measured->unit);
     g_ptr_array_unref(measured->notes);

@@ -5,10 +5,10 @@
 #include "base/random.h"
 
 typedef struct {
-    char *name;     /* the path that was read, or "-" */
-    char *checksum; /* SHA-256 of the file's bytes, in hex */
-    char *format;   /* "k6 CSV" */
-    char *metric;   /* the column, label or metric that was read; NULL if there was no choice */
+    char *name;         /* the path that was read, or "-" */
+    char *checksum;     /* SHA-256 of the file's bytes, in hex */
+    const char *format; /* "k6 CSV" */
+    char *metric;       /* the column, label or metric that was read; NULL if there was no choice */
     char *unit;
     GPtrArray *notes;      /* sentences: rows left out and why, and cautions about the format */
     bool rounded_up;       /* a summary: each observation stands at the next known point above it */

@@ -1,6 +1,5 @@
 /* A capture of Redis's MONITOR, as the times of the holds in it. */
 #include "scenario/measured/formats.h"
-#include "scenario/measured/samples.h"
 #include "traffic/capture.h"
 
 /* The holds of one family of keys. */

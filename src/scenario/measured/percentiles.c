@@ -3,9 +3,7 @@
  * and each percentile a column. In a long one (ab -e) each row is a percentile and its time.
  * Numbers and positions tell the columns apart, so the headings may be in any language.
  */
-#include "scenario/measured/buckets.h"
 #include "scenario/measured/formats.h"
-#include "scenario/measured/samples.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -221,7 +219,7 @@ bool read_percentiles(Table *table, GError **error)
                        : wide.is_jmeter || table_find_column(table, "# Samples") != NO_COLUMN
                            ? "JMeter aggregate report"
                            : NULL;
-    reading_name_format(reading, tool ? tool : "percentile table");
+    reading->measured->format = tool ? tool : "percentile table";
     reading->measured->is_count_unknown = !is_wide || wide.count_column == NO_COLUMN;
     if (!is_wide)
         return read_long(table, error);

@@ -2,7 +2,6 @@
  * Prometheus's text format. A histogram is the lines NAME_bucket{le="BOUND"} COUNT, whose counts
  * are cumulative. The series that --work-metric selects are added up, each on its own bounds.
  */
-#include "scenario/measured/buckets.h"
 #include "scenario/measured/formats.h"
 
 #include <math.h>

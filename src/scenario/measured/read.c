@@ -1,7 +1,5 @@
 /* Tells a file's format by its first lines, never by its name. A new format is one row here. */
-#include "scenario/measured/buckets.h"
 #include "scenario/measured/formats.h"
-#include "scenario/measured/samples.h"
 
 typedef struct {
     const char *name;
@@ -48,7 +46,7 @@ static const Format formats[] = {
     {"Prometheus histogram",
      "^[ \\t]*(# *(HELP|TYPE) +[\\w:]+ |[\\w:]+ *\\{.*\\b(le|quantile) *= *\")", read_prometheus,
      NULL},
-    {"wrk2 latency table", "Detailed Percentile spectrum", read_wrk2, NULL},
+    {"wrk2 latency table", "Detailed Percentile spectrum", read_hdr, NULL},
     {"HdrHistogram table", "^" WITH("Value") WITH("Percentile") WITH("TotalCount"), read_hdr, NULL},
     {"an HdrHistogram log", ",HISTF", NULL,
      "turn it into a .hgrm table with HistogramLogProcessor"},
@@ -75,7 +73,7 @@ static bool read_by_format(Reading *reading, GError **error)
     const Format *format = recognise(input_head(reading->input));
     if (!format->read)
         return bad_input(error, "it is %s; %s", format->name, format->instead);
-    reading_name_format(reading, format->name);
+    reading->measured->format = format->name;
     if (!format->read(reading, error))
         return false;
     bool is_finished = format->read == read_monitor;

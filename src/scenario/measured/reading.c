@@ -64,12 +64,6 @@ Measured *reading_finish(Reading *reading, GError **error)
     return g_steal_pointer(&reading->measured);
 }
 
-void reading_name_format(Reading *reading, const char *format)
-{
-    g_free(reading->measured->format);
-    reading->measured->format = g_strdup(format);
-}
-
 void reading_name_metric(Reading *reading, const char *metric)
 {
     g_free(reading->measured->metric);

@@ -56,7 +56,6 @@ Measured *reading_finish(Reading *reading, GError **error);
 void reading_clear(Reading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
-void reading_name_format(Reading *reading, const char *format);
 void reading_name_metric(Reading *reading, const char *metric);
 #define reading_note(reading, ...)                                                                 \
     g_ptr_array_add((reading)->measured->notes, g_strdup_printf(__VA_ARGS__))
@@ -82,3 +81,22 @@ bool reading_lacks(const char *kind, const char *name, const GPtrArray *choices,
 /* Notes that all the choices were read, if there are several and the user chose none. */
 void reading_note_choices(Reading *reading, const char *kinds);
 void reading_note_load_test(Reading *reading);
+
+/* ---- Single times (samples.c) ---- */
+
+/* Takes a cell's text. One that says it has no value is left out. */
+bool samples_add_text(Reading *reading, const char *text, int64_t line, GError **error);
+bool samples_add(Reading *reading, Number number, int64_t line, GError **error);
+bool samples_finish(Reading *reading, GError **error);
+
+/* The numbers that were seen show which mark starts decimals. It is an error if they do not. */
+void spelling_see(Spelling *spelling, Number number, const char *text, int64_t line);
+bool spelling_decimal_mark(const Spelling *spelling, DecimalMark *mark, GError **error);
+
+/* ---- A summary's known points, in any order (buckets.c) ---- */
+
+enum { MOST_BUCKETS = 1000000 };
+
+/* `count` times took at most `bound` (FOREVER if it is open), and longer than the bound before. */
+bool buckets_add(Reading *reading, Micros bound, double count, int64_t line, GError **error);
+bool buckets_finish(Reading *reading, GError **error);

@@ -2,7 +2,7 @@
  * Whether 1,234 is about one or about a thousand may only show far down the file. Until then such
  * a time is kept as the larger, with its mark in the two lowest bits.
  */
-#include "scenario/measured/samples.h"
+#include "scenario/measured/reading.h"
 
 #include <math.h>
 
