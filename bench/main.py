@@ -9,12 +9,13 @@ from commands import outputs, readers, stores, studies
 from lab import lab
 from proxies import proxy
 from real_sales import queue, real
+from shops import shop
 from virtual_sales import locks, scale, virtual
 from waits import waits
 
 SECTIONS = {section.__name__: section for section in (
     real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs, audit,
-    lab)}
+    lab, shop)}
 
 
 def main() -> int:

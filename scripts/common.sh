@@ -10,7 +10,7 @@ run_packages=(gcc libc6-dev make cmake pkg-config libglib2.0-dev libhiredis-dev 
 test_packages=("${run_packages[@]}" time libpq-dev postgresql libzookeeper-st-dev zookeeper
     libcmocka-dev openssl python3-pytest python3-redis chromium firefox-esr
     python3-pytest-xdist python3-jsonschema dpkg-dev file groff-base zsh
-    php-cli php-pgsql php-redis php-illuminate-cache php-illuminate-redis php-symfony-lock)
+    php-cli php-pgsql php-sqlite3 php-redis php-illuminate-cache php-illuminate-redis php-symfony-lock)
 
 # install_packages NAME...: installs those of these Debian packages that are missing.
 install_packages() {

@@ -5,7 +5,11 @@ import { redis, serve, takePayment } from './serve.mjs';
 serve(async () => {
   const left = Number(await redis.get('left'));
   if (left < 1) return false;
-  const mutex = new Mutex(redis, 'stock', { lockTimeout: 1000, retryInterval: 30, onLockLost() {} });
+  const mutex = new Mutex(redis, 'stock', {
+    lockTimeout: 1000,
+    retryInterval: 30,
+    onLockLost() {},
+  });
   await mutex.acquire();
   try {
     await takePayment();

@@ -4,6 +4,8 @@
 
 #define COUNT(number) count_text(number).text
 
+enum { LONGEST_KEY = 1000 };
+
 /* ---- The holds ---- */
 
 static bool was_struck(const SaleRecord *record, int64_t hold)
@@ -22,7 +24,8 @@ static GArray *holds_to_tell(const SaleRecord *record)
     GArray *told = g_array_new(FALSE, FALSE, sizeof(TrafficHold));
     for (guint i = 0; i < all->len; i++) {
         TrafficHold hold = g_array_index(all, TrafficHold, i);
-        bool is_jam = record->is_stuck && hold.number == record->watch.latest.number;
+        bool is_jam = record->faults.is_stuck ? hold.number == record->faults.victim.number
+                                              : record->is_stuck && i == all->len - 1;
         if (hold.end == END_UNCERTAIN && !is_jam && !was_struck(record, hold.number))
             continue;
         if (is_jam && !hold.ended.line)
@@ -32,6 +35,8 @@ static GArray *holds_to_tell(const SaleRecord *record)
                        : hold.has_expired ? END_OVERRAN
                        : hold.lost.line   ? END_LOST
                                           : END_RELEASED;
+        g_autofree char *key = secrets_quote(record->file->secrets, hold.key, LONGEST_KEY);
+        hold.key = (char *)g_intern_string(key);
         g_array_append_val(told, hold);
     }
     return told;
@@ -43,9 +48,10 @@ static GArray *injections_of(const SaleRecord *record, const GArray *holds)
     for (guint i = 0; i < record->faults.strikes->len; i++) {
         const Strike *strike = &g_array_index(record->faults.strikes, Strike, i);
         const Fault *fault = &record->scenario->faults[strike->index];
+        Micros lasted = strike->until - strike->at;
         Injection injection = {strike->at - record->began, story_number(holds, strike->hold),
                                fault->kind, fault->at,
-                               fault->length ? strike->until - strike->at : 0};
+                               fault->length ? lasted - lasted % MILLISECOND : 0};
         if (injection.hold)
             g_array_append_val(injections, injection);
     }
@@ -314,8 +320,11 @@ cJSON *account_figures(const SaleRecord *record, const Story *story)
     add_latency(cJSON_AddObjectToObject(figures, "latency_ms"), record->answers.latencies);
     if (record->books.counted_orders != NOT_COUNTED)
         cJSON_AddNumberToObject(figures, "recorded_orders", (double)record->books.counted_orders);
-    if (story->holds->len)
-        cJSON_AddStringToObject(figures, "lock", record->watch.habits->family);
+    if (story->holds->len) {
+        g_autofree char *lock =
+            secrets_quote(record->file->secrets, record->watch.habits->family, LONGEST_KEY);
+        cJSON_AddStringToObject(figures, "lock", lock);
+    }
 
     cJSON *times = cJSON_AddArrayToObject(figures, "hold_ms");
     for (guint i = 0; i < MIN(record->watch.holds->len, HOLDS_KEPT); i++) {

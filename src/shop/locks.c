@@ -13,6 +13,8 @@ static bool is_shops_lock(const ShopHabits *habits, const Family *family)
 static void on_granted(void *context, const TrafficHold *hold)
 {
     LockWatch *watch = context;
+    if (!watch->habits->family || is_shops_lock(watch->habits, hold->family))
+        watch->open_hold = hold->number;
     if (watch->habits->family ? !is_shops_lock(watch->habits, hold->family)
                               : !family_is_lock(hold->family))
         return;
@@ -25,8 +27,8 @@ static void on_granted(void *context, const TrafficHold *hold)
 static void on_settled(void *context, const TrafficHold *hold)
 {
     LockWatch *watch = context;
-    if (hold->number == watch->latest.number)
-        watch->last_settled = hold->number;
+    if (hold->number == watch->open_hold)
+        watch->open_hold = 0;
     if (hold->end == END_RELEASED && is_shops_lock(watch->habits, hold->family))
         watch->last_released = hold->number;
     g_ref_string_acquire(hold->key);
@@ -76,11 +78,11 @@ void lock_watch_add(LockWatch *watch, const TrafficCommand *command)
     watch->used_other_key |= command->count > 1 && !names_key(command, watch->latest.key);
 }
 
-/* A key that has no expiry, is never released, and turns buyers away is a lock too. */
-static bool acts_as_lock(const Family *family)
+/* A key that is never released is a lock too, if it turned buyers away and they got no order. */
+static bool acts_as_lock(const Family *family, int64_t orders)
 {
-    return family_is_lock(family) || (family->is_set_with_nx && family->refusals &&
-                                      !family->reads && family->keys == 1 && !family->overwrites);
+    return family_is_lock(family) || (family->refusals && family->keys == 1 && !family->reads &&
+                                      !family->overwrites && orders <= family->grants);
 }
 
 static double sharing(const Family *family)
@@ -88,12 +90,12 @@ static double sharing(const Family *family)
     return (double)(family->grants + family->refusals) / (double)MAX(family->keys, 1);
 }
 
-static const Family *most_shared_lock(const GPtrArray *families)
+static const Family *most_shared_lock(const GPtrArray *families, int64_t orders)
 {
     const Family *best = NULL;
     for (guint i = 0; i < families->len; i++) {
         const Family *family = families->pdata[i];
-        if (acts_as_lock(family) && (!best || sharing(family) > sharing(best)))
+        if (acts_as_lock(family, orders) && (!best || sharing(family) > sharing(best)))
             best = family;
     }
     return best;
@@ -105,9 +107,9 @@ static void note_other_locks(const GPtrArray *families, const ShopHabits *habits
     for (guint i = 0; i < families->len; i++)
         others += family_is_lock(families->pdata[i]) && !is_shops_lock(habits, families->pdata[i]);
     if (others)
-        g_ptr_array_add(notes, g_strdup_printf("The shop takes %d kinds of lock. Only %s, which "
-                                               "buyers share most, is struck and judged.",
-                                               others + 1, habits->family));
+        g_ptr_array_add(notes, g_strdup_printf("The shop takes %d kinds of lock. Only the one that "
+                                               "buyers share most is struck and judged.",
+                                               others + 1));
 }
 
 static int by_grant(const void *first, const void *second)
@@ -128,11 +130,11 @@ static void learn_times(const GArray *holds, ShopHabits *habits)
     }
 }
 
-void lock_watch_finish(LockWatch *watch, ShopHabits *habits, GPtrArray *notes)
+void lock_watch_finish(LockWatch *watch, int64_t orders, ShopHabits *habits, GPtrArray *notes)
 {
     traffic_finish(watch->traffic);
     const GPtrArray *families = traffic_families(watch->traffic);
-    const Family *found = habits->family ? NULL : most_shared_lock(families);
+    const Family *found = habits->family ? NULL : most_shared_lock(families, orders);
     if (found) {
         habits->family = g_strdup(found->name);
         note_other_locks(families, habits, notes);

@@ -27,7 +27,7 @@ typedef struct {
     GArray *holds; /* of TrafficHold, as they are settled */
     int64_t grants, commands;
     Grant latest;
-    int64_t last_settled;  /* the latest grant's number, once its hold is over */
+    int64_t open_hold;     /* the newest that may be of the lock, until it is over */
     int64_t last_released; /* the last hold that freed its own lock */
     bool used_other_key;   /* a command came that is not about the latest grant's key */
     bool has_counter;      /* a key that is no lock has been written */
@@ -42,4 +42,4 @@ void lock_watch_add(LockWatch *watch, const TrafficCommand *command);
  * Keeps only the holds of the lock that guards the stock, in the order of their grants. That lock
  * is the one that buyers share most. The first sale that shows it fills in `habits`.
  */
-void lock_watch_finish(LockWatch *watch, ShopHabits *habits, GPtrArray *notes);
+void lock_watch_finish(LockWatch *watch, int64_t orders, ShopHabits *habits, GPtrArray *notes);

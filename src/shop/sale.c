@@ -50,12 +50,11 @@ static void look(void *context)
     run->orders = record->books.purchases[RESULT_ORDERED];
 
     Micros quiet = now - run->last_progress;
-    bool is_held = watch->last_settled != watch->latest.number;
     if (!is_done || !quiet)
         record->duration = now - record->began;
     run->has_hung = !is_done && quiet > MAX(PATIENCE, 3 * watch->latest.lease);
     run->is_over = record->faults.is_stuck || run->has_hung ||
-                   (is_done && !faults_go_on && (!is_held || quiet > LAST_RELEASE));
+                   (is_done && !faults_go_on && (!watch->open_hold || quiet > LAST_RELEASE));
 }
 
 static void end_faults(void *faults)
@@ -80,22 +79,22 @@ static bool step(Run *run, GError **error)
     return service_tend(shop->service, shop->notes, error);
 }
 
-/* Its last hold has no end and no expiry, and has turned a buyer away. */
-static bool is_jammed(const LockWatch *watch)
+/* The last hold has no end and no expiry, and has turned a buyer away while there was stock. */
+static bool is_jammed(const SaleRecord *record)
 {
+    const GArray *holds = record->watch.holds;
+    const ShopBooks *books = &record->books;
     const TrafficHold *last =
-        watch->holds->len ? &g_array_index(watch->holds, TrafficHold, watch->holds->len - 1) : NULL;
-    return last && last->end == END_OPEN && !last->lease && last->last_refusal.line;
+        holds->len ? &g_array_index(holds, TrafficHold, holds->len - 1) : NULL;
+    return last && last->end == END_OPEN && !last->lease && last->last_refusal.line &&
+           (books->still_running ||
+            books->purchases[RESULT_ORDERED] < books->stock * books->product_count);
 }
 
 static void judge_ending(Run *run, GError **trouble)
 {
     SaleRecord *record = &run->record;
-    LockWatch *watch = &record->watch;
-    record->is_stuck = record->faults.is_stuck || (!*trouble && is_jammed(watch));
-    if (record->is_stuck && !record->faults.is_stuck)
-        watch->latest.number =
-            g_array_index(watch->holds, TrafficHold, watch->holds->len - 1).number;
+    record->is_stuck = record->faults.is_stuck || (!*trouble && is_jammed(record));
     if (run->has_hung && !record->is_stuck && !*trouble) {
         error_set(trouble, EXIT_NO_ANSWER, "the service has stopped answering");
         service_add_output(run->shop->service, trouble);
@@ -121,7 +120,8 @@ static bool hold_sale(Run *run, GError **trouble)
         shop_redis_unwatch(shop->redis);
     }
     http_crowd_free(run->crowd);
-    lock_watch_finish(&record->watch, &shop->habits, shop->notes);
+    lock_watch_finish(&record->watch, record->books.purchases[RESULT_ORDERED], &shop->habits,
+                      shop->notes);
     judge_ending(run, trouble);
     return has_opened;
 }

@@ -21,8 +21,13 @@ static void note_answers(const cJSON *figures, GPtrArray *notes)
     g_ptr_array_add(notes, g_string_free(note, FALSE));
 }
 
+static bool rests_on_unknown(const Summary *summary)
+{
+    return summary->verdict == VERDICT_SAFE && summary->spreads[TOTAL_UNKNOWN_ORDERS].max > 0;
+}
+
 static void note_limits(const Shop *shop, const Scenario *scenario, const Summary *summary,
-                        bool has_failover)
+                        bool has_failover, bool has_unknown)
 {
     const ShopFile *file = shop->file;
     const char *notes[] = {
@@ -30,6 +35,10 @@ static void note_limits(const Shop *shop, const Scenario *scenario, const Summar
                 !scenario_has_fault(scenario, FAULT_REPEAT)
             ? "The stock did not run out, so nobody raced for the last item. Give more buyers, or "
               "less stock."
+            : NULL,
+        has_unknown && !query_is_given(&file->orders)
+            ? "Unknown orders can hide a lost update. Give \"orders\" in the shop file to settle "
+              "them."
             : NULL,
         file->start && file->instances == 1
             ? "With one instance, a lock inside the process looks as good as a shared one."
@@ -81,7 +90,8 @@ Report *study_shop_run(const ShopOptions *given, const Scenario *scenario,
     report->exit_code =
         report->cut_short ? cut_short_exit_code(summary) : judge_exit_code(report->checks, summary);
     note_answers(worst.figures, report->notes);
-    note_limits(shop, scenario, summary, scenario_has_fault(scenario, FAULT_FAILOVER));
+    note_limits(shop, scenario, summary, scenario_has_fault(scenario, FAULT_FAILOVER),
+                rests_on_unknown(summary));
     series_note_unused_keys(scenario, report->notes);
     report->shop = describe(given->file, g_steal_pointer(&worst.figures));
     if (options->runs > 1) {
@@ -107,7 +117,7 @@ typedef struct {
     bool is_judged;
     const StudyOptions *options;
     Report *report;
-    bool takes_orders;
+    bool takes_orders, has_unknown;
 } HazardTable;
 
 /* NULL if the hazard applies. */
@@ -175,6 +185,7 @@ static bool run_row(HazardTable *table, const char *hazard, const Scenario *scen
     row->summary = series.found.summary;
     row->checks = series.found.checks;
     row->replay = series.replay;
+    table->has_unknown |= rests_on_unknown(row->summary);
     row->cause = g_strdup(worst.story->cause);
     report->cut_short = g_steal_pointer(&worst.cut_short);
     if (!report->shop)
@@ -228,7 +239,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
         return NULL;
     g_autoptr(Report) report = report_new(REPORT_COMPARE, ENGINE_REAL, calm->seed);
     g_autoptr(Shop) shop = shop_open(given, report->notes, error);
-    HazardTable table = {shop, draft, calm, is_judged, options, report, false};
+    HazardTable table = {shop, draft, calm, is_judged, options, .report = report};
     if (!shop || !run_row(&table, "none", calm, error))
         return NULL;
 
@@ -241,7 +252,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
                                         (int64_t)count + 1);
         run_hazard(&table, hazards[i]);
     }
-    note_limits(shop, calm, first, given->file->start && shop->habits.family);
+    note_limits(shop, calm, first, given->file->start && shop->habits.family, table.has_unknown);
     series_note_unused_keys(calm, report->notes);
     report->is_grid = true;
     report->given = cJSON_CreateObject();

@@ -164,12 +164,12 @@ static int trouble_of(const Row *row)
     return row->summary->verdict >= VERDICT_AT_RISK ? (int)row->summary->verdict : 0;
 }
 
-/* Of equally bad rows the last, as a grid's best locks come last. */
+/* Of equally bad rows the last, as a grid's best locks come last. For a shop, the first. */
 static const Row *worst_row(const Report *report)
 {
     const Row *worst = NULL;
     for (guint i = 0; i < report->rows->len; i++)
-        if (trouble_of(row_at(report, i)) >= (worst ? trouble_of(worst) : 1))
+        if (trouble_of(row_at(report, i)) >= (worst ? trouble_of(worst) + !!report->shop : 1))
             worst = row_at(report, i);
     return worst;
 }

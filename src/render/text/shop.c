@@ -34,16 +34,21 @@ void draw_shop_hazards(Writer *out, const Report *report)
     draw_table(out, report->rows);
     write_gap(out);
     const char *last_reason = NULL, *worst = NULL;
+    bool worst_is_first = false;
     for (guint i = 0; i < report->rows->len; i++) {
         const Row *row = &g_array_index(report->rows, Row, i);
         if (row->skipped && g_strcmp0(row->skipped, last_reason) != 0)
             write_item(out, "-", TINT_FAINT, "Skipped, since %s.", last_reason = row->skipped);
         if (!row->summary || !row->cause || row->summary->verdict < VERDICT_AT_RISK)
             continue;
+        /* What is wrong with no hazard is wrong with all of them. */
+        if (worst && worst_is_first)
+            continue;
         write_item(out, "-", verdict_tint(row->summary->verdict), "%s: %s", row->scenario,
                    row->cause);
         if (!worst && report->story && row->summary->verdict == report->story->outcome.verdict)
             worst = row->scenario;
+        worst_is_first = i == 0;
     }
     if (worst && report->story->holds->len) {
         write_heading(out, TINT_BOLD, "The lock, with the hazard %s", worst);

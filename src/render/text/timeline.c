@@ -172,7 +172,8 @@ static char *remarks_on(const Story *story, const Hold *hold)
     for (guint i = 0; i < story->injections->len; i++)
         if (fault_at(story, i)->hold == hold->n)
             g_string_append_printf(remarks, " %s", injection_words(fault_at(story, i)).text);
-    if (endings[hold->ending])
+    /* Traffic shows a hold's release, but not how its update ended. */
+    if (endings[hold->ending] && (hold->ending != ENDING_UNFINISHED || hold->released == NEVER))
         g_string_append_printf(remarks, " %s", endings[hold->ending]);
     g_string_append(remarks, hold->duplicate_of ? " duplicate" : "");
     g_string_append(remarks, hold->oversold ? " oversold" : "");
