@@ -93,7 +93,8 @@ def cause_of(report):
     return report["cause"].replace("\N{NO-BREAK SPACE}", " ")
 
 
-@pytest.mark.parametrize("lock, words", [("watchdog", "re-entry"), ("redlock", "a buyer who was refused")])
+@pytest.mark.parametrize("lock, words", [("watchdog", "re-entry"),
+                                         ("redlock", "a buyer who was refused")])
 def test_a_shared_owner_that_defeats_the_lock_is_no_overrun(lock, words):
     report = small_sale(lock=lock, owner="shared", buyers=30, work="10ms", renew="auto")
     assert report["verdict"] in ("at-risk", "corrupt") and report["totals"]["overruns"] == 0
