@@ -28,10 +28,13 @@ typedef struct {
     Micros due;     /* when it would happen if nobody steered */
 } Move;
 
-enum { CHOICE_LET_GO = -1 };
+enum {
+    CHOICE_LET_GO = -1,
+    CHOICE_STOP = -2, /* cuts the sale short */
+};
 
 typedef struct {
-    int move;  /* its index, or CHOICE_LET_GO */
+    int move;  /* its index, or one of the above */
     Micros at; /* not before now; a move may be made early or late */
 } Choice;
 

@@ -77,6 +77,12 @@ def test_a_bug_of_two_faults_is_beyond_depth_1():
     assert report["complete"] or SANITIZED
 
 
+def test_a_token_that_a_failover_repeats_gets_past_the_fence():
+    found = hunt(lock_script=ROOT / "tests/locks/counter-token", update="fenced",
+                 hazards="failover")
+    assert (found["verdict"], found["sales_tried"]) == ("corrupt", found["schedules_tried"])
+
+
 def test_a_buyer_comes_after_the_lease_has_ended():
     found = hunt(like="redsync", hazards="slow,pause", tries=1)
     assert found["verdict"] == "corrupt" and found["scenario"]["arrival"][0] == "0ms"

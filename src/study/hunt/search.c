@@ -79,16 +79,32 @@ static void trace_path(const Explorer *explorer, int32_t last, Path *path)
     path->stock = nodes[last].step.index;
 }
 
-/* Records the visit, unless an earlier one makes it needless. */
+static int32_t last_arrival(const Explorer *explorer, const Visit *visit)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(explorer->states, GSIZE_TO_POINTER(visit->state))) -
+           1;
+}
+
+/* Whether an earlier visit makes this one needless. Any thread may ask during a batch. */
+static bool is_known(const void *context, const Visit *visit)
+{
+    const Explorer *explorer = context;
+    for (int32_t i = last_arrival(explorer, visit); i >= 0;
+         i = g_array_index(explorer->arrivals, Arrival, i).next)
+        if (budget_covers(&g_array_index(explorer->arrivals, Arrival, i).budget, &visit->budget))
+            return true;
+    return false;
+}
+
+/* Records the visit, unless it is known. */
 static bool is_new(Explorer *explorer, const Visit *visit)
 {
-    gpointer state = GSIZE_TO_POINTER(visit->state);
-    int32_t last = GPOINTER_TO_INT(g_hash_table_lookup(explorer->states, state)) - 1;
-    for (int32_t i = last; i >= 0; i = g_array_index(explorer->arrivals, Arrival, i).next)
-        if (budget_covers(&g_array_index(explorer->arrivals, Arrival, i).budget, &visit->budget))
-            return false;
-    g_array_append_val(explorer->arrivals, ((Arrival){visit->budget, last}));
-    g_hash_table_insert(explorer->states, state, GINT_TO_POINTER(explorer->arrivals->len));
+    if (is_known(explorer, visit))
+        return false;
+    Arrival arrival = {visit->budget, last_arrival(explorer, visit)};
+    g_array_append_val(explorer->arrivals, arrival);
+    g_hash_table_insert(explorer->states, GSIZE_TO_POINTER(visit->state),
+                        GINT_TO_POINTER(explorer->arrivals->len));
     return true;
 }
 
@@ -120,11 +136,25 @@ static Frontier *plainest_frontier(Explorer *explorer)
 
 /* ---- Batches ---- */
 
+/*
+ * A known state has had its future tried. With a guarded write, the only trouble that the past can
+ * hold is a lost update, which a stopped sale shows too.
+ */
+static bool may_stop_at_known_states(const SearchSpace *space)
+{
+    Update update = space->plan.scenario.update;
+    return (update == UPDATE_FENCED || update == UPDATE_VERSIONED) && !space->judge &&
+           !space->plan.checker.compensates;
+}
+
 static Walker *walker_of(Explorer *explorer, int job)
 {
-    if (!explorer->walkers[job])
-        explorer->walkers[job] = walker_new(explorer->space);
-    return explorer->walkers[job];
+    if (explorer->walkers[job])
+        return explorer->walkers[job];
+    Walker *walker = explorer->walkers[job] = walker_new(explorer->space);
+    if (may_stop_at_known_states(explorer->space))
+        walker_stop_where(walker, is_known, explorer);
+    return walker;
 }
 
 static void visit_batch(void *context)
@@ -152,6 +182,7 @@ static void note_find(Explorer *explorer, int index)
     trace_path(explorer, explorer->batch[index], &search->path);
     search->found = true;
     search->verdict = explorer->visits[index].outcome.verdict;
+    walker_stop_where(walker_of(explorer, 0), NULL, NULL);
     search->transcript = walker_transcribe(walker_of(explorer, 0), &search->path);
 }
 
@@ -170,7 +201,7 @@ static bool merge_batch(Explorer *explorer, GError **error)
         }
         search->tried++;
         search->may_keep_time |= is_users && visit->holds_clock_reading;
-        search->has_endless_sale |= visit->outcome.cut_short;
+        search->has_endless_sale |= visit->outcome.cut_short && !visit->was_stopped;
         if (limits->visited)
             limits->visited(limits->context, visit);
         if (visit->fails)

@@ -11,6 +11,8 @@ struct Walker {
     Plan plans[DIGEST_BUYERS + 1]; /* for each stock, with every fault that may strike */
     bool can_strike_at[FAILPOINT_COUNT];
     const Onlooker *onlooker; /* or NULL */
+    KnownTest *is_known;      /* may be NULL */
+    const void *known_context;
 
     /* This walk. */
     const Path *path;
@@ -124,6 +126,7 @@ static void look_and_let_go(Walker *walker, Junction junction, int buyer, Failpo
     digest_end_item(&digest);
     visit->state = course_digest(&walker->course, &junction, &digest, &visit->budget);
     walker->has_let_go = true;
+    visit->was_stopped = walker->is_known && walker->is_known(walker->known_context, visit);
     if (walker->onlooker)
         walker->onlooker->look(
             walker->onlooker->observer.context,
@@ -142,12 +145,17 @@ static bool is_forced(const Walker *walker, Micros now)
     return !step->reorders && step->at <= now + walker->course.space->bounds.resolution;
 }
 
+static Choice let_go(const Walker *walker, Micros now)
+{
+    return (Choice){walker->visit->was_stopped ? CHOICE_STOP : CHOICE_LET_GO, now};
+}
+
 static Choice choose(Chooser *chooser, const Move *moves, int count, Micros now)
 {
     Walker *walker = (Walker *)chooser;
     Junction junction = {moves, count, now};
     if (walker->has_let_go)
-        return (Choice){CHOICE_LET_GO, now};
+        return let_go(walker, now);
     const Decision *step = next_of_path(walker);
     if (step)
         return take(walker, &junction, *step);
@@ -161,7 +169,7 @@ static Choice choose(Chooser *chooser, const Move *moves, int count, Micros now)
         return take(walker, &junction, only);
     }
     look_and_let_go(walker, junction, 0, FAILPOINT_COUNT);
-    return (Choice){CHOICE_LET_GO, now};
+    return let_go(walker, now);
 }
 
 static const Fault *inject(Chooser *chooser, int buyer, int32_t hold, Failpoint at, Micros now)
@@ -215,6 +223,12 @@ Walker *walker_new(const SearchSpace *space)
          scenario.stock++)
         plan_make(&walker->plans[scenario.stock], &scenario, ENGINE_VIRTUAL, &walker->runner.error);
     return walker;
+}
+
+void walker_stop_where(Walker *walker, KnownTest *is_known, const void *context)
+{
+    walker->is_known = is_known;
+    walker->known_context = context;
 }
 
 void walker_free(Walker *walker)

@@ -17,6 +17,7 @@ typedef struct {
     Budget budget;
     bool holds_clock_reading; /* see world_digest */
     bool fails;               /* the sale that went on from there is one that the space seeks */
+    bool was_stopped;         /* so its outcome shows only what had gone wrong by then */
     Outcome outcome;
 } Visit;
 
@@ -25,6 +26,10 @@ typedef struct Walker Walker;
 /* One thread's, at a time. */
 Walker *walker_new(const SearchSpace *space);
 void walker_free(Walker *walker);
+
+/* From now on it stops a sale, in place of letting it go, where `is_known` says so. */
+typedef bool KnownTest(const void *context, const Visit *visit);
+void walker_stop_where(Walker *walker, KnownTest *is_known, const void *context);
 
 /* `visit` must have its arrays. False if the sale has no answer. */
 bool walker_visit(Walker *walker, const Path *path, Visit *visit, GError **error);

@@ -63,8 +63,10 @@ static Connection *advance_by_choice(Simulator *sim)
     const Move *moves = steering_moves(&sim->world, &count);
     Choice choice = sim->world.stopped ? (Choice){CHOICE_LET_GO, 0}
                                        : chooser->choose(chooser, moves, count, sim->now);
-    if (choice.move == CHOICE_LET_GO) {
+    if (choice.move < 0) {
         steering_let_go(sim);
+        if (choice.move == CHOICE_STOP)
+            world_halt(&sim->world);
         return NULL;
     }
     const Move *move = &moves[choice.move];
