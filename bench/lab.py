@@ -15,9 +15,10 @@ def lab() -> None:
         address = server.stdout.readline().strip()
 
         def milliseconds(lesson: str) -> float:
+            question = json.dumps({"lesson": lesson}).encode()
             start = time.perf_counter()
             for topic in "sale", "shares":
-                with browser.open(address + topic, json.dumps({"lesson": lesson}).encode()) as reply:
+                with browser.open(address + topic, question) as reply:
                     assert "verdict" in json.load(reply)
             return (time.perf_counter() - start) * 1000
 

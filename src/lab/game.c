@@ -169,12 +169,12 @@ bool game_search(const Game *game, bool from_start, Search *search, GError **err
     return search_run(&game->space, &limits, search, error);
 }
 
-/* Whether the sale reaches the goal by itself, once this decision is made. */
-static bool is_enough(const Game *game, Decision decision)
+/* Whether so many schedules find the goal, once this decision is made. */
+static bool leads_to_goal(const Game *game, Decision decision, int64_t schedules)
 {
     g_autoptr(GArray) steps = g_array_copy(game->path.steps);
     Path path = {game->path.stock, g_array_append_val(steps, decision)};
-    SearchLimits limits = {.most_schedules = 1, .deadline = FOREVER, .from = &path};
+    SearchLimits limits = {schedules, game->deadline, .from = &path};
     g_auto(Search) search = {0};
     return search_run(&game->space, &limits, &search, NULL) && search.found;
 }
@@ -184,15 +184,18 @@ static bool is_same(Decision one, Decision other)
     return one.kind == other.kind && one.index == other.index && one.at == other.at;
 }
 
-/* A find with no further decision needs no steering. Any move that does not spoil it will do. */
 int game_hint(const Game *game, const Search *search)
 {
     const GArray *found = search->path.steps;
     guint made = game->path.steps->len;
     for (guint i = 0; i < game->offers->len; i++) {
         Decision decision = g_array_index(game->offers, Offer, i).decision;
+        /* The search may use a fault that a person would find needless. */
+        if (decision.kind == DECIDE_NO_FAULT && leads_to_goal(game, decision, UNLIMITED))
+            return (int)i;
+        /* A find with no further decision needs only a move that does not spoil it. */
         if (found->len > made ? is_same(decision, g_array_index(found, Decision, made))
-                              : is_enough(game, decision))
+                              : leads_to_goal(game, decision, 1))
             return (int)i;
     }
     return MOVE_LET_GO;

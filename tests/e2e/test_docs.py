@@ -99,7 +99,7 @@ def test_each_demonstration_is_whole_and_blames_a_line_that_still_stands():
     for text in demonstrations:
         [name] = re.findall(r"^flashlock run (\S+)", text, re.M)
         assert "**Predict:**" in text and f"](images/{name}.png)" in text
-        path, line = re.search(r"\]\(\.\./(examples/\S+)\).*```python\n(.*?)\n", text, re.S).groups()
+        path, line = re.search(r"\(\.\./(examples/\S+)\).*```python\n(.*?)\n", text, re.S).groups()
         assert line in (ROOT / path).read_text()
 
 

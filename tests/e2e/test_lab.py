@@ -194,7 +194,7 @@ def follow_hints(lab, question):
     game("slow,pause", lock="watchdog"), game(lock="setnx")], ids=lambda one: one["keys"]["lock"])
 def test_hints_win_a_game_which_then_replays(lab, question):
     report = follow_hints(lab, question)
-    assert report["totals"]["orders"] == 2
+    assert report["totals"]["orders"] == 2 and len(report["strikes"]) <= 1
     assert_replays(report)
 
 

@@ -37,6 +37,14 @@ def click(browser, selector, index=0):
     answered(browser)
 
 
+def press_enter(browser):
+    if browser.name == "chromium":
+        browser.press("Enter")
+    else:  # A headless Firefox has no active window, so no key presses any page's button.
+        browser.js("document.activeElement.click()")
+    answered(browser)
+
+
 def enter(browser, name, text):
     browser.js(f"((e) => (e.focus(), e.select()))(document.querySelector('[name={name}]'))")
     browser.do("keyboard.type", text)
@@ -116,8 +124,7 @@ def test_a_game_is_played_by_keyboard_and_undone(browser, lab):
     visit(browser, lab, "mode=play")
     browser.do("focus", ".offer")
     for _ in range(2):
-        browser.press("Enter")
-        answered(browser)
+        press_enter(browser)
     assert browser.texts(".turns code") == ['GET stock → "1"',
                                             "SET lock buyer-1.1 NX PX 600 → OK"]
     click(browser, ".offer.fault")
@@ -132,10 +139,9 @@ def test_a_game_is_played_by_keyboard_and_undone(browser, lab):
 
 def test_challenges_are_won_by_hints_or_shown_to_be_impossible(browser, lab):
     visit(browser, lab, "mode=challenge")
-    while browser.texts(".offer"):
+    for _ in range(4):
         click(browser, ".hint")
-        browser.press("Enter")
-        answered(browser)
+        press_enter(browser)
     assert browser.text(".advice h2") == "You sold 2 of 1."
     click(browser, ".challenge", 5)
     click(browser, ".hint")
@@ -156,11 +162,13 @@ def test_every_challenge_but_fencing_can_be_won_and_no_defence_starts_safe(brows
         const load = (name) => import(new URL(`src/lab/page/${name}.js`, location).href);
         const [{ ask }, all] = await Promise.all(['server', 'challenges'].map(load));
         const results = {};
-        for (const one of all.CHALLENGES)
-            results[one.title] = await ask(one.knobs ? 'attack' : 'hint', all.challengeQuestion(one));
+        for (const one of all.CHALLENGES) {
+            const answer = await ask(one.knobs ? 'attack' : 'hint', all.challengeQuestion(one));
+            results[one.title] = answer.result;
+        }
         return results;
     })()""")
-    assert [title for title, search in results.items() if search["result"] != "found"] == ["Fencing"]
+    assert [title for title, result in results.items() if result != "found"] == ["Fencing"]
 
 
 @pytest.mark.parametrize("state", ["pin&pin.lesson=fencing", "mode=play&players=3&moves=0,0"])
