@@ -8,5 +8,5 @@ typedef struct Topic Topic;
 /* By the last part of its address: sale, shares, page, play, hint or attack. NULL for any other. */
 const Topic *topic_named(const char *name);
 
-/* This has no bound on its time or memory; a worker gives it those. */
-char *answer(const Lab *lab, const Topic *topic, const char *question);
+/* `text` is a question. This has no bound on its time or memory; a worker gives it those. */
+char *answer(const Lab *lab, const Topic *topic, const char *text);

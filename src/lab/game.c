@@ -1,6 +1,7 @@
 #include "lab/game.h"
 
 #include "result/list.h"
+#include "scenario/cart.h"
 #include "world/virtual/inspect.h"
 
 /* A hunt allows one, which a person would find too few. */
@@ -123,6 +124,9 @@ static bool open_space(Game *game, Scenario *scenario, const char *hazard_list, 
     if (!read_hazards(hazard_list, &hazards, error) ||
         !space_init(&game->space, scenario, scenario->expect, hazards, USUAL_DEPTH, error))
         return false;
+    if (!scenario_is_plain(&game->space.plan.scenario))
+        return bad_input(error, "a game has one product, and one request for one unit from each "
+                                "buyer; choose another lesson");
     Bounds *bounds = &game->space.bounds;
     bounds->reorderings = REORDERINGS;
     bounds->departures = bounds->faults + REORDERINGS;
