@@ -13,6 +13,7 @@ Checker *checker_new(void)
     checker->orders = g_array_new(FALSE, FALSE, sizeof(int32_t));
     checker->foreign_releases = g_array_new(FALSE, FALSE, sizeof(ForeignRelease));
     checker->details = g_array_new(FALSE, FALSE, sizeof(Detail));
+    checker->requests = g_array_new(FALSE, FALSE, sizeof(OrderedRequest));
     checker->faults = g_array_new(FALSE, FALSE, sizeof(Detail));
     return checker;
 }
@@ -20,9 +21,11 @@ Checker *checker_new(void)
 void checker_free(Checker *checker)
 {
     entries_clear(&checker->entries);
+    deadlocks_clear(&checker->deadlocks);
     g_string_chunk_free(checker->names);
     GArray *arrays[] = {checker->keys,    checker->sections, checker->orders,
-                        checker->details, checker->faults,   checker->foreign_releases};
+                        checker->details, checker->faults,   checker->foreign_releases,
+                        checker->requests};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(checker);
@@ -36,6 +39,7 @@ static GArray *emptied(GArray *array)
 void checker_open(Checker *checker, const CheckerConfig *config)
 {
     entries_empty(&checker->entries);
+    deadlocks_clear(&checker->deadlocks);
     g_string_chunk_clear(checker->names);
     *checker = (Checker){
         .config = *config,
@@ -47,6 +51,7 @@ void checker_open(Checker *checker, const CheckerConfig *config)
         .foreign_releases = emptied(checker->foreign_releases),
         .details = emptied(checker->details),
         .faults = emptied(checker->faults),
+        .requests = emptied(checker->requests),
     };
 }
 
@@ -73,6 +78,12 @@ void checker_set_final_stock(Checker *checker, int32_t key, int64_t stock)
     key_state(checker, key)->final_stock = stock;
 }
 
+void checker_set_units_missed(Checker *checker, int32_t key, int64_t units)
+{
+    key_state(checker, key)->units_missed = units;
+    checker->knows_units_missed = true;
+}
+
 static Entry *begin_hold(Checker *checker, const Event *event)
 {
     KeyState *key = key_state(checker, event->key);
@@ -82,6 +93,7 @@ static Entry *begin_hold(Checker *checker, const Event *event)
                  .buyer = event->buyer,
                  .stock_read = NO_FIGURE,
                  .item = NO_FIGURE,
+                 .units = 1,
                  .token = event->token,
                  .requested = event->requested,
                  .acquired = event->at,
@@ -106,7 +118,7 @@ static void add_read(Checker *checker, Entry *entry, const Event *event)
     entry->hold.read = event->at;
     entry->hold.stock_read = event->stock;
     entry->order[MARK_READ] = checker->order;
-    if (event->stock <= 0 && event->stock != NO_FIGURE) {
+    if (event->stock < entry->hold.units && event->stock != NO_FIGURE) {
         entry->hold.ending = ENDING_SOLD_OUT;
         return;
     }
@@ -127,6 +139,7 @@ static void count_order(Checker *checker, const Entry *entry, int change)
 {
     checker->standing_orders += change;
     key_state(checker, entry->key)->standing_orders += change;
+    key_state(checker, entry->key)->standing_units += (int64_t)change * entry->hold.units;
 }
 
 static void add_finish(Checker *checker, Entry *entry, const Event *event)
@@ -141,6 +154,18 @@ static void add_finish(Checker *checker, Entry *entry, const Event *event)
     count_order(checker, entry, 1);
     key_state(checker, entry->key)->last_order = event->hold;
     g_array_append_val(checker->orders, event->hold);
+    if (event->request && !entry->hold.follows)
+        g_array_append_val(checker->requests, ((OrderedRequest){event->request, event->hold}));
+}
+
+static void add_return(Checker *checker, Entry *entry, const Event *event)
+{
+    bool is_again = entry->hold.ending == ENDING_RETURNED;
+    if (!is_again)
+        count_order(checker, entry, -1);
+    entry->hold.ending = ENDING_RETURNED;
+    entry->is_returned_twice |= is_again;
+    keep_detail(checker, event, (Detail){.kind = STEP_RETURN, .stock = event->stock});
 }
 
 /* The answer to a renewal, or to a check of ownership. */
@@ -197,7 +222,8 @@ static void end_hold(Checker *checker, Entry *entry, const Event *event, bool is
 static bool is_uneventful(const Checker *checker, const Entry *entry)
 {
     return entry->hold.release == RELEASE_OK && entry->is_freed && !entry->section &&
-           !entry->was_regained && !entry->hold.is_uncertain && entry->hold.requested != NEVER &&
+           !entry->has_waited && !entry->was_regained && !entry->hold.is_uncertain &&
+           entry->hold.requested != NEVER &&
            (!entry->previous || entry_of(checker, entry->previous)->hold.release == RELEASE_OK);
 }
 
@@ -230,6 +256,28 @@ static void add_refusal(Checker *checker, const Event *event)
         keep_detail(checker, &of_no_hold, detail);
     key->lock.gave_up_on_holder |= event->gave_up;
     key->lock.refused_since_end = key->lock.refused_since_abandon = true;
+}
+
+static void add_order_event(Checker *checker, Entry *entry, const Event *event)
+{
+    switch ((EventKind)event->kind) {
+    case EVENT_WANTS:
+        entry->hold.units = event->units;
+        entry->hold.follows = event->earlier;
+        entry->hold.is_repeat = event->is_repeat;
+        break;
+    case EVENT_WAITING:
+        deadlocks_begin_wait(checker, event);
+        break;
+    case EVENT_WAITED:
+        deadlocks_end_wait(checker, event);
+        break;
+    case EVENT_RETURNED:
+        add_return(checker, entry, event);
+        break;
+    default:
+        g_assert_not_reached();
+    }
 }
 
 static void add_client_event(Checker *checker, Entry *entry, const Event *event)
@@ -276,7 +324,7 @@ static void add_client_event(Checker *checker, Entry *entry, const Event *event)
         entry->hold.is_uncertain = true;
         break;
     default:
-        g_assert_not_reached();
+        add_order_event(checker, entry, event);
     }
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     bool has_local_lock;    /* buyers take a mutex on their host first */
     bool update_is_guarded; /* the store protects itself, whatever the lock does */
     bool compensates;
+    bool reads_before_lock, looks_for_repeats;
     bool release_commits; /* an update stands only if its hold's release succeeds */
     bool machine_can_stall;
     bool lock_is_opaque;      /* it was asked for its lease, but may not keep to it */
@@ -52,6 +53,7 @@ typedef struct {
     int64_t seed;
     bool cut_short, stuck, stock_unknown;
     int32_t stuck_key;
+    int32_t deadlock; /* the number of the one that it is stuck in, or 0 */
     Micros duration;
     int64_t lock_round_trips;
 } Closing;
@@ -83,6 +85,9 @@ void checker_close(Checker *checker);
 /* The books of a key with no final stock are not balanced. */
 void checker_set_final_stock(Checker *checker, int32_t key, int64_t stock);
 
+/* Units that buyers wanted in vain. Without these, `unsold` takes one unit for each purchase. */
+void checker_set_units_missed(Checker *checker, int32_t key, int64_t units);
+
 /* Once, after the close. */
 Outcome checker_outcome(Checker *checker, const Closing *closing);
 
@@ -93,4 +98,12 @@ Story *checker_story(const Checker *checker, const Closing *closing, const Outco
 const LockStatus *checker_lock_status(const Checker *checker, int32_t key);
 const Hold *checker_hold(const Checker *checker, int32_t number);
 int32_t checker_hold_count(const Checker *checker);
-int64_t checker_standing_orders(const Checker *checker);
+int64_t checker_standing_orders(const Checker *checker); /* a cart counts once for each product */
+
+typedef struct {
+    int32_t number; /* from 1; 0 if no deadlock stands */
+    int32_t key;    /* one of its locks */
+    Micros since;
+} StandingDeadlock;
+
+StandingDeadlock checker_oldest_deadlock(Checker *checker);

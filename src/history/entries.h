@@ -42,6 +42,8 @@ typedef struct {
     bool is_extended : 1; /* since the answer to its last renewal */
     bool was_misled : 1;  /* a renewal said yes, and left its lease as it was */
     bool was_regained : 1, latest_was_out : 1, has_written : 1, is_compensating : 1;
+    bool has_waited : 1; /* for its cart's next lock */
+    bool is_returned_twice : 1;
 } Entry;
 
 enum { PAGE_ENTRIES = 256 };

@@ -25,12 +25,19 @@ typedef enum {
     EVENT_RENEWAL,      /* hold, answer */
     EVENT_CHECKED,      /* hold, answer: it asked whether the lock is still its own. Optional */
     EVENT_WROTE,        /* hold, stock, is_blind. Optional */
-    EVENT_FINISHED,     /* hold, ending, item, work: the end of the update */
+    EVENT_FINISHED,     /* hold, ending, item, work, request: the end of the update */
     EVENT_RELEASING,    /* hold: the release is about to be sent */
     EVENT_RELEASED,     /* hold, answer: it ends. Any EVENT_REMOVAL that is known comes first */
     EVENT_ABANDONED,    /* hold, ending: it ends with no release */
     EVENT_COMPENSATING, /* hold: its order is queued for cancelling */
     EVENT_CANCELLED,    /* hold, stock */
+
+    /* Only for carts, quantities, repeats and returns. */
+    EVENT_WANTS,   /* hold, units, earlier, is_repeat: follows its grant. Without it, one unit */
+    EVENT_WAITING, /* hold, host: the buyer keeps that hold's cart, and waits for this key's lock */
+    EVENT_WAITED,  /* hold: that wait is over */
+    EVENT_RETURNED, /* hold, stock: its unpaid order's units went back, perhaps not for the first
+                       time */
 
     EVENT_UNCERTAIN, /* hold: the source cannot settle it, so it counts towards no total */
 } EventKind;
@@ -58,20 +65,23 @@ typedef struct {
         Micros requested, work, length;
     };
     Micros lease;
-    int64_t token; /* 0 for none */
-    int32_t key;   /* as checker_add_key numbered it */
-    int32_t hold;  /* from 1, in the order in which the holds of all keys began */
-    int32_t line;  /* of a capture, or 0. If one event has a line, all must, in rising order */
     union {
-        int32_t buyer, stock, item, nodes;
+        int64_t token, request; /* 0 for none */
     };
+    int32_t key;  /* as checker_add_key numbered it */
+    int32_t hold; /* from 1, in the order in which the holds of all keys began */
+    int32_t line; /* of a capture, or 0. If one event has a line, all must, in rising order */
+    union {
+        int32_t buyer, stock, item, nodes, units, host;
+    };
+    int32_t earlier; /* the hold before it in its cart, or 0 */
     uint8_t kind;
     union {
         uint8_t ending, answer, effect, fault;
     };
     uint8_t place;
     union {
-        bool takes_lock, gave_up;
+        bool takes_lock, gave_up, is_repeat;
         bool is_blind; /* the write sets a value, whatever the stock is by then */
     };
 } Event;

@@ -213,6 +213,20 @@ static void lose_to_fault(const Checker *checker, Entry *entry, const Event *fau
         hold->lost = hold->lease_end = MAX(fault->at, hold->lease_end - fault->length);
 }
 
+/* The other locks are on the same servers. A failover spares those granted before this cart's. */
+static void lose_other_keys(Checker *checker, const Entry *struck, const Event *fault)
+{
+    const Hold *first = &struck->hold;
+    while (first->follows)
+        first = &entry_of(checker, first->follows)->hold;
+    int32_t least = fault->fault == FAULT_FAILOVER ? first->n : 1;
+    for (int32_t key = 0; key < (int32_t)checker->keys->len; key++) {
+        int32_t latest = key_state(checker, key)->latest_grant;
+        if (key != struck->key && latest >= least)
+            lose_to_fault(checker, entry_of(checker, latest), fault);
+    }
+}
+
 void ownership_inject(Checker *checker, Entry *entry, const Event *event)
 {
     keep_detail(checker, event,
@@ -227,6 +241,9 @@ void ownership_inject(Checker *checker, Entry *entry, const Event *event)
     lose_to_fault(checker, entry, event);
     if (latest && latest != event->hold)
         lose_to_fault(checker, entry_of(checker, latest), event);
+    /* Of several servers, each lock has its own majority, which the event does not show. */
+    if (event->fault != FAULT_EVICT && !event->nodes)
+        lose_other_keys(checker, entry, event);
 }
 
 /* The next grant of the key after this hold's. It steps over the holds that were retired. */

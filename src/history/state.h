@@ -2,6 +2,7 @@
 #pragma once
 
 #include "history/checker.h"
+#include "history/deadlock.h"
 #include "history/entries.h"
 
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
     bool refusal_is_news; /* the steps have shown none since the lock was last left behind */
 
     int64_t stock, final_stock; /* or NO_FIGURE */
-    int64_t standing_orders;
+    int64_t standing_orders, standing_units, units_missed;
     int32_t last_order; /* its hold, or 0 */
     int64_t drift;      /* set with the outcome */
 } KeyState;
@@ -34,7 +35,7 @@ typedef struct {
     uint32_t order;
     int32_t hold;
     union {
-        int32_t stock, buyer, nodes;
+        int32_t stock, buyer, nodes, deadlock;
     };
     uint8_t kind; /* a StepKind */
     union {
@@ -57,6 +58,11 @@ typedef struct {
     int32_t after, until; /* the hold that left the lock, and the next that was granted */
 } Stall;
 
+typedef struct {
+    int64_t request;
+    int32_t hold;
+} OrderedRequest;
+
 struct Checker {
     CheckerConfig config;
     GArray *keys; /* of KeyState */
@@ -66,6 +72,9 @@ struct Checker {
     GArray *orders;           /* of hold numbers, in the order placed; the cancelled ones too */
     GArray *foreign_releases; /* of ForeignRelease */
     GArray *details, *faults; /* of Detail */
+    GArray *requests; /* of OrderedRequest, in the order placed, where the events name them */
+    Deadlocks deadlocks;
+    bool knows_units_missed;
     int32_t renewals_kept;
 
     uint32_t order; /* of the latest event: its line, or else its number */

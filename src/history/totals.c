@@ -4,14 +4,14 @@
 
 /* What is counted for one key. */
 typedef struct {
-    CriticalSection longest;  /* of those begun so far, the one that lasts longest */
-    int32_t unexcused_until;  /* the same, among those that count */
-    int32_t lowest, highest;  /* of the items sold */
-    size_t first_seller;      /* where its items begin in the table of sellers */
-    int64_t orders, put_back; /* an item that was put back may be sold again */
+    CriticalSection longest; /* of those begun so far, the one that lasts longest */
+    int32_t unexcused_until; /* the same, among those that count */
+    int32_t lowest, highest; /* of the items sold */
+    size_t first_seller;     /* where its items begin in the table of sellers */
+    int64_t units, put_back; /* an item that was put back may be sold again */
     int64_t oversold, duplicates;
     /* How much drift the unfinished updates of a stopped sale can explain. */
-    int64_t updates_in_flight, unsettled_orders;
+    int64_t units_in_flight, unsettled_units;
 } Books;
 
 /* on_lost_lock kept this hold's order off the books, so its lapse did no harm. */
@@ -20,11 +20,11 @@ static bool is_excused(const Hold *hold)
     return hold->ending == ENDING_CANCELLED || hold->ending == ENDING_WITHHELD;
 }
 
-/* An order that compensation might still have cancelled, had the sale gone on. */
+/* An order that might still have been taken back, had the sale gone on. */
 static bool is_unsettled(const Checker *checker, const Entry *entry)
 {
-    return checker->config.compensates && entry->hold.ending == ENDING_ORDERED &&
-           (entry->is_compensating || entry->ended == NEVER);
+    return entry->hold.ending == ENDING_ORDERED &&
+           (entry->is_compensating || (checker->config.compensates && entry->ended == NEVER));
 }
 
 /* Returns whether any hold that counts lost its lock. */
@@ -45,13 +45,17 @@ static bool count_holds(Checker *checker, bool was_stopped, Books *books, int64_
         totals[TOTAL_FOREIGN_RELEASES] += hold->release == RELEASE_FOREIGN;
         totals[TOTAL_REJECTED_WRITES] +=
             hold->ending == ENDING_REJECTED || hold->ending == ENDING_WITHHELD;
-        totals[TOTAL_CANCELLED_ORDERS] += hold->ending == ENDING_CANCELLED;
-        books[entry->key].put_back += hold->ending == ENDING_CANCELLED;
+        if (hold_is_taken_back(hold)) {
+            totals[hold->ending == ENDING_RETURNED ? TOTAL_RETURNED_ORDERS
+                                                   : TOTAL_CANCELLED_ORDERS] += !hold->follows;
+            books[entry->key].put_back += hold->units;
+        }
         at_risk |= (release_lost_lock(hold->release) || entry->was_regained) && !is_excused(hold);
         if (!was_stopped)
             continue;
-        books[entry->key].updates_in_flight += entry->section && hold->ending == ENDING_UNFINISHED;
-        books[entry->key].unsettled_orders += is_unsettled(checker, entry);
+        if (entry->section && hold->ending == ENDING_UNFINISHED)
+            books[entry->key].units_in_flight += hold->units;
+        books[entry->key].unsettled_units += is_unsettled(checker, entry) ? hold->units : 0;
     }
     return at_risk;
 }
@@ -100,7 +104,7 @@ static int32_t *new_seller_table(const Checker *checker, Books *all_books)
         if (!entry || entry->hold.item == NO_FIGURE)
             continue;
         Books *books = &all_books[entry->key];
-        books->lowest = MIN(books->lowest, entry->hold.item);
+        books->lowest = MIN(books->lowest, entry->hold.item - entry->hold.units + 1);
         books->highest = MAX(books->highest, entry->hold.item);
     }
     size_t size = 0;
@@ -109,6 +113,20 @@ static int32_t *new_seller_table(const Checker *checker, Books *all_books)
         size += (size_t)MAX((int64_t)books->highest - books->lowest + 1, 0);
     }
     return g_new0(int32_t, size + 1);
+}
+
+/* A hold's items are its `item` and those just below it. */
+static void note_seller(Hold *hold, Books *books, int32_t *sellers)
+{
+    int32_t *seller = &sellers[books->first_seller + (size_t)(hold->item - books->lowest)];
+    for (int32_t unit = 0; unit < hold->units; unit++) {
+        if (!seller[-unit]) {
+            seller[-unit] = hold->n;
+        } else if (books->put_back-- <= 0) {
+            hold->duplicate_of = hold->duplicate_of ? hold->duplicate_of : seller[-unit];
+            books->duplicates++;
+        }
+    }
 }
 
 static void count_orders(Checker *checker, Books *all_books, int64_t *totals)
@@ -121,18 +139,33 @@ static void count_orders(Checker *checker, Books *all_books, int64_t *totals)
         Hold *hold = &entry->hold;
         Books *books = &all_books[entry->key];
         int64_t stock = key_state(checker, entry->key)->stock;
-        hold->oversold = ++books->orders > stock && stock != NO_FIGURE;
-        books->oversold += hold->oversold;
+        books->units += hold->units;
+        hold->oversold = books->units > stock && stock != NO_FIGURE;
+        books->oversold = hold->oversold ? books->units - stock : 0;
+        totals[TOTAL_ORDERS] += !hold->follows;
         totals[TOTAL_LAST_ORDER] = MAX(totals[TOTAL_LAST_ORDER], hold->finished);
-        if (hold->item == NO_FIGURE)
+        if (hold->item != NO_FIGURE)
+            note_seller(hold, books, sellers);
+    }
+}
+
+/* An order that was left unpaid had still been placed. One that was cancelled at once had not. */
+static void count_repeats(Checker *checker, int64_t *totals)
+{
+    if (!checker->requests->len)
+        return;
+    g_autoptr(GHashTable) first_orders = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < checker->requests->len; i++) {
+        OrderedRequest *order = &g_array_index(checker->requests, OrderedRequest, i);
+        Hold *hold = &entry_of(checker, order->hold)->hold;
+        if (hold->ending != ENDING_ORDERED && hold->ending != ENDING_RETURNED)
             continue;
-        int32_t *seller = &sellers[books->first_seller + (size_t)(hold->item - books->lowest)];
-        if (!*seller) {
-            *seller = hold->n;
-        } else if (books->put_back-- <= 0) {
-            hold->duplicate_of = *seller;
-            books->duplicates++;
-        }
+        const OrderedRequest *first = g_hash_table_lookup(first_orders, &order->request);
+        if (first)
+            hold->repeat_of = first->hold;
+        else
+            g_hash_table_insert(first_orders, &order->request, order);
+        totals[TOTAL_REPEAT_ORDERS] += first != NULL;
     }
 }
 
@@ -140,9 +173,9 @@ static int64_t drift_of(const KeyState *key, const Books *books)
 {
     if (key->stock == NO_FIGURE || key->final_stock == NO_FIGURE)
         return 0;
-    int64_t drift = key->final_stock - (key->stock - books->orders);
-    return drift < 0 ? MIN(drift + books->updates_in_flight, 0)
-                     : MAX(drift - books->unsettled_orders, 0);
+    int64_t drift = key->final_stock - (key->stock - books->units);
+    return drift < 0 ? MIN(drift + books->units_in_flight, 0)
+                     : MAX(drift - books->unsettled_units, 0);
 }
 
 /* Returns whether the books are corrupt. One key's drift never cancels that of another. */
@@ -157,13 +190,15 @@ static bool balance_books(Checker *checker, const Books *all_books, int64_t *tot
         *(key->drift > 0 ? &gained : &leaked) += ABS(key->drift);
         stock += key->stock == NO_FIGURE ? 0 : key->stock;
         totals[TOTAL_FINAL_STOCK] += key->final_stock == NO_FIGURE ? 0 : key->final_stock;
-        totals[TOTAL_ORDERS] += books->orders;
+        totals[TOTAL_UNITS_SOLD] += books->units;
+        totals[TOTAL_UNSOLD] += CLAMP(key->stock - books->units, 0, key->units_missed);
         totals[TOTAL_OVERSOLD] += books->oversold;
         totals[TOTAL_DUPLICATE_ITEMS] += books->duplicates;
-        is_corrupt |= MAX(books->oversold, books->duplicates) > books->unsettled_orders;
+        is_corrupt |= MAX(books->oversold, books->duplicates) > books->unsettled_units;
     }
     totals[TOTAL_STOCK_DRIFT] = gained ? gained + leaked : -leaked;
-    totals[TOTAL_UNSOLD] = MAX(MIN(stock, checker->config.purchases) - totals[TOTAL_ORDERS], 0);
+    if (!checker->knows_units_missed)
+        totals[TOTAL_UNSOLD] = MAX(MIN(stock, checker->config.purchases) - totals[TOTAL_ORDERS], 0);
     return is_corrupt || totals[TOTAL_STOCK_DRIFT] != 0;
 }
 
@@ -179,6 +214,7 @@ Outcome checker_outcome(Checker *checker, const Closing *closing)
         .jammed = closing->stuck,
         .stock_unknown = closing->stock_unknown,
         .values[TOTAL_GAVE_UP] = checker->gave_up,
+        .values[TOTAL_DEADLOCKS] = deadlock_count(&checker->deadlocks),
         .values[TOTAL_DURATION] = closing->duration,
         .values[TOTAL_LOCK_ROUND_TRIPS] = closing->lock_round_trips,
         .values[TIMING_STALL_MAX] = MAX(checker->longest_stall.length, checker->longest_open_stall),
@@ -188,13 +224,15 @@ Outcome checker_outcome(Checker *checker, const Closing *closing)
     bool lost_lock = count_holds(checker, was_stopped, books, outcome.values);
     bool overlapped = count_overlaps(checker, books, outcome.values);
     count_orders(checker, books, outcome.values);
+    count_repeats(checker, outcome.values);
     time_holds(checker, &outcome);
 
-    if (balance_books(checker, books, outcome.values))
+    if (balance_books(checker, books, outcome.values) || outcome.values[TOTAL_REPEAT_ORDERS])
         outcome.verdict = VERDICT_CORRUPT;
     else if (closing->stuck)
         outcome.verdict = VERDICT_STUCK;
-    else if ((lost_lock || overlapped) && !checker->config.update_is_guarded)
+    else if (((lost_lock || overlapped) && !checker->config.update_is_guarded) ||
+             outcome.values[TOTAL_DEADLOCKS])
         outcome.verdict = VERDICT_AT_RISK;
     else
         outcome.verdict = closing->cut_short ? VERDICT_INCONCLUSIVE : VERDICT_SAFE;

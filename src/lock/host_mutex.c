@@ -23,7 +23,8 @@ typedef struct {
 
 HostMutexes *host_mutexes_new(const Scenario *scenario)
 {
-    int count = (int)MIN(scenario->hosts, scenario->buyers);
+    /* One more than the buyers, so that even a lone buyer's repeat can reach another host. */
+    int count = (int)MIN(scenario->hosts, scenario->buyers + 1);
     HostMutexes *mutexes = g_malloc0(sizeof *mutexes + (size_t)count * sizeof(Mutex));
     mutexes->count = count;
     return mutexes;
@@ -31,7 +32,7 @@ HostMutexes *host_mutexes_new(const Scenario *scenario)
 
 static Mutex *mutex_of(HostMutexes *mutexes, const Lock *buyer)
 {
-    return &mutexes->of_host[(buyer->buyer - 1) % mutexes->count];
+    return &mutexes->of_host[lock_host(buyer) % mutexes->count];
 }
 
 static void enter(Mutex *mutex, Task *task)

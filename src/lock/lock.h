@@ -72,10 +72,12 @@ typedef struct {
 
 typedef struct LockType LockType;
 
-/* What all the buyers of one sale share of its lock. */
+/* What all the buyers of one sale share of one of its locks. */
 typedef struct {
     const LockType *type;
     const Scenario *scenario;
+    int number;   /* among the sale's locks, from 0 */
+    Label suffix; /* that tells its names from the others'; empty if it is the only one */
     const char *key, *token_key;
     Label ttl_ms;
     Micros lease, renew; /* as planned, unless set_up learns otherwise from the server */
@@ -89,7 +91,9 @@ typedef struct {
 typedef struct Lock {
     const SharedLock *shared;
     Task *task;
-    int buyer; /* 0 for the supervisor */
+    int buyer;  /* 0 for the supervisor */
+    int errand; /* numbers the repeat or return that it is for, from 1; 0 for the buyer's own
+                   purchase */
     Label owner;
     int64_t token;
     unsigned nodes_held; /* a bit for each server that granted */
@@ -160,6 +164,12 @@ static inline bool lock_needs_real_server(const LockType *type)
 static inline bool lock_is(const LockType *type, LockFlags flags)
 {
     return (type->flags & flags) == flags;
+}
+
+/* Buyers are dealt across the hosts. A buyer's errand may reach another host than it did. */
+static inline int lock_host(const Lock *lock)
+{
+    return (int)((lock->buyer - 1 + lock->errand) % lock->shared->scenario->hosts);
 }
 
 static inline int lock_quorum(const SharedLock *shared)

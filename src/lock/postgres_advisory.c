@@ -8,15 +8,20 @@
 #include "lock/sql_steps.h"
 
 /* The numbers are shared by the whole database, so ours comes from the sale's own schema. */
-#define KEY "hashtextextended(current_schema(), 0)"
+static char *with_key(const char *call, const Lock *lock)
+{
+    return g_strdup_printf("%s(hashtextextended(current_schema(), %d))", call,
+                           lock->shared->number);
+}
 
 static Attempt attempt(Lock *lock, Micros deadline)
 {
     if (!sql_borrow(lock->task, deadline))
         return ATTEMPT_REFUSED;
-    Rows row = world_now(lock->task) < deadline
-                   ? sql_await(lock->task, "SELECT pg_advisory_lock(" KEY ")", deadline)
-                   : lock_sql(lock, SQL("SELECT 1 WHERE pg_try_advisory_lock(" KEY ")"));
+    bool waits = world_now(lock->task) < deadline;
+    g_autofree char *statement =
+        with_key(waits ? "SELECT pg_advisory_lock" : "SELECT 1 WHERE pg_try_advisory_lock", lock);
+    Rows row = waits ? sql_await(lock->task, statement, deadline) : lock_sql(lock, SQL(statement));
     /* The time-out may have struck just after the grant, which an error does not undo. */
     if (row.status == SQL_TIMED_OUT)
         lock_sql(lock, SQL("SELECT pg_advisory_unlock_all()"));
@@ -28,7 +33,8 @@ static Attempt attempt(Lock *lock, Micros deadline)
 
 static Release release(Lock *lock)
 {
-    Rows row = lock_sql(lock, SQL("SELECT 1 WHERE pg_advisory_unlock(" KEY ")"));
+    g_autofree char *statement = with_key("SELECT 1 WHERE pg_advisory_unlock", lock);
+    Rows row = lock_sql(lock, SQL(statement));
     if (row.status == SQL_DONE)
         sql_give_back(lock->task);
     return release_from_rows(row);

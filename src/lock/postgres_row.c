@@ -12,9 +12,11 @@ static Attempt attempt(Lock *lock, Micros deadline)
     if (!sql_borrow(lock->task, deadline))
         return ATTEMPT_REFUSED;
     lock_sql(lock, SQL("BEGIN"));
-    Rows row = world_now(lock->task) < deadline
-                   ? sql_await(lock->task, "SELECT 1 FROM stock FOR UPDATE", deadline)
-                   : lock_sql(lock, SQL("SELECT 1 FROM stock FOR UPDATE SKIP LOCKED"));
+    bool waits = world_now(lock->task) < deadline;
+    g_autofree char *select =
+        g_strdup_printf("SELECT 1 FROM stock WHERE id = %d FOR UPDATE%s", lock->shared->number + 1,
+                        waits ? "" : " SKIP LOCKED");
+    Rows row = waits ? sql_await(lock->task, select, deadline) : lock_sql(lock, SQL(select));
     if (!row.count && lock_sql(lock, SQL("ROLLBACK")).status == SQL_DONE)
         sql_give_back(lock->task);
     return attempt_from_rows(row);

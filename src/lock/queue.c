@@ -71,7 +71,8 @@ static Release release(Lock *lock)
 
 static void set_up(SharedLock *shared, Task *supervisor)
 {
-    shared->state = (void *)world_key(supervisor, "lock:line");
+    shared->state =
+        (void *)world_key(supervisor, label_printf("lock%s:line", shared->suffix.text).text);
 }
 
 const LockType lock_queue = {

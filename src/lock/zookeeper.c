@@ -24,9 +24,17 @@ static void forget(Ticket *ticket)
     *ticket = (Ticket){.drawn = ticket->drawn};
 }
 
+/* The tickets for all of a sale's locks have one parent, so their names say which they are for. */
+static Label line_prefix(const Lock *lock)
+{
+    return label_printf("%sbuyer-", lock->shared->suffix.text);
+}
+
 static ZkStatus draw(Lock *lock, Ticket *ticket)
 {
-    ticket->prefix = label_printf("buyer-%d.%s-", lock->buyer, integer_text(++ticket->drawn).text);
+    Label errand = lock->errand ? label_printf(".%d", lock->errand) : (Label){""};
+    ticket->prefix = label_printf("%s%d.%s%s-", line_prefix(lock).text, lock->buyer,
+                                  integer_text(++ticket->drawn).text, errand.text);
     return zookeeper_create(lock->task, ticket->prefix.text);
 }
 
@@ -44,11 +52,13 @@ static bool find_own(Ticket *ticket, char **line)
 }
 
 /* Empty if nobody is ahead. */
-static Label just_ahead(const Ticket *ticket, char **line)
+static Label just_ahead(const Lock *lock, const Ticket *ticket, char **line)
 {
+    Label prefix = line_prefix(lock);
     const char *ahead = NULL;
     for (; *line; line++)
-        if (comes_before(*line, ticket->node.text) && (!ahead || comes_before(ahead, *line)))
+        if (g_str_has_prefix(*line, prefix.text) && comes_before(*line, ticket->node.text) &&
+            (!ahead || comes_before(ahead, *line)))
             ahead = *line;
     return label_printf("%s", ahead ? ahead : "");
 }
@@ -61,7 +71,7 @@ static ZkStatus wait_in_line(Lock *lock, Ticket *ticket, Micros deadline)
     while ((status = zookeeper_list(lock->task, &line)) == ZK_OK) {
         if (!find_own(ticket, line.names))
             return ZK_EXPIRED;
-        Label ahead = just_ahead(ticket, line.names);
+        Label ahead = just_ahead(lock, ticket, line.names);
         if (!*ahead.text) {
             /* Between any two grants a ticket is deleted, so this rises from each to the next. */
             lock->token = line.last_change;

@@ -79,9 +79,9 @@ static void add_guard(Judge *judge)
     Expectation guard = {.subject = OF_VERDICT};
     for (Verdict verdict = 0; verdict < VERDICT_STUCK; verdict++)
         guard.verdicts[verdict] = true;
-    guard.verdicts[VERDICT_CORRUPT] = allows(judge, TOTAL_OVERSOLD) ||
-                                      allows(judge, TOTAL_DUPLICATE_ITEMS) ||
-                                      allows(judge, TOTAL_STOCK_DRIFT);
+    guard.verdicts[VERDICT_CORRUPT] =
+        allows(judge, TOTAL_OVERSOLD) || allows(judge, TOTAL_DUPLICATE_ITEMS) ||
+        allows(judge, TOTAL_REPEAT_ORDERS) || allows(judge, TOTAL_STOCK_DRIFT);
     add_trial(judge, guard, true);
 }
 
@@ -234,7 +234,8 @@ bool judge_depends_on_times(const Judge *judge)
         const Expectation *expectation = &trial_at(judge, i)->expectation;
         Measure measure = expectation->measure;
         if (expectation->subject != OF_VERDICT && measure != TOTAL_OVERSOLD &&
-            measure != TOTAL_DUPLICATE_ITEMS && measure != TOTAL_STOCK_DRIFT)
+            measure != TOTAL_DUPLICATE_ITEMS && measure != TOTAL_REPEAT_ORDERS &&
+            measure != TOTAL_STOCK_DRIFT)
             return true;
     }
     return false;

@@ -24,6 +24,8 @@ typedef enum {
     STEP_LEAVE, /* the hold ends with no release */
     STEP_CANCEL,
     STEP_ROLLBACK,
+    STEP_RETURN, /* the units of an unpaid order go back */
+    STEP_DEADLOCK,
     STEP_GAP, /* holds are left out here */
     STEP_END,
     STEP_KIND_COUNT,

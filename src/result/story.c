@@ -5,8 +5,8 @@
 const char *const release_names[] = {"none", "ok", "lost", "foreign", "error", NULL};
 
 const char *const ending_names[] = {
-    "unfinished", "ordered", "sold-out", "rejected",    "withheld",
-    "cancelled",  "crashed", "unheard",  "rolled-back", NULL,
+    "unfinished", "ordered",     "sold-out", "rejected",   "withheld", "cancelled", "crashed",
+    "unheard",    "rolled-back", "returned", "backed-out", "repeat",   "restocked", NULL,
 };
 
 const char *const finding_kind_names[FINDING_KIND_COUNT + 1] = {
@@ -26,6 +26,9 @@ const char *const finding_kind_names[FINDING_KIND_COUNT + 1] = {
     [FINDING_STALL] = "stall",
     [FINDING_REJECTED] = "rejected",
     [FINDING_CANCELLED] = "cancelled",
+    [FINDING_REPEAT_ORDER] = "repeat-order",
+    [FINDING_DOUBLE_RETURN] = "double-return",
+    [FINDING_DEADLOCK] = "deadlock",
     [FINDING_GAVE_UP] = "gave-up",
 };
 
@@ -36,9 +39,9 @@ const char *const span_kind_names[SPAN_KIND_COUNT + 1] = {
 const char *const tone_names[] = {"neutral", "good", "warning", "stuck", "bad", NULL};
 
 const char *const step_kind_names[STEP_KIND_COUNT + 1] = {
-    "start",   "grant", "admit",   "refused",  "gave-up", "read",  "check",
-    "fault",   "wake",  "renewal", "expiry",   "loss",    "write", "finish",
-    "release", "leave", "cancel",  "rollback", "gap",     "end",
+    "start",  "grant",    "admit",  "refused",  "gave-up", "read",   "check",   "fault",
+    "wake",   "renewal",  "expiry", "loss",     "write",   "finish", "release", "leave",
+    "cancel", "rollback", "return", "deadlock", "gap",     "end",
 };
 
 const char *const state_part_names[STATE_PART_COUNT + 1] = {

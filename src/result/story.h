@@ -29,6 +29,11 @@ typedef enum {
     ENDING_CRASHED,     /* the buyer died before its update was done */
     ENDING_UNHEARD,     /* the buyer never learned of the grant */
     ENDING_ROLLED_BACK, /* it ordered, but its transaction was never committed */
+    ENDING_RETURNED,    /* it ordered, but nobody paid, and the units went back */
+    ENDING_BACKED_OUT,  /* the rest of its cart could not be had */
+    ENDING_REPEAT,      /* it found that its request had been done already */
+    ENDING_RESTOCKED,   /* it took the lock only to put an unpaid order's units back */
+    ENDING_COUNT,
 } Ending;
 
 /* A stretch of a hold's line on the timeline. Later kinds are drawn over earlier ones. */
@@ -54,9 +59,13 @@ typedef struct {
     int32_t stock_read;   /* or NO_FIGURE */
     int32_t item;         /* NO_FIGURE without an order; a cancelled order keeps its item */
     int32_t duplicate_of; /* the earlier hold that sold this item, or 0 */
+    int32_t units;        /* that it wants. They are `item` and the items just below it */
+    int32_t follows;      /* the hold before it in its cart, or 0 */
+    int32_t repeat_of;    /* the hold that had already placed this request's order, or 0 */
     Release release : 8;
     Ending ending : 8;
     bool overran : 1, oversold : 1, overlapped : 1;
+    bool is_repeat : 1;    /* its request had been sent before */
     bool is_uncertain : 1; /* its source cannot settle it, so it counts towards no total */
     int32_t token_rank;    /* the tokens of its key, counted from 1; 0 with no token */
     int64_t token;
@@ -70,6 +79,11 @@ typedef struct {
     Micros released;
     Micros lost; /* when a server fault or another's release took its lock */
 } Hold;
+
+static inline bool hold_is_taken_back(const Hold *hold)
+{
+    return hold->ending == ENDING_CANCELLED || hold->ending == ENDING_RETURNED;
+}
 
 typedef enum {
     FINDING_OVERRUN,
@@ -85,6 +99,9 @@ typedef enum {
     FINDING_REJECTED,
     FINDING_CANCELLED,
     FINDING_GAVE_UP,
+    FINDING_REPEAT_ORDER,
+    FINDING_DOUBLE_RETURN,
+    FINDING_DEADLOCK,
     FINDING_LOST_UPDATE, /* this and the rest are found only in a server's traffic */
     FINDING_BELOW_ZERO,
     FINDING_UNRELEASED,

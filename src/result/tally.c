@@ -84,8 +84,8 @@ static void histogram_merge(Histogram *into, const Histogram *from)
 
 static bool is_worse(const Outcome *one, const Outcome *other)
 {
-    static const Measure harms[] = {TOTAL_OVERSOLD, TOTAL_DUPLICATE_ITEMS, TOTAL_STOCK_DRIFT,
-                                    TOTAL_OVERLAPS};
+    static const Measure harms[] = {TOTAL_OVERSOLD,      TOTAL_DUPLICATE_ITEMS, TOTAL_STOCK_DRIFT,
+                                    TOTAL_REPEAT_ORDERS, TOTAL_DEADLOCKS,       TOTAL_OVERLAPS};
     if (one->verdict != other->verdict)
         return one->verdict > other->verdict;
     for (size_t i = 0; i < G_N_ELEMENTS(harms); i++) {

@@ -34,6 +34,10 @@ const Words finding_words[FINDING_KIND_COUNT] = {
         FINDING("Stall", TONE_WARNING, "buyers waited for a lock that nobody was using"),
     [FINDING_REJECTED] = FINDING("Rejected", TONE_NEUTRAL, "a late write was stopped"),
     [FINDING_CANCELLED] = FINDING("Cancelled", TONE_NEUTRAL, "an order was taken back"),
+    [FINDING_REPEAT_ORDER] = FINDING("Repeat order", TONE_BAD, "one request became two orders"),
+    [FINDING_DOUBLE_RETURN] =
+        FINDING("Double return", TONE_BAD, "an order's units went back twice"),
+    [FINDING_DEADLOCK] = FINDING("Deadlock", TONE_STUCK, "buyers waited for each other's locks"),
     [FINDING_GAVE_UP] = FINDING("Gave up", TONE_NEUTRAL, "buyers stopped asking for the lock"),
     [FINDING_LOST_UPDATE] = FINDING("Lost update", TONE_BAD, "a write rested on an old read"),
     [FINDING_BELOW_ZERO] = FINDING("Below zero", TONE_BAD, "a stock went below 0, and stayed"),
@@ -76,6 +80,7 @@ Tone measure_tone(Measure measure)
     case TOTAL_OVERSOLD:
     case TOTAL_DUPLICATE_ITEMS:
     case TOTAL_STOCK_DRIFT:
+    case TOTAL_REPEAT_ORDERS:
         return TONE_BAD;
     case TOTAL_UNSOLD:
     case TOTAL_OVERRUNS:
@@ -85,6 +90,7 @@ Tone measure_tone(Measure measure)
     case TOTAL_REJECTED_WRITES:
     case TOTAL_CANCELLED_ORDERS:
     case TOTAL_GAVE_UP:
+    case TOTAL_DEADLOCKS:
     case TOTAL_UNKNOWN_ORDERS:
     case TIMING_STALL_MAX:
         return TONE_WARNING;
@@ -97,15 +103,21 @@ Label hold_outcome_words(const Hold *hold)
 {
     if (hold->ending == ENDING_UNHEARD)
         return (Label){"reply lost"};
+    if (hold->ending == ENDING_UNFINISHED && hold->key && hold->release != RELEASE_NONE)
+        return hold->release == RELEASE_OK ? (Label){"released"} : (Label){"lock lost"};
     if (hold->ending != ENDING_ORDERED) {
         Label words = label_printf("%s", ending_names[hold->ending]);
         g_strdelimit(words.text, "-", ' ');
         return words;
     }
+    if (hold->item == NO_FIGURE)
+        return (Label){"ordered"};
     if (hold->item < 1)
         return (Label){"beyond the stock"};
-    return label_printf("item %s%s%s", count_text(hold->item).text,
-                        hold->duplicate_of ? " again" : "", hold->oversold ? ", oversold" : "");
+    Label what = hold->units > 1 ? label_printf("%d units", hold->units)
+                                 : label_printf("item %s", count_text(hold->item).text);
+    return label_printf("%s%s%s%s", what.text, hold->duplicate_of ? " again" : "",
+                        hold->oversold ? ", oversold" : "", hold->repeat_of ? ", a repeat" : "");
 }
 
 static void add_capitalised(cJSON *object, const char *key, const char *text)

@@ -6,6 +6,12 @@ bool plan_survives_any_work(const Plan *plan)
     enum { MOST_ROUND_TRIPS = 6 };
     const CheckerConfig *checker = &plan->checker;
     const Scenario *scenario = &plan->scenario;
+    /* Longer work makes room for a repeat, or for a return to be overwritten. */
+    if ((scenario_has_repeats(scenario) && scenario->dedupe != DEDUPE_ATOMIC) ||
+        scenario->cart.most > 1 ||
+        (scenario->unpaid > 0 && scenario->restock == RESTOCK_INCREMENT &&
+         !checker->update_is_guarded))
+        return false;
     if (checker->update_is_guarded)
         return true;
     if (!checker->is_exclusive || checker->leak || checker->lock_is_opaque ||

@@ -3,12 +3,13 @@
 
 #include "world/network.h"
 
-static bool is_due(const Buyer *buyer, const Fault *fault, size_t index)
+static bool is_due(const Sale *sale, int32_t hold, size_t index)
 {
+    const Fault *fault = &sale->scenario->faults[index];
     if (fault->hold)
-        return fault->hold == buyer->hold;
-    Random random = random_stream((uint64_t)buyer->sale->seed, RANDOM_FAULT,
-                                  (uint64_t)buyer->hold * MOST_FAULTS + index);
+        return fault->hold == hold;
+    Random random =
+        random_stream((uint64_t)sale->seed, RANDOM_FAULT, (uint64_t)hold * MOST_FAULTS + index);
     return random_fraction(&random) < fault->chance;
 }
 
@@ -27,19 +28,22 @@ static unsigned nodes_hit(const Lock *lock, int count)
     return hit;
 }
 
-static void inject_into_servers(Buyer *buyer, const Fault *fault, unsigned hit)
+static void inject_into_servers(const Lock *lock, const Fault *fault, unsigned hit)
 {
-    for (int node = 0; node < buyer->lock.shared->nodes; node++)
+    for (int node = 0; node < lock->shared->nodes; node++)
         if (hit >> node & 1)
-            world_inject(buyer->task, node, fault, buyer->lock.shared->key);
+            world_inject(lock->task, node, fault, lock->shared->key);
 }
 
 static void freeze(Buyer *buyer, bool is_frozen)
 {
     const LockType *type = buyer->sale->plan->lock;
-    renewal_freeze(buyer->renewer, is_frozen);
-    if (type->freeze)
-        type->freeze(&buyer->lock, is_frozen);
+    FOR_EACH_LINE(line, buyer)
+    {
+        renewal_freeze(line->renewer, is_frozen);
+        if (type->freeze)
+            type->freeze(&line->lock, is_frozen);
+    }
 }
 
 static void pause_until(Buyer *buyer, Micros until)
@@ -50,22 +54,24 @@ static void pause_until(Buyer *buyer, Micros until)
 }
 
 /* The buyer cannot tell a reply that is too late from one that is lost. */
-static void delay_reply(Buyer *buyer, Micros by)
+static void delay_reply(CartLine *line, Micros by)
 {
+    Buyer *buyer = line->buyer;
     Micros timeout = buyer->sale->scenario->command_timeout;
     world_sleep_until(buyer->task, world_now(buyer->task) + MIN(by, timeout));
-    buyer->reply_lost |= by > timeout;
+    line->reply_lost |= by > timeout;
 }
 
-static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
+static void inject(CartLine *line, const Fault *fault, FaultState *state)
 {
-    Lock *lock = &buyer->lock;
+    Buyer *buyer = line->buyer;
+    Lock *lock = &line->lock;
     unsigned hit = fault_hits_server(fault->kind) ? nodes_hit(lock, fault->nodes) : 0;
     if (lock->shared->nodes > 1)
         lock->nodes_held &= ~hit;
     bool takes_lock =
         hit && __builtin_popcount(lock->nodes_held & ~hit) < lock_quorum(lock->shared);
-    RECORD(buyer, EVENT_INJECTED, .fault = fault->kind, .place = fault->at, .length = fault->length,
+    RECORD(line, EVENT_INJECTED, .fault = fault->kind, .place = fault->at, .length = fault->length,
            .nodes = lock->shared->nodes > 1 ? fault->nodes : 0, .takes_lock = takes_lock);
     state->struck = true;
 
@@ -85,20 +91,24 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
         state->slow_until = until;
         break;
     case FAULT_RELEASE_ERROR:
-        buyer->release_blocked = true;
+        line->release_blocked = true;
         break;
     case FAULT_RENEW_ERROR:
-        renewal_stop(g_steal_pointer(&buyer->renewer));
-        buyer->next_heartbeat = FOREVER;
+        renewal_stop(g_steal_pointer(&line->renewer));
+        line->next_heartbeat = FOREVER;
         break;
     case FAULT_FORGOTTEN_RELEASE:
-        buyer->forgets_release = true;
+        line->forgets_release = true;
+        break;
+    case FAULT_REPEAT:
+        errand_plan(buyer->sale, buyer->task,
+                    (Errand){.buyer = buyer->number, .request = buyer->request, .due = until});
         break;
     case FAULT_LOST_REPLY:
-        buyer->reply_lost = true;
+        line->reply_lost = true;
         break;
     case FAULT_LATE_REPLY:
-        delay_reply(buyer, fault->length);
+        delay_reply(line, fault->length);
         break;
     case FAULT_PARTITION:
         network_begin_outage(buyer->task, OUTAGE_PARTITION, until);
@@ -107,38 +117,60 @@ static void inject(Buyer *buyer, const Fault *fault, FaultState *state)
         network_begin_outage(buyer->task, OUTAGE_DISCONNECT, until);
         break;
     default:
-        inject_into_servers(buyer, fault, hit);
+        inject_into_servers(lock, fault, hit);
     }
 }
 
 /* Each shares the state of the scenario's first fault of its kind. */
-static void inject_chosen(Buyer *buyer, Chooser *chooser, Failpoint at)
+static void inject_chosen(CartLine *line, Chooser *chooser, Failpoint at)
 {
+    Buyer *buyer = line->buyer;
     Sale *sale = buyer->sale;
     while (!buyer->is_dead && !world_stopped(buyer->task)) {
         const Fault *fault =
-            chooser->inject(chooser, buyer->lock.buyer, buyer->hold, at, world_now(buyer->task));
+            chooser->inject(chooser, buyer->number, line->hold, at, world_now(buyer->task));
         if (!fault)
             return;
         size_t index = 0;
         while (sale->scenario->faults[index].kind != fault->kind)
             index++;
-        inject(buyer, fault, &sale->faults[index]);
+        inject(line, fault, &sale->faults[index]);
     }
 }
 
-void faults_inject(Buyer *buyer, Failpoint at)
+void faults_inject(CartLine *line, Failpoint at)
 {
+    Buyer *buyer = line->buyer;
     Chooser *chooser = world_chooser(buyer->task);
     if (chooser && chooser->inject) {
-        inject_chosen(buyer, chooser, at);
+        inject_chosen(line, chooser, at);
         return;
     }
     const Scenario *scenario = buyer->sale->scenario;
     for (size_t i = 0; i < scenario->fault_count && !buyer->is_dead; i++) {
         const Fault *fault = &scenario->faults[i];
-        if (fault->at == at && is_due(buyer, fault, i) && !world_stopped(buyer->task))
-            inject(buyer, fault, &buyer->sale->faults[i]);
+        if (fault->at != at || (fault->kind == FAULT_REPEAT && buyer->errand))
+            continue; /* A repeat is not itself repeated. */
+        if (is_due(buyer->sale, line->hold, i) && !world_stopped(buyer->task))
+            inject(line, fault, &buyer->sale->faults[i]);
+    }
+}
+
+void faults_repeat_return(Buyer *buyer, const Errand *errand)
+{
+    Sale *sale = buyer->sale;
+    int32_t order = (int32_t)-errand->request;
+    for (size_t i = 0; i < sale->scenario->fault_count && !errand->is_repeat; i++) {
+        const Fault *fault = &sale->scenario->faults[i];
+        if (fault->at != AT_RETURN || !is_due(sale, order, i))
+            continue;
+        RECORD_BY(sale, buyer->task, .kind = EVENT_INJECTED, .hold = order, .fault = fault->kind,
+                  .place = fault->at, .length = fault->length);
+        sale->faults[i].struck = true;
+        Errand repeat = *errand;
+        repeat.due = world_now(buyer->task) + fault->length;
+        repeat.is_repeat = true;
+        errand_plan(sale, buyer->task, repeat);
     }
 }
 

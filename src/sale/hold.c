@@ -1,12 +1,11 @@
-/* A hold, from its grant to its end. */
+/* A hold, from its grant to its end; and a cart's holds together. */
 #include "sale/record.h"
 
 #include "world/network.h"
 
 /* The supervisor looks for a stuck sale whenever a lock may have been left behind. */
-static void alert_supervisor(Buyer *buyer, bool is_left_behind)
+static void alert_supervisor(Sale *sale, bool is_left_behind)
 {
-    Sale *sale = buyer->sale;
     if (is_left_behind)
         sale->is_suspect = true;
     if (sale->is_suspect)
@@ -14,101 +13,129 @@ static void alert_supervisor(Buyer *buyer, bool is_left_behind)
 }
 
 /* This may let the next buyer in, so the hold's end must be on record first. */
-static void drop_connection(Buyer *buyer)
+static void drop_connection(CartLine *line)
 {
-    if (buyer->sale->plan->lock->drop_connection)
-        buyer->sale->plan->lock->drop_connection(&buyer->lock);
+    if (line->lock.shared->type->drop_connection)
+        line->lock.shared->type->drop_connection(&line->lock);
 }
 
-static void stop_acting_as_holder(Buyer *buyer)
+static void stop_acting_as_holder(CartLine *line)
 {
-    renewal_stop(g_steal_pointer(&buyer->renewer));
-    world_act_for(buyer->task, buyer->lock.buyer, 0);
+    line->is_held = false;
+    renewal_stop(g_steal_pointer(&line->renewer));
+    world_act_for(line->lock.task, line->lock.buyer, 0);
 }
 
-void hold_abandon(Buyer *buyer, Ending ending)
+void hold_abandon(CartLine *line, Ending ending)
 {
-    stop_acting_as_holder(buyer);
-    RECORD(buyer, EVENT_ABANDONED, .ending = ending);
-    buyer->hold = 0;
-    if (buyer->is_dead)
-        drop_connection(buyer);
-    alert_supervisor(buyer, true);
+    stop_acting_as_holder(line);
+    line->next_heartbeat = FOREVER;
+    RECORD(line, EVENT_ABANDONED, .ending = ending);
+    alert_supervisor(line->buyer->sale, true);
+    if (ending == ENDING_UNHEARD)
+        line->hold = 0;
 }
 
-static void inject_faults(Buyer *buyer, Failpoint at)
+static void crash(Buyer *buyer)
 {
-    if (!buyer->sale->scenario->fault_count)
+    FOR_EACH_LINE(line, buyer)
+    if (line->is_held)
+        hold_abandon(line, ENDING_CRASHED);
+    drop_connection(buyer->lines);
+}
+
+static void inject_faults(CartLine *line, Failpoint at)
+{
+    if (!line->buyer->sale->scenario->fault_count)
         return;
-    faults_inject(buyer, at);
-    if (buyer->is_dead)
-        hold_abandon(buyer, ENDING_CRASHED);
+    faults_inject(line, at);
+    if (line->buyer->is_dead)
+        crash(line->buyer);
 }
 
-static void hold_begin(Buyer *buyer, Failpoint at)
+static void hold_begin(CartLine *line, Failpoint at)
 {
-    Sale *sale = buyer->sale;
-    buyer->hold = ++sale->holds;
-    world_act_for(buyer->task, buyer->lock.buyer, buyer->hold);
-    world_mark_grant(buyer->task, sale->lock.key);
-    buyer->release_blocked = buyer->reply_lost = buyer->forgets_release = false;
-    buyer->release = RELEASE_NONE;
-    record_grant(buyer, at);
-    inject_faults(buyer, AT_GRANT);
+    Buyer *buyer = line->buyer;
+    line->hold = ++buyer->sale->holds;
+    line->is_held = true;
+    atomic_store_explicit(&line->shelf->last_hold, line->hold, memory_order_relaxed);
+    world_act_for(buyer->task, buyer->number, line->hold);
+    if (line == buyer->lines) /* A failover goes back to before the whole cart. */
+        world_mark_grant(buyer->task, line->lock.shared->key);
+    line->has_read = line->release_blocked = line->reply_lost = line->forgets_release = false;
+    line->release = RELEASE_NONE;
+    record_grant(line, at);
+    inject_faults(line, AT_GRANT);
 }
 
 bool hold_failpoint(Lock *lock, Failpoint at)
 {
-    Buyer *buyer = (Buyer *)lock;
-    if (!buyer->hold) /* A hold begins at its first failpoint: mid-acquire, or the grant. */
-        hold_begin(buyer, at);
+    CartLine *line = (CartLine *)lock;
+    if (!line->hold) /* A hold begins at its first failpoint: mid-acquire, or the grant. */
+        hold_begin(line, at);
     else if (at == AT_GRANT && lock_is(lock->shared->type, LOCK_TWO_STEP_ACQUIRE))
-        record_expiry_set(buyer);
-    if (buyer->reply_lost)
+        record_expiry_set(line);
+    if (line->reply_lost)
         return false;
     if (at != AT_GRANT)
-        inject_faults(buyer, at);
-    if (buyer->is_dead || world_stopped(buyer->task))
+        inject_faults(line, at);
+    if (!can_go_on(line->buyer))
         return false;
     if (at != AT_MID_RELEASE)
         return true;
-    RECORD(buyer, EVENT_RELEASING);
-    return !buyer->release_blocked && !buyer->forgets_release;
+    RECORD(line, EVENT_RELEASING);
+    return !line->release_blocked && !line->forgets_release;
 }
 
-void hold_start_renewing(Buyer *buyer)
+bool holds_reach(Buyer *buyer, Failpoint at)
 {
-    Sale *sale = buyer->sale;
-    buyer->next_heartbeat = FOREVER;
-    if (!sale->lock.renew)
+    FOR_EACH_LINE(line, buyer)
+    if (!hold_failpoint(&line->lock, at))
+        return false;
+    return true;
+}
+
+void hold_start_renewing(CartLine *line)
+{
+    const SharedLock *shared = line->lock.shared;
+    if (!shared->renew)
         return;
-    if (lock_is(sale->plan->lock, LOCK_ALWAYS_RENEWS))
-        buyer->next_heartbeat = world_now(buyer->task) + sale->lock.renew;
+    if (lock_is(shared->type, LOCK_ALWAYS_RENEWS))
+        line->next_heartbeat = world_now(line->lock.task) + shared->renew;
     else
-        buyer->renewer = renewal_start(sale, &buyer->lock, buyer->hold);
+        line->renewer = renewal_start(line->buyer->sale, &line->lock, line->hold);
+}
+
+static void send_heartbeat(CartLine *line)
+{
+    Task *task = line->lock.task;
+    /* A heartbeat that is held up must not hold up the work. */
+    line->next_heartbeat = network_outage_end(task, OUTAGE_PARTITION);
+    if (line->next_heartbeat)
+        return;
+    line_select(line);
+    Owned owned = line->lock.shared->type->renew(&line->lock);
+    if (!world_stopped(task))
+        record_renewal(line->buyer->sale, &line->lock, line->hold, owned);
+    line->next_heartbeat = owned == OWNED_NO ? FOREVER : world_now(task) + line->lock.shared->renew;
 }
 
 /* A session has one connection, so its holder sends the heartbeats itself, while it waits. */
 static bool send_heartbeats_until(Buyer *buyer, Micros until)
 {
-    Sale *sale = buyer->sale;
-    while (buyer->next_heartbeat <= until) {
-        if (world_sleep_until(buyer->task, buyer->next_heartbeat) == IO_STOPPED)
+    for (;;) {
+        CartLine *next = buyer->lines;
+        FOR_EACH_LINE(line, buyer)
+        next = line->next_heartbeat < next->next_heartbeat ? line : next;
+        if (next->next_heartbeat > until)
+            return true;
+        if (world_sleep_until(buyer->task, next->next_heartbeat) == IO_STOPPED)
             return false;
-        /* A heartbeat that is held up must not hold up the work. */
-        buyer->next_heartbeat = network_outage_end(buyer->task, OUTAGE_PARTITION);
-        if (buyer->next_heartbeat)
-            continue;
-        Owned owned = sale->plan->lock->renew(&buyer->lock);
-        if (!world_stopped(buyer->task))
-            record_renewal(sale, &buyer->lock, buyer->hold, owned);
-        buyer->next_heartbeat =
-            owned == OWNED_NO ? FOREVER : world_now(buyer->task) + sale->lock.renew;
+        send_heartbeat(next);
     }
-    return true;
 }
 
-bool hold_work(Buyer *buyer)
+bool holds_work(Buyer *buyer)
 {
     Micros began = world_now(buyer->task);
     buyer->work =
@@ -121,32 +148,31 @@ bool hold_work(Buyer *buyer)
     return is_done;
 }
 
-void hold_drop_local_lock(Buyer *buyer)
+static void drop_local_lock(CartLine *line)
 {
-    if (buyer->has_local_lock)
-        host_mutex_unlock(buyer->sale->local_locks, &buyer->lock);
-    buyer->has_local_lock = false;
+    if (line->has_local_lock)
+        host_mutex_unlock(line->shelf->local_locks, &line->lock);
+    line->has_local_lock = false;
 }
 
 /* The buyer goes on as if all were well, and so does the hold's renewal. */
-static void forget_release(Buyer *buyer)
+static void forget_release(CartLine *line)
 {
-    Sale *sale = buyer->sale;
-    const LockType *type = sale->plan->lock;
-    if (buyer->renewer || buyer->next_heartbeat < FOREVER || lock_is(type, LOCK_HELD_BY_CONNECTION))
-        sale->hold_kept_for_ever = buyer->hold;
-    buyer->must_stay = lock_is(type, LOCK_IN_ADAPTER) || type->drop_connection;
-    if (buyer->has_local_lock)
-        host_mutex_leave_behind(sale->local_locks, &buyer->lock);
-    buyer->has_local_lock = false;
-    buyer->renewer = NULL;
-    buyer->release = RELEASE_OK;
-    stop_acting_as_holder(buyer);
-    RECORD(buyer, EVENT_ABANDONED, .ending = ENDING_UNFINISHED);
-    alert_supervisor(buyer, true);
+    const LockType *type = line->lock.shared->type;
+    if (line->renewer || line->next_heartbeat < FOREVER || lock_is(type, LOCK_HELD_BY_CONNECTION))
+        line->shelf->hold_kept_for_ever = line->hold;
+    line->buyer->must_stay = lock_is(type, LOCK_IN_ADAPTER) || type->drop_connection;
+    if (line->has_local_lock)
+        host_mutex_leave_behind(line->shelf->local_locks, &line->lock);
+    line->has_local_lock = false;
+    line->renewer = NULL;
+    line->release = RELEASE_OK;
+    stop_acting_as_holder(line);
+    RECORD(line, EVENT_ABANDONED, .ending = ENDING_UNFINISHED);
+    alert_supervisor(line->buyer->sale, true);
 }
 
-void hold_stay_until_closing(Buyer *buyer)
+void holds_stay_until_closing(Buyer *buyer)
 {
     enum { LOOK_EVERY = 20 * MILLISECOND };
     for (bool goes_on = true; goes_on && !buyer->sale->is_closing;) {
@@ -156,30 +182,55 @@ void hold_stay_until_closing(Buyer *buyer)
     }
 }
 
-static Release send_release(Buyer *buyer)
+static Release send_release(CartLine *line)
 {
-    RECORD(buyer, EVENT_RELEASING);
-    return buyer->release_blocked ? RELEASE_ERROR : buyer->sale->plan->lock->release(&buyer->lock);
+    RECORD(line, EVENT_RELEASING);
+    return line->release_blocked ? RELEASE_ERROR : line->lock.shared->type->release(&line->lock);
 }
 
-bool hold_release(Buyer *buyer)
+static bool hold_release(CartLine *line)
 {
-    if (!hold_failpoint(&buyer->lock, AT_BEFORE_RELEASE))
+    Buyer *buyer = line->buyer;
+    line_select(line);
+    if (!hold_failpoint(&line->lock, AT_BEFORE_RELEASE))
         return false;
-    Release release = buyer->forgets_release ? RELEASE_NONE : send_release(buyer);
+    Release release = line->forgets_release ? RELEASE_NONE : send_release(line);
     if (buyer->is_dead || (release == RELEASE_ERROR && world_stopped(buyer->task)))
         return false;
-    if (buyer->forgets_release) {
-        forget_release(buyer);
+    if (line->forgets_release) {
+        forget_release(line);
         return true;
     }
     /* As in Redisson, renewal ends only once the release has been answered. */
-    stop_acting_as_holder(buyer);
-    buyer->release = release;
-    record_release(buyer, release);
+    stop_acting_as_holder(line);
+    line->next_heartbeat = FOREVER;
+    line->release = release;
+    record_release(line, release);
     if (release == RELEASE_ERROR)
-        drop_connection(buyer);
-    hold_drop_local_lock(buyer);
-    alert_supervisor(buyer, release == RELEASE_ERROR);
+        drop_connection(line);
+    drop_local_lock(line);
+    alert_supervisor(buyer->sale, release == RELEASE_ERROR);
     return true;
+}
+
+/* The last that was taken goes first, as nested finally blocks have it. */
+bool holds_release(Buyer *buyer)
+{
+    for (int i = buyer->line_count; i-- > 0;)
+        if (buyer->lines[i].is_held && !hold_release(&buyer->lines[i]))
+            return false;
+    return true;
+}
+
+void holds_give_back(Buyer *buyer, Ending ending)
+{
+    if (buyer->lines->is_held && can_go_on(buyer)) {
+        FOR_EACH_LINE(line, buyer)
+        if (line->is_held && !line->is_short) /* A short line's read has ended its update. */
+            RECORD(line, EVENT_FINISHED, .ending = ending);
+        holds_release(buyer);
+    }
+    /* A mutex does not outlive a crashed process, so the host's other buyers go on. */
+    FOR_EACH_LINE(line, buyer)
+    drop_local_lock(line);
 }

@@ -5,15 +5,15 @@
 BuyerView sale_buyer_view(const Sale *sale, int number)
 {
     const Buyer *buyer = sale->first_buyers[number - 1];
-    if (!buyer || !buyer->hold)
+    if (!buyer || !buyer->lines->hold)
         return (BuyerView){.is_present = buyer != NULL, .stock_read = NO_FIGURE};
-    bool has_read = buyer->stock_read > 0 || buyer->saw_no_stock;
+    const CartLine *line = buyer->lines;
     return (BuyerView){
         .is_present = true,
-        .believes = buyer->release == RELEASE_NONE,
-        .hold = buyer->hold,
-        .token = buyer->lock.token,
-        .stock_read = has_read ? buyer->stock_read : NO_FIGURE,
+        .believes = line->release == RELEASE_NONE,
+        .hold = line->hold,
+        .token = line->lock.token,
+        .stock_read = line->has_read ? line->item->read : NO_FIGURE,
     };
 }
 

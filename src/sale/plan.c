@@ -55,6 +55,8 @@ static WorldNeeds needs_of(const Plan *plan)
     const Scenario *scenario = &plan->scenario;
     WorldNeeds needs = {
         .buyers = (int)scenario->buyers,
+        /* The user's scripts may keep keys that all the locks share. */
+        .locks = lock_is(plan->lock, LOCK_OPAQUE) ? 1 : shelf_count(scenario),
         .lock_nodes = plan->lock->redis.many_nodes ? (int)scenario->nodes
                                                    : plan->lock->backend == BACKEND_REDIS,
         .subscribes = plan->lock->redis.subscribes,
@@ -68,9 +70,11 @@ static WorldNeeds needs_of(const Plan *plan)
         .failovers = scenario_has_fault(scenario, FAULT_FAILOVER),
         .last_failover = last_failover(scenario),
     };
+    /* A repeat or a return needs a connection beside its buyer's. */
+    int64_t processes =
+        scenario->buyers * (1 + (scenario_has_repeats(scenario) || scenario->unpaid > 0));
     if (plan->store->on_postgres || plan->lock->backend == BACKEND_POSTGRES)
-        needs.postgres_pool =
-            (int)MIN(scenario->pool ? scenario->pool : UNLIMITED, scenario->buyers);
+        needs.postgres_pool = (int)MIN(scenario->pool ? scenario->pool : UNLIMITED, processes);
     for (size_t i = 0; i < scenario->fault_count; i++) {
         needs.server_faults |= fault_hits_server(scenario->faults[i].kind);
         needs.adapter_faults |= plan->lock->inject && fault_hits_traffic(scenario->faults[i].kind);
@@ -91,6 +95,9 @@ static CheckerConfig checker_config(const Plan *plan)
     const char *leak = plan->lock->leak;
     if (!leak && update == UPDATE_RELEASE_FIRST)
         leak = "each write lands only after its release, so no TTL can help";
+    if (!leak && update == UPDATE_STALE_READ)
+        leak = "each buyer reads the stock before it asks for the lock, so no TTL can help";
+    bool lock_stops_repeats = scenario->dedupe == DEDUPE_IN_LOCK && scenario_has_repeats(scenario);
     return (CheckerConfig){
         .stock = scenario->stock,
         .purchases = scenario->buyers * MIN(scenario->purchases, scenario->stock),
@@ -101,7 +108,10 @@ static CheckerConfig checker_config(const Plan *plan)
         .has_local_lock = scenario->local_lock,
         .is_per_host = lock_is(plan->lock, LOCK_PER_HOST),
         .update_is_guarded =
-            update == UPDATE_ATOMIC || update == UPDATE_FENCED || update == UPDATE_VERSIONED,
+            (update == UPDATE_ATOMIC || update == UPDATE_FENCED || update == UPDATE_VERSIONED) &&
+            !lock_stops_repeats,
+        .reads_before_lock = update == UPDATE_STALE_READ,
+        .looks_for_repeats = scenario->dedupe != DEDUPE_NONE,
         .compensates =
             scenario->on_lost_lock == ON_LOST_COMPENSATE && can_lose_lock_alone(plan->lock),
         .release_commits = lock_is(plan->lock, LOCK_IS_TRANSACTION),
@@ -142,6 +152,28 @@ bool plan_make(Plan *plan, const Scenario *scenario, Engine engine, GError **err
     return plan_check_combination(plan, error);
 }
 
+static void note_idle_order_keys(const Scenario *scenario, GPtrArray *notes)
+{
+    const struct {
+        const char *key, *needs;
+        bool is_idle;
+    } keys[] = {
+        {"popularity", "more products", scenario->popularity > 0 && scenario->products == 1},
+        {"lock_order", "a cart",
+         scenario->lock_order != LOCK_ORDER_CART && scenario->cart.most == 1},
+        {"resends", "a client_timeout",
+         scenario->resends > 1 && scenario->client_timeout == FOREVER},
+        {"restock", "unpaid orders",
+         scenario->restock != RESTOCK_INCREMENT && scenario->unpaid == 0},
+        {"return_after", "unpaid orders",
+         scenario->return_after != SECOND && scenario->unpaid == 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (keys[i].is_idle)
+            g_ptr_array_add(notes, g_strdup_printf("%s changes nothing without %s.", keys[i].key,
+                                                   keys[i].needs));
+}
+
 void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
 {
     const LockType *lock = plan->lock;
@@ -167,6 +199,7 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
         {"schedule", plan->engine == ENGINE_VIRTUAL},
         {"nodes", lock->redis.many_nodes},
     };
+    note_idle_order_keys(scenario, notes);
     g_autoptr(GString) unused = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (!keys[i].is_used && scenario_gives(scenario, keys[i].key))

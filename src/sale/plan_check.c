@@ -4,7 +4,7 @@
 #include "scenario/cart.h"
 #include "scenario/value.h"
 
-enum { MOST_REAL_BUYERS = 10000 };
+enum { MOST_REAL_BUYERS = 10000, MOST_SHELVES = 100000, MOST_HOST_MUTEXES = 2000000 };
 
 typedef struct {
     LockFlags flags;
@@ -41,8 +41,10 @@ static bool lock_lacks(const Plan *plan, const char *what, const char *lack, Loc
 
 static bool check_place(const Plan *plan, const Fault *fault, const char *what, GError **error)
 {
-    if (fault->at == AT_RETURN || fault->kind == FAULT_REPEAT)
-        return bad_input(error, "%s: repeats and returns cannot be simulated yet", what);
+    if (fault->at == AT_RETURN && fault->kind != FAULT_REPEAT)
+        return bad_input(error, "%s: only a repeat can strike at return; name another place", what);
+    if (fault->at == AT_RETURN && plan->scenario.unpaid == 0)
+        return bad_input(error, "%s: no order is ever returned; add --unpaid 100%%", what);
     if (fault->at == AT_MID_ACQUIRE && !lock_is(plan->lock, LOCK_TWO_STEP_ACQUIRE))
         return lock_lacks(plan, what, "has no mid-acquire", LOCK_TWO_STEP_ACQUIRE, error);
     if (fault->at == AT_MID_RELEASE && !lock_is(plan->lock, LOCK_TWO_STEP_RELEASE))
@@ -106,6 +108,41 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
     return check_place(plan, fault, what.text, error);
 }
 
+static bool check_shelves(const Plan *plan, GError **error)
+{
+    const Scenario *scenario = &plan->scenario;
+    const LockType *lock = plan->lock;
+    int64_t shelves = shelf_count(scenario);
+    if (scenario->cart.most > scenario->products)
+        return bad_input(error,
+                         "cart: its products are all different, so it needs --products %d or more",
+                         (int)scenario->cart.most);
+    if (shelves > MOST_SHELVES)
+        return bad_input(error, "segments: with the products, they make %s locks; the limit is %s",
+                         count_text(shelves).text, count_text(MOST_SHELVES).text);
+    if (shelves * MIN(scenario->hosts, scenario->buyers) > MOST_HOST_MUTEXES)
+        return bad_input(
+            error,
+            "hosts: each has a mutex for each lock, and the limit is %s in all; give fewer hosts",
+            count_text(MOST_HOST_MUTEXES).text);
+    int64_t largest_stock = shelf_first_stock(scenario, 0);
+    if (scenario->stock > 0 && scenario->quantity.least > largest_stock)
+        return bad_input(
+            error,
+            "quantity: no %s has more than %s units, so nothing could be sold; give more stock",
+            scenario->segments > 1 ? "segment" : "product", count_text(largest_stock).text);
+    if (shelves > 1 && lock_is(lock, LOCK_IN_ADAPTER))
+        return bad_input(error,
+                         "%s: an adapter works one lock; use --lock-script or --like for several",
+                         scenario->products > 1 ? "products" : "segments");
+    if (scenario->cart.most > 1 && lock_is(lock, LOCK_HELD_BY_CONNECTION))
+        return bad_input(error,
+                         "cart: flashlock cannot yet hold two %s locks on one connection; use "
+                         "postgres-lease, or any other lock",
+                         lock->name);
+    return true;
+}
+
 static bool check_crowd(const Plan *plan, GError **error)
 {
     const Scenario *scenario = &plan->scenario;
@@ -123,9 +160,6 @@ static bool check_crowd(const Plan *plan, GError **error)
 bool plan_check_combination(const Plan *plan, GError **error)
 {
     const Scenario *scenario = &plan->scenario;
-    if (!scenario_is_plain(scenario) || scenario->cart.most > 1)
-        return bad_input(error, "products, segments, cart, quantity, client_timeout, dedupe and "
-                                "unpaid cannot be simulated yet");
     if (plan->engine == ENGINE_VIRTUAL && lock_needs_real_server(plan->lock))
         return bad_input(error,
                          "lock: the %s lock runs only on a real server, and not in virtual time; "
@@ -153,5 +187,5 @@ bool plan_check_combination(const Plan *plan, GError **error)
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (!plan_check_fault(plan, &scenario->faults[i], error))
             return false;
-    return check_crowd(plan, error);
+    return check_shelves(plan, error) && check_crowd(plan, error);
 }

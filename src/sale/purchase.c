@@ -1,149 +1,5 @@
-/* A buyer: get the lock, read the stock, update it, release; and again, for each purchase. */
+/* One purchase: get the locks, read the stock, update it, release. */
 #include "sale/record.h"
-#include "sale/stuck/livelock.h"
-
-#include "world/network.h"
-#include "world/sql.h"
-
-#include <string.h>
-
-static bool sees_no_stock(Buyer *buyer)
-{
-    int64_t stock = 0;
-    if (store_look(&buyer->sale->store, buyer->task, &stock) == STORE_DONE && stock <= 0)
-        buyer->saw_no_stock = true;
-    return buyer->saw_no_stock;
-}
-
-static bool can_go_on(const Buyer *buyer)
-{
-    return !buyer->is_dead && !world_stopped(buyer->task);
-}
-
-/* One attempt, as the buyer sees it: a grant whose reply is lost looks like a failure. */
-static Attempt attempt(Buyer *buyer, Micros deadline)
-{
-    Attempt answer = buyer->sale->plan->lock->attempt(&buyer->lock, deadline);
-    if (answer == ATTEMPT_GRANTED && !hold_failpoint(&buyer->lock, AT_GRANT))
-        answer = ATTEMPT_FAILED;
-    if (answer == ATTEMPT_GRANTED) {
-        hold_start_renewing(buyer);
-        return answer;
-    }
-    if (buyer->hold && can_go_on(buyer))
-        hold_abandon(buyer, ENDING_UNHEARD);
-    livelock_count_failed_attempt(buyer->sale);
-    return answer;
-}
-
-static void withdraw(Buyer *buyer)
-{
-    const LockType *type = buyer->sale->plan->lock;
-    if (type->abandon)
-        type->abandon(&buyer->lock);
-}
-
-static bool turn_away(Buyer *buyer, bool gave_up)
-{
-    RECORD(buyer, EVENT_TURNED_AWAY, .buyer = buyer->lock.buyer, .gave_up = gave_up);
-    return false;
-}
-
-static bool stop_polling(Buyer *buyer, bool gave_up)
-{
-    const LockType *type = buyer->sale->plan->lock;
-    if (type->stop_polling)
-        type->stop_polling(&buyer->lock);
-    return turn_away(buyer, gave_up);
-}
-
-/* Like an attempt with no answer, such a refusal may leave keys behind, so no poll may be skipped.
- */
-static bool refusal_may_keep_votes(const Sale *sale)
-{
-    return sale->lock.nodes > 1 && sale->scenario->redlock_style == REDLOCK_NODE;
-}
-
-static bool poll_for_lock(Buyer *buyer, Micros deadline)
-{
-    const Scenario *scenario = buyer->sale->scenario;
-    Poll poll = {
-        .retry = &scenario->retry,
-        .random = &buyer->retries,
-        .most_attempts = scenario->tries,
-        .give_up_at = deadline,
-        .opaque = lock_is(buyer->sale->plan->lock, LOCK_OPAQUE) || buyer->sale->lock.losers_free_it,
-    };
-    do {
-        world_attempt_begins(buyer->task);
-        Attempt answer = attempt(buyer, deadline);
-        poll.attempts++;
-        poll.granted = answer == ATTEMPT_GRANTED;
-        poll.failed = answer == ATTEMPT_FAILED;
-        if (poll.failed && can_go_on(buyer))
-            withdraw(buyer);
-        poll.failed |= answer == ATTEMPT_REFUSED && refusal_may_keep_votes(buyer->sale);
-        world_attempt_ends(buyer->task, &poll);
-        if (answer == ATTEMPT_GRANTED)
-            return true;
-        if (!can_go_on(buyer))
-            return false;
-        if (poll.attempts == 1 && answer == ATTEMPT_REFUSED)
-            record_refusal(buyer);
-        if (poll.opaque && answer == ATTEMPT_REFUSED)
-            buyer->sale->refusals++;
-        if (sees_no_stock(buyer))
-            return stop_polling(buyer, false);
-        if (poll.attempts >= poll.most_attempts || world_now(buyer->task) >= deadline)
-            return can_go_on(buyer) && stop_polling(buyer, true);
-    } while (world_retry(buyer->task, &poll) != IO_STOPPED);
-    return false;
-}
-
-static bool wait_for_lock(Buyer *buyer, Micros deadline)
-{
-    enum { RECONNECT_DELAY = 10 * MILLISECOND };
-    for (;;) {
-        Attempt answer = attempt(buyer, deadline);
-        if (answer == ATTEMPT_GRANTED)
-            return true;
-        if (!can_go_on(buyer))
-            return false;
-        Micros now = world_now(buyer->task);
-        if (now >= deadline) {
-            withdraw(buyer);
-            return turn_away(buyer, true);
-        }
-        if (answer == ATTEMPT_REFUSED)
-            continue;
-        Micros retry_at = MAX(now + RECONNECT_DELAY, network_unreachable_until(buyer->task));
-        world_sleep_until(buyer->task, MIN(retry_at, deadline));
-    }
-}
-
-static bool take_local_lock(Buyer *buyer, Micros deadline)
-{
-    HostMutexes *mutexes = buyer->sale->local_locks;
-    buyer->has_local_lock = mutexes && host_mutex_lock(mutexes, &buyer->lock, deadline);
-    return !mutexes || buyer->has_local_lock || (can_go_on(buyer) && turn_away(buyer, true));
-}
-
-static bool acquire(Buyer *buyer)
-{
-    Sale *sale = buyer->sale;
-    Micros deadline = MIN(buyer->requested + sale->scenario->wait, FOREVER);
-    Micros blocks_until = sale->scenario->tries == 1 ? buyer->requested : deadline;
-    if (sale->can_jam)
-        sale->contenders++;
-    bool granted = take_local_lock(buyer, blocks_until) &&
-                   (lock_is(sale->plan->lock, LOCK_BLOCKS) ? wait_for_lock(buyer, blocks_until)
-                                                           : poll_for_lock(buyer, deadline));
-    if (sale->can_jam)
-        sale->contenders--;
-    if (!granted && sale->is_stuck)
-        record_refusal(buyer);
-    return granted;
-}
 
 /* The nth hold to find stock gets the nth time, whichever buyer, lock or engine it is. */
 static Micros draw_work(Sale *sale)
@@ -156,106 +12,114 @@ static Micros draw_work(Sale *sale)
     return distribution_draw(&sale->scenario->work, &random, turn);
 }
 
-static bool read_stock(Buyer *buyer)
+/* precheck, and stale-read, whose only read this is. */
+static bool look_before_lock(Buyer *buyer)
 {
+    const Scenario *scenario = buyer->sale->scenario;
+    if (!scenario->precheck && scenario->update != UPDATE_STALE_READ)
+        return true;
+    FOR_EACH_LINE(line, buyer)
+    if (cart_sees_too_little(line))
+        return false;
+    return can_go_on(buyer);
+}
+
+static bool read_stock(CartLine *line)
+{
+    Buyer *buyer = line->buyer;
     Sale *sale = buyer->sale;
+    StockItem *item = line->item;
     Update update = sale->scenario->update;
-    buyer->guard = (Guard){
+    item->guard = (Guard){
         .kind = update == UPDATE_FENCED      ? GUARD_FENCE
                 : update == UPDATE_VERSIONED ? GUARD_VERSION
                                              : GUARD_NONE,
-        .token = buyer->lock.token,
+        .token = line->lock.token,
     };
-    if (sale->store.type->read(&sale->store, buyer->task, &buyer->guard, &buyer->stock_read) !=
-        STORE_DONE)
+    if (update != UPDATE_STALE_READ &&
+        sale->store.type->read(&sale->store, buyer->task, item) != STORE_DONE)
         return false;
-    buyer->saw_no_stock = buyer->stock_read <= 0;
-    buyer->work = buyer->saw_no_stock ? 0 : draw_work(sale);
-    RECORD(buyer, EVENT_READ, .stock = (int32_t)buyer->stock_read,
+    line->has_read = true;
+    line->is_short = item->read < item->units;
+    bool is_last = line == buyer->lines + buyer->line_count - 1;
+    buyer->work = is_last && !line->is_short ? draw_work(sale) : 0;
+    RECORD(line, EVENT_READ, .stock = (int32_t)item->read,
            .work = MIN(buyer->work, sale->scenario->timeout));
-    return hold_failpoint(&buyer->lock, AT_AFTER_READ);
+    return hold_failpoint(&line->lock, AT_AFTER_READ) && !line->is_short;
 }
 
-static void name_owner(Buyer *buyer, int64_t purchase)
+static bool read_all(Buyer *buyer)
 {
-    const Sale *sale = buyer->sale;
-    bool is_shared =
-        sale->scenario->owner == OWNER_SHARED && lock_is(sale->plan->lock, LOCK_CHECKS_OWNER);
-    buyer->shares_owner = is_shared;
-    if (is_shared) {
-        buyer->lock.owner = (Label){"locked"};
+    FOR_EACH_LINE(line, buyer)
+    if (!read_stock(line))
+        return false;
+    return true;
+}
+
+static bool keep_order(Buyer *buyer)
+{
+    const StoreType *store = buyer->sale->store.type;
+    for (int i = 0; store->add_order && i < buyer->line_count; i++)
+        if (!store->add_order(buyer->task, buyer->lines[i].hold,
+                              buyer->items[i].left + buyer->items[i].units))
+            return false;
+    return dedupe_mark_done(buyer);
+}
+
+static void place_order(Buyer *buyer)
+{
+    Ending ending = update_stock(buyer);
+    if (ending == ENDING_UNFINISHED || (ending == ENDING_ORDERED && !keep_order(buyer)))
         return;
+    record_finish(buyer, ending);
+    holds_release(buyer);
+    if (ending == ENDING_ORDERED && !compensation_request(buyer)) {
+        buyer->is_settled = true;
+        return_if_unpaid(buyer);
     }
-    /* "buyer-17.1" does what a UUID does, since the key is this sale's alone, and reads better. */
-    char *end = stpcpy(buyer->lock.owner.text, OWNER_PREFIX);
-    end = integer_write(end, buyer->lock.buyer);
-    *end++ = '.';
-    integer_write(end, purchase);
 }
 
-static void use_lock(Buyer *buyer)
+/* One try at the shelves that the cart's lines point to. */
+static void check_out(Buyer *buyer)
 {
-    buyer->sale->entries++;
-    if (read_stock(buyer)) {
-        if (buyer->saw_no_stock)
-            hold_release(buyer);
-        else
-            update_and_release(buyer);
+    Ending otherwise = ENDING_BACKED_OUT;
+    if (look_before_lock(buyer) && acquire_all(buyer)) {
+        buyer->sale->entries++;
+        if (!dedupe_in_lock(buyer))
+            otherwise = ENDING_REPEAT;
+        else if (read_all(buyer))
+            place_order(buyer);
+        buyer->sale->exits++;
     }
-    buyer->sale->exits++;
+    holds_give_back(buyer, otherwise);
 }
 
-static void purchase(Buyer *buyer, int64_t number)
+/* The customer sends the request again at the time-out, unless the answer comes first. */
+static ErrandTicket plan_resend(Buyer *buyer, int resends)
 {
-    if (buyer->sale->scenario->precheck && sees_no_stock(buyer))
+    Micros timeout = buyer->sale->scenario->client_timeout;
+    if (timeout == FOREVER || resends == 0)
+        return (ErrandTicket){0};
+    return errand_plan(buyer->sale, buyer->task,
+                       (Errand){.buyer = buyer->number,
+                                .request = buyer->request,
+                                .resends = resends - 1,
+                                .due = world_now(buyer->task) + timeout});
+}
+
+void purchase(Buyer *buyer, int resends)
+{
+    ErrandTicket resend = plan_resend(buyer, resends);
+    buyer->is_settled = false;
+    if (dedupe_before_lock(buyer)) {
+        do
+            check_out(buyer);
+        while (cart_try_other_segments(buyer));
+    }
+    if (resend.runner && !buyer->is_dead)
+        errand_call_off(buyer->sale, resend);
+    if (buyer->is_settled || buyer->errand || buyer->sale->is_plain)
         return;
-    name_owner(buyer, number);
-    buyer->hold = 0;
-    buyer->requested = world_now(buyer->task);
-    if (acquire(buyer))
-        use_lock(buyer);
-    /* A mutex does not outlive a crashed process, so the host's other buyers go on. */
-    hold_drop_local_lock(buyer);
-}
-
-static void connect_all(Buyer *buyer)
-{
-    const Plan *plan = buyer->sale->plan;
-    for (int node = 0; node < plan->needs.lock_nodes; node++)
-        redis_connect(buyer->task, node);
-    if (plan->store->on_redis)
-        redis_connect(buyer->task, ROLE_STOCK);
-    if (plan->needs.postgres_pool)
-        sql_connect(buyer->task);
-    if (plan->lock->open)
-        plan->lock->open(&buyer->lock);
-}
-
-static bool wants_more(const Buyer *buyer)
-{
-    return can_go_on(buyer) && !buyer->saw_no_stock && !buyer->must_stay;
-}
-
-void buyer_main(Task *task, void *context, int number)
-{
-    Sale *sale = context;
-    Buyer buyer = sale->newcomer;
-    buyer.task = buyer.lock.task = task;
-    buyer.lock.buyer = number;
-    buyer.retries = random_stream((uint64_t)sale->seed, RANDOM_RETRY, (uint64_t)number);
-    steering_note_buyer(&buyer, true);
-    connect_all(&buyer);
-    world_await_start(task);
-    for (int64_t n = 1; n <= sale->scenario->purchases && wants_more(&buyer); n++)
-        purchase(&buyer, n);
-
-    steering_note_buyer(&buyer, false);
-    if (--sale->buyers_to_come == 0) {
-        sale->last_buyer_left = world_now(task);
-        world_wake(sale->supervisor);
-    }
-    if (buyer.must_stay)
-        hold_stay_until_closing(&buyer);
-    if (sale->plan->lock->close)
-        sale->plan->lock->close(&buyer.lock);
+    FOR_EACH_LINE(line, buyer)
+    line->shelf->units_missed += line->item->units;
 }

@@ -29,6 +29,7 @@ static void renew(Renewer *renewer)
     Task *task = renewer->lock.task = renewer->task;
     int32_t hold = renewer->hold;
     renewer->is_sending = true;
+    world_use_lock(task, renewer->lock.shared->number, renewer->lock.shared->key);
     mutex_unlock(&sale->renewers.mutex);
 
     Owned owned = sale->plan->lock->renew(&renewer->lock);
@@ -37,7 +38,7 @@ static void renew(Renewer *renewer)
 
     mutex_lock(&sale->renewers.mutex);
     renewer->is_sending = false;
-    renewer->due = owned == OWNED_NO ? FOREVER : world_now(task) + sale->lock.renew;
+    renewer->due = owned == OWNED_NO ? FOREVER : world_now(task) + sale->lock->renew;
     if (!renewer->hold)
         make_idle(&sale->renewers, renewer);
 }
@@ -77,7 +78,7 @@ Renewer *renewal_start(Sale *sale, const Lock *lock, int32_t hold)
     }
     renewer->lock = *lock;
     renewer->hold = hold;
-    renewer->due = world_now(lock->task) + sale->lock.renew;
+    renewer->due = world_now(lock->task) + sale->lock->renew;
     renewer->is_frozen = false;
     wake(renewer);
     mutex_unlock(&pool->mutex);

@@ -4,9 +4,6 @@ Sale *sale_new(void)
 {
     Sale *sale = g_new0(Sale, 1);
     sale->history = history_new();
-    sale->newcomer =
-        (Buyer){.sale = sale,
-                .lock = {.shared = &sale->lock, .nodes_held = 1, .failpoint = hold_failpoint}};
     sale->checker = checker_new();
     return sale;
 }
@@ -15,6 +12,7 @@ void sale_free(Sale *sale)
 {
     history_free(sale->history);
     checker_free(sale->checker);
+    g_free(sale->shelves);
     g_free(sale);
 }
 
@@ -24,10 +22,12 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     sale->scenario = &plan->scenario;
     sale->seed = seed;
     sale->observer = observer;
-    sale->holds = sale->turns = sale->contenders = 0;
+    sale->holds = sale->turns = 0;
     sale->failed_attempts = sale->entries = sale->exits = 0;
     sale->is_closing = false;
-    sale->hold_kept_for_ever = 0;
+    sale->is_plain = scenario_is_plain(&plan->scenario);
+    sale->shares_owner =
+        plan->scenario.owner == OWNER_SHARED && lock_is(plan->lock, LOCK_CHECKS_OWNER);
     sale->buyers_to_come = (int)plan->scenario.buyers;
     sale->is_suspect = lock_is(plan->lock, LOCK_OPAQUE);
     sale->can_jam = sale->is_suspect || plan->scenario.fault_count > 0;
@@ -39,10 +39,9 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     checker_open(sale->checker, &plan->checker);
     checker_add_key(sale->checker, NULL);
     sale->closing = (Closing){.seed = seed, .cut_short = true, .stock_unknown = true};
-    sale->began = sale->has_open_work = false;
-    sale->arrivals = random_stream((uint64_t)seed, RANDOM_ARRIVAL, 0);
-    sale->last_arrival = 0;
-    sale->arrivals_listed = 0;
+    sale->began = false;
+    sale->has_open_work = false;
+    sale->arrivals = arrivals_start(&plan->scenario, seed);
 }
 
 Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const Observer *observer,

@@ -41,6 +41,9 @@ bool sale_began(const Sale *sale);
 /* The chooser for the sales that follow, in place of a scenario's `schedule`; or NULL. */
 void sale_steer(Sale *sale, Chooser *chooser);
 
-/* For that chooser, while it is asked. Each does what its namesake in world/choice.h says. */
+/*
+ * For that chooser, while it is asked. Each does what its namesake in world/choice.h says. The
+ * digest is whole only for a plain sale (see scenario_is_plain); for any other, it returns true.
+ */
 const Move *sale_moves(Sale *sale, int *count);
 bool sale_digest(Sale *sale, Digest *digest);

@@ -4,9 +4,11 @@
 #include "history/checker.h"
 #include "history/history.h"
 #include "lock/host_mutex.h"
+#include "sale/errand.h"
 #include "sale/renewal.h"
 #include "sale/sale.h"
 #include "sale/schedule.h"
+#include "scenario/arrivals.h"
 
 #include <stdatomic.h>
 
@@ -15,27 +17,61 @@ typedef struct {
     _Atomic Micros slow_until;
 } FaultState;
 
+/* One stock, as the store numbers it, and its lock. */
 typedef struct {
-    Lock lock; /* first, so that the lock's failpoint() can find its buyer */
-    Sale *sale;
-    Task *task;
-    Random retries;
-    bool is_dead, saw_no_stock;
-    bool must_stay; /* it never released a lock that lives in its connection or its process */
+    SharedLock lock;
+    HostMutexes *local_locks; /* NULL without `local_lock` */
+    atomic_int last_hold;
+    atomic_int contenders;         /* buyers who are trying for the lock, if it can jam */
+    atomic_uint refusals;          /* by the user's own lock; only a change in it matters */
+    atomic_int hold_kept_for_ever; /* the last that was never released and cannot lapse, or 0 */
+    _Atomic int64_t units_missed;  /* asked for, and neither ordered nor found sold out */
+} Shelf;
 
-    /* This purchase. */
-    bool shares_owner;
+typedef struct Buyer Buyer;
+
+/* One product of a purchase, and the buyer's hold on its lock. */
+typedef struct {
+    Lock lock; /* first, so that the lock's failpoint() can find its line */
+    Buyer *buyer;
+    Shelf *shelf;
+    StockItem *item;
+    int segments_left; /* to try after this one */
+    bool is_short;     /* the shelf has too little */
+
     Micros requested;
     int32_t hold;          /* 0 until granted */
+    bool has_read;         /* under this hold */
+    bool is_held;          /* from then until the hold ends */
     Renewer *renewer;      /* NULL if no task renews this hold */
     Micros next_heartbeat; /* FOREVER unless the lock is a session */
     bool release_blocked, reply_lost, forgets_release;
     bool has_local_lock;
-    Micros work;
-    Guard guard;
-    int64_t stock_read;
     Release release;
-} Buyer;
+} CartLine;
+
+/* A process of the shop. It serves one customer's purchases, or runs one errand. */
+struct Buyer {
+    Sale *sale;
+    Task *task;
+    int number;
+    int errand; /* its number, or 0 */
+    Random retries;
+    bool is_dead, saw_no_stock;
+    bool must_stay; /* it never released a lock that lives in its connection or its process */
+
+    /* This request. */
+    int64_t request; /* for a cancellation, minus the hold of its order */
+    bool is_settled; /* it has an order, or was rightly refused one */
+    Micros work;
+    int line_count;
+    CartLine *lines;  /* in the order in which their locks are taken */
+    StockItem *items; /* one for each line */
+};
+
+#define FOR_EACH_LINE(line, buyer_)                                                                \
+    for (CartLine *line = (buyer_)->lines; (line) < (buyer_)->lines + (buyer_)->line_count;        \
+         (line)++)
 
 struct Sale {
     const Plan *plan;
@@ -43,37 +79,35 @@ struct Sale {
     int64_t seed;
     const Observer *observer;
     Task *supervisor;
-    SharedLock lock;
-    HostMutexes *local_locks; /* NULL without `local_lock` */
+    Shelf *shelves;
+    int shelf_count;
+    const SharedLock *lock; /* the first shelf's, for what all the locks have in common */
+    double *popularity;     /* for cart_draw */
     Store store;
     const char *stream_key; /* of the orders to cancel */
     History *history;
-    Buyer newcomer; /* what every buyer starts as */
-    bool can_jam;   /* a lock might be left behind, by a fault or by the user's own code */
+    bool is_plain, shares_owner;
+    bool can_jam; /* a lock might be left behind, by a fault or by the user's own code */
 
     atomic_int holds;          /* granted so far */
     atomic_int turns;          /* holds that found stock */
-    atomic_int contenders;     /* buyers who are trying for the lock, if it can jam */
-    atomic_int buyers_to_come; /* or still present */
+    atomic_int buyers_to_come; /* or still present; errands count too */
     _Atomic Micros last_buyer_left;
-    atomic_uint refusals; /* by the user's own lock; only a change in it matters */
     atomic_uint failed_attempts;
     atomic_uint entries, exits; /* of buyers who heard of their grant */
     atomic_bool is_suspect;     /* a lock may have been left behind */
     atomic_bool has_open_work;  /* some came from the open bucket of measured times */
     atomic_bool is_stuck;
     atomic_bool is_closing;
-    atomic_int hold_kept_for_ever; /* the last that was never released and cannot lapse, or 0 */
     RenewerPool renewers;
+    ErrandPool errands;
     FaultState faults[MOST_FAULTS];
 
     /* The supervisor's alone. */
     Checker *checker;
     Closing closing;
     bool began;
-    Random arrivals;
-    double last_arrival;
-    size_t arrivals_listed; /* how many times of the scenario's list are used */
+    Arrivals arrivals;
 
     /* For a steered sale, which is virtual. */
     Chooser *chooser;
@@ -92,32 +126,91 @@ struct Sale {
             world_wake((sale_)->supervisor);                                                       \
     } while (0)
 
-#define RECORD(buyer_, ...)                                                                        \
-    RECORD_BY((buyer_)->sale, (buyer_)->task, .hold = (buyer_)->hold, .kind = __VA_ARGS__)
+#define RECORD(line_, ...)                                                                         \
+    RECORD_BY((line_)->buyer->sale, (line_)->lock.task, .key = (line_)->item->shelf,               \
+              .hold = (line_)->hold, .kind = __VA_ARGS__)
 
-/* purchase.c */
+static inline bool can_go_on(const Buyer *buyer)
+{
+    return !buyer->is_dead && !world_stopped(buyer->task);
+}
+
+static inline bool is_cancellation(const Buyer *buyer)
+{
+    return buyer->request < 0;
+}
+
+/* Before a call on the line's lock: tells the world which lock and which hold the call is for. */
+static inline void line_select(const CartLine *line)
+{
+    if (line->buyer->sale->shelf_count == 1)
+        return;
+    world_use_lock(line->lock.task, line->item->shelf, line->lock.shared->key);
+    world_act_for(line->lock.task, line->lock.buyer, line->is_held ? line->hold : 0);
+}
+
+/* A buyer or an errand is done. */
+static inline void note_departure(Sale *sale, Task *task)
+{
+    if (--sale->buyers_to_come > 0)
+        return;
+    sale->last_buyer_left = world_now(task);
+    world_wake(sale->supervisor);
+}
+
+/* buyer.c */
 void buyer_main(Task *task, void *context, int number);
+void buyer_run_errand(Task *task, Sale *sale, const Errand *errand);
+
+/* purchase.c. The buyer's cart is filled. */
+void purchase(Buyer *buyer, int resends);
+
+/* returns.c */
+void return_order(Buyer *buyer, const Errand *errand);
+void return_if_unpaid(Buyer *buyer);
+
+/* acquire.c. False if the buyer is to go no further; it may then hold some of the locks. */
+bool acquire_all(Buyer *buyer);
+
+/* cart.c */
+void cart_fill(Buyer *buyer);
+void cart_fill_with(Buyer *buyer, int shelf, int units);
+bool cart_sees_too_little(CartLine *line);
+bool cart_try_other_segments(Buyer *buyer);
+
+/* dedupe.c. False means that the request is a repeat, or that the sale has stopped. */
+bool dedupe_before_lock(Buyer *buyer);
+bool dedupe_in_lock(Buyer *buyer);
+bool dedupe_mark_done(Buyer *buyer);
 
 /* hold.c: a hold's beginning, its lease and its end. False means that the buyer cannot go on. */
 bool hold_failpoint(Lock *lock, Failpoint at);
-void hold_start_renewing(Buyer *buyer);
-bool hold_work(Buyer *buyer);
-bool hold_release(Buyer *buyer);
-void hold_drop_local_lock(Buyer *buyer);
-void hold_abandon(Buyer *buyer, Ending ending);
-void hold_stay_until_closing(Buyer *buyer);
+void hold_start_renewing(CartLine *line);
+void hold_abandon(CartLine *line, Ending ending);
+bool holds_reach(Buyer *buyer, Failpoint at);
+bool holds_work(Buyer *buyer);
+bool holds_release(Buyer *buyer);
+void holds_give_back(Buyer *buyer, Ending ending);
+void holds_stay_until_closing(Buyer *buyer);
 
-/* update.c: step 3 of a purchase, and the release. */
-void update_and_release(Buyer *buyer);
+/* update.c: the work and the write. ENDING_UNFINISHED if the buyer died, or the sale was stopped.
+ */
+Ending update_stock(Buyer *buyer);
 
-/* fault.c. A crash only marks the buyer dead: its caller ends the hold. */
-void faults_inject(Buyer *buyer, Failpoint at);
+/* fault.c. A crash only marks the buyer dead: its caller ends the holds. */
+void faults_inject(CartLine *line, Failpoint at);
+void faults_repeat_return(Buyer *buyer, const Errand *errand);
 Micros faults_slow_down(const Sale *sale, Micros now, Micros work);
 
 /* compensation.c */
 void compensation_start(Sale *sale);
-void compensation_request(Buyer *buyer);
+bool compensation_request(Buyer *buyer); /* if a release was seen to fail */
 void compensation_finish(Sale *sale);
+
+/* shelves.c */
+void shelves_open(Sale *sale);
+void shelves_count_stock(Sale *sale);
+void shelves_close(Sale *sale);
 
 /* steering.c */
 void steering_begin(Sale *sale);

@@ -37,7 +37,7 @@ static bool needs_host_mutex(const Sale *sale, int number)
     if (lock_is(sale->plan->lock, LOCK_PER_HOST) || sale->scenario->local_lock)
         return true;
     /* Only those who wait for the lock share their host's subscription. */
-    bool has_read = buyer && (buyer->stock_read > 0 || buyer->saw_no_stock);
+    bool has_read = buyer && buyer->lines->has_read;
     return sale->plan->lock->redis.subscribes && (!has_read || sale->scenario->purchases > 1);
 }
 
@@ -55,12 +55,12 @@ static int rivals_on_host(const Sale *sale, int number)
 void steering_note_buyer(Buyer *buyer, bool is_present)
 {
     Sale *sale = buyer->sale;
-    if (buyer->lock.buyer > DIGEST_BUYERS || !world_chooser(buyer->task))
+    if (buyer->number > DIGEST_BUYERS || !world_chooser(buyer->task))
         return;
-    sale->first_buyers[buyer->lock.buyer - 1] = is_present ? buyer : NULL;
+    sale->first_buyers[buyer->number - 1] = is_present ? buyer : NULL;
     /* Such a lock is on no server, so nothing else shows that a crash has left it taken. */
     if (buyer->is_dead && lock_is(sale->plan->lock, LOCK_PER_HOST))
-        sale->hosts_of_dead |= 1U << host_of(sale, buyer->lock.buyer);
+        sale->hosts_of_dead |= 1U << host_of(sale, buyer->number);
 }
 
 const Move *sale_moves(Sale *sale, int *count)
@@ -70,30 +70,33 @@ const Move *sale_moves(Sale *sale, int *count)
 
 static void digest_hold(const Buyer *buyer, Digest *digest)
 {
-    digest_add(digest, buyer->hold < buyer->sale->holds);
-    digest_add(digest,
-               buyer->release_blocked | buyer->forgets_release << 1 | buyer->reply_lost << 2);
-    digest_add_moment(digest, renewal_next_due(buyer->renewer));
-    digest_add(digest, buyer->release);
-    digest_add(digest, buyer->lock.nodes_held);
-    digest_add_number(digest, buyer->lock.token);
-    digest_add(digest, buyer->stock_read);
-    digest_add(digest, buyer->guard.version);
+    const CartLine *line = buyer->lines;
+    digest_add(digest, line->hold < buyer->sale->holds);
+    digest_add(digest, line->release_blocked | line->forgets_release << 1 | line->reply_lost << 2);
+    digest_add_moment(digest, renewal_next_due(line->renewer));
+    digest_add(digest, line->release);
+    digest_add(digest, line->lock.nodes_held);
+    digest_add_number(digest, line->lock.token);
+    digest_add(digest, line->has_read ? line->item->read : 0);
+    digest_add(digest, buyer->items->guard.version);
 }
 
 static void digest_buyer(const Buyer *buyer, Digest *digest)
 {
     const Plan *plan = buyer->sale->plan;
-    digest_add_buyer(digest, buyer->lock.buyer);
-    digest_add_text(digest, buyer->lock.owner.text, strlen(buyer->lock.owner.text));
-    digest_add(digest, rivals_on_host(buyer->sale, buyer->lock.buyer));
-    digest_add(digest, buyer->has_local_lock);
-    digest_add(digest, buyer->saw_no_stock);
+    const CartLine *line = buyer->lines;
+    digest_add_buyer(digest, buyer->number);
+    digest_add_text(digest, line->lock.owner.text, strlen(line->lock.owner.text));
+    digest_add(digest, rivals_on_host(buyer->sale, buyer->number));
+    digest_add(digest, line->has_local_lock);
+    digest_add(digest, line->is_short);
+    if (plan->scenario.update == UPDATE_STALE_READ)
+        digest_add(digest, line->item->read);
     /* A poller who gives up is no different from one who is slow to try again. */
-    if (buyer->hold)
+    if (line->hold)
         digest_hold(buyer, digest);
     else if (lock_is(plan->lock, LOCK_BLOCKS))
-        digest_add_moment(digest, buyer->requested + plan->scenario.wait);
+        digest_add_moment(digest, line->requested + plan->scenario.wait);
     digest_end_item(digest);
 }
 
@@ -104,9 +107,9 @@ bool sale_digest(Sale *sale, Digest *digest)
         if (sale->first_buyers[i])
             digest_buyer(sale->first_buyers[i], digest);
     digest_add(digest, sale->hosts_of_dead);
-    digest_add(digest, sale->hold_kept_for_ever != 0);
+    digest_add(digest, sale->shelves->hold_kept_for_ever != 0);
     if (sale->store.type->digest)
         sale->store.type->digest(&sale->store, digest);
     digest_end_item(digest);
-    return holds_clock_reading;
+    return holds_clock_reading || !sale->is_plain;
 }

@@ -6,13 +6,7 @@
 static Micros next_arrival(void *context)
 {
     Sale *sale = context;
-    const Distribution *list = &sale->scenario->arrivals;
-    if (sale->arrivals_listed < list->count)
-        sale->last_arrival = (double)list->times[sale->arrivals_listed++];
-    double rate = sale->scenario->arrivals_per_second;
-    if (rate > 0)
-        sale->last_arrival += random_exponential(&sale->arrivals) / rate * SECOND;
-    return (Micros)MIN(sale->last_arrival, (double)FOREVER / 2);
+    return arrivals_next(&sale->arrivals);
 }
 
 static void tell_observer(const Sale *sale, const Event *event)
@@ -42,11 +36,12 @@ static void feed_checker(Sale *sale)
         trace_read(sale->supervisor, began);
     if (observer && observer->progressed)
         observer->progressed(observer->context, checker_standing_orders(sale->checker),
-                             MIN(sale->plan->checker.stock, sale->plan->checker.purchases));
+                             MIN(sale->plan->checker.stock * sale->scenario->products,
+                                 sale->plan->checker.purchases * sale->scenario->cart.most));
 }
 
 /* Returns when the buyers are done, or the sale is stuck, cut short or stopped. */
-static void watch_over(Sale *sale, StuckWatch *watch)
+static void watch_over(Sale *sale, SaleWatch *watch)
 {
     Task *task = sale->supervisor;
     Micros every = sale->observer && sale->observer->every ? sale->observer->every : FOREVER;
@@ -62,7 +57,7 @@ static void watch_over(Sale *sale, StuckWatch *watch)
             continue;
         }
         world_steer(task, NULL);
-        Stuckness stuckness = stuck_watch_look(watch, sale, buyers_are_gone);
+        Stuckness stuckness = sale_watch_look(watch, sale, buyers_are_gone);
         if (world_stopped(task))
             return;
         Micros now = world_now(task);
@@ -78,64 +73,20 @@ static void watch_over(Sale *sale, StuckWatch *watch)
     }
 }
 
-/* The lock's set-up may have learned its real lease from the server. */
-static void open_checker(Sale *sale)
-{
-    CheckerConfig config = sale->plan->checker;
-    config.lease = sale->lock.lease;
-    config.renew = sale->lock.renew;
-    config.losers_free_it = sale->lock.losers_free_it;
-    config.is_reentered =
-        lock_is(sale->plan->lock, LOCK_REENTRANT) && sale->scenario->owner == OWNER_SHARED;
-    checker_open(sale->checker, &config);
-    checker_add_key(sale->checker, NULL);
-}
-
 static void open_doors(Sale *sale)
 {
     const Plan *plan = sale->plan;
     Task *task = sale->supervisor;
-    sale->lock = (SharedLock){
-        .type = plan->lock,
-        .scenario = sale->scenario,
-        .key = world_key(task, "lock"),
-        .token_key = lock_is(plan->lock, LOCK_FENCES) ? world_key(task, "lock:token") : NULL,
-        .ttl_ms = integer_text((sale->scenario->ttl + MILLISECOND - 1) / MILLISECOND),
-        .lease = plan->checker.lease,
-        .renew = plan->renew,
-        .nodes = MAX(plan->needs.lock_nodes, 1),
-        .fenced = sale->scenario->update == UPDATE_FENCED,
-    };
-    sale->local_locks = sale->scenario->local_lock ? host_mutexes_new(sale->scenario) : NULL;
-    sale->store = (Store){.type = plan->store};
-    plan->store->set_up(&sale->store, task, sale->scenario->stock);
-    if (plan->lock->set_up)
-        plan->lock->set_up(&sale->lock, task);
-    open_checker(sale);
+    shelves_open(sale);
+    errands_init(&sale->errands, buyer_run_errand);
     renewers_init(&sale->renewers);
-    network_open(task, sale->lock.key, late_command_landed, sale);
+    network_open(task, late_command_landed, sale);
     if (plan->checker.compensates)
         compensation_start(sale);
     steering_begin(sale);
     if (!world_stopped(task))
         world_admit(task, &(Crowd){(int)sale->scenario->buyers, sale, next_arrival, buyer_main});
     sale->began = !world_stopped(task);
-}
-
-/* Where the store keeps the orders too, a verdict is given only if it agrees with the checker. */
-static bool orders_agree(Sale *sale)
-{
-    int64_t kept = 0, recorded = checker_standing_orders(sale->checker);
-    if (!sale->store.type->count_orders || sale->closing.cut_short || sale->closing.stuck)
-        return true;
-    if (sale->store.type->count_orders(sale->supervisor, &kept) != STORE_DONE)
-        return false;
-    if (kept != recorded)
-        world_fail(sale->supervisor,
-                   "the buyers placed %s orders, but the orders table has %s rows. Did something "
-                   "else write to it?",
-                   count_text(recorded).text, count_text(kept).text);
-    return kept == recorded;
 }
 
 static void close_doors(Sale *sale)
@@ -151,7 +102,9 @@ static void close_doors(Sale *sale)
         compensation_finish(sale);
     sale->is_closing = true;
     renewers_close(&sale->renewers);
+    errands_close(&sale->errands);
     network_close(task);
+    errands_clear(&sale->errands);
     renewers_clear(&sale->renewers);
     feed_checker(sale);
     checker_close(sale->checker);
@@ -161,19 +114,8 @@ static void close_doors(Sale *sale)
     closing->lock_round_trips = world_lock_round_trips(task);
     /* It may yet have been stopped while the worker drained the stream. */
     closing->cut_short |= buyers_finished && world_stopped(task);
-    int64_t final_stock = 0;
-    closing->stock_unknown =
-        sale->store.type->count(&sale->store, task, &final_stock) != STORE_DONE ||
-        !orders_agree(sale);
-    closing->cut_short |= closing->stock_unknown;
-    if (!closing->stock_unknown)
-        checker_set_final_stock(sale->checker, 0, final_stock);
-
-    g_free(sale->local_locks);
-    if (sale->plan->lock->tear_down)
-        sale->plan->lock->tear_down(&sale->lock, task);
-    if (sale->store.type->tear_down)
-        sale->store.type->tear_down(&sale->store, task);
+    shelves_count_stock(sale);
+    shelves_close(sale);
 }
 
 void supervisor_main(Task *task, void *context)
@@ -183,9 +125,9 @@ void supervisor_main(Task *task, void *context)
     if (sale->observer && sale->observer->traced)
         trace_start(task, sale->observer->traced, sale->observer->context);
     open_doors(sale);
-    StuckWatch watch = stuck_watch_start(sale);
+    SaleWatch watch = sale_watch_start(sale);
     watch_over(sale, &watch);
-    stuck_watch_end(&watch);
+    sale_watch_end(&watch, sale);
     close_doors(sale);
     trace_end(task);
 }

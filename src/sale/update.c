@@ -3,48 +3,78 @@
 
 enum { COMMIT_DELAY = 5 * MILLISECOND };
 
-/* ENDING_UNFINISHED if the buyer died, or the sale was stopped. */
-typedef struct {
-    Ending ending;
-    int64_t item;
-} Result;
-
-static const Result unfinished = {ENDING_UNFINISHED, 0};
-
-static Result wrote(Buyer *buyer, StoreAnswer answer, int64_t left, Ending if_refused)
+/* Those who poll for this line's lock may now find too little stock, and leave. */
+static void wake_pollers_if_low(const CartLine *line, int64_t left)
 {
+    if (left >= line->buyer->sale->scenario->quantity.most)
+        return;
+    line_select(line);
+    world_wake_all_pollers(line->lock.task);
+}
+
+static void note_write(CartLine *line, bool is_blind)
+{
+    if (line->buyer->sale->plan->checker.wants_story)
+        RECORD(line, EVENT_WROTE, .stock = (int32_t)line->item->left, .is_blind = is_blind);
+    wake_pollers_if_low(line, line->item->left);
+}
+
+/* A command for each line, none of which can be refused. */
+static Ending write_each(Buyer *buyer, StoreAnswer (*write)(Store *, Task *, StockItem *),
+                         bool is_blind)
+{
+    FOR_EACH_LINE(line, buyer)
+    {
+        if (write(&buyer->sale->store, buyer->task, line->item) != STORE_DONE)
+            return ENDING_UNFINISHED;
+        note_write(line, is_blind);
+    }
+    return ENDING_ORDERED;
+}
+
+/* One step of the store for the whole cart. */
+static Ending write_all(Buyer *buyer, StoreAnswer (*write)(Store *, Task *, StockItem *, int),
+                        Ending if_refused)
+{
+    StoreAnswer answer = write(&buyer->sale->store, buyer->task, buyer->items, buyer->line_count);
     if (answer != STORE_DONE)
-        return (Result){answer == STORE_REFUSED ? if_refused : ENDING_UNFINISHED, 0};
-    if (buyer->sale->plan->checker.wants_story)
-        RECORD(buyer, EVENT_WROTE, .stock = (int32_t)left,
-               .is_blind = if_refused == ENDING_REJECTED);
-    if (left <= 0)
-        world_wake_all_pollers(buyer->task);
-    return (Result){ENDING_ORDERED, left + 1};
+        return answer == STORE_REFUSED ? if_refused : ENDING_UNFINISHED;
+    FOR_EACH_LINE(line, buyer)
+    note_write(line, if_refused == ENDING_REJECTED);
+    return ENDING_ORDERED;
 }
 
-static Result write_one_less(Buyer *buyer)
+static Ending overwrite(Buyer *buyer)
 {
-    Store *store = &buyer->sale->store;
-    int64_t left = buyer->stock_read - 1;
-    StoreAnswer answer = store->type->write(store, buyer->task, &buyer->guard, left);
-    return wrote(buyer, answer, left, ENDING_REJECTED);
+    return write_each(buyer, buyer->sale->store.type->overwrite, true);
 }
 
-static Result decrement(Buyer *buyer)
+static Ending write_if_guarded(Buyer *buyer)
 {
-    Store *store = &buyer->sale->store;
-    int64_t left = 0;
-    StoreAnswer answer = store->type->decrement(store, buyer->task, &left);
-    return wrote(buyer, answer, left, ENDING_SOLD_OUT);
+    return write_all(buyer, buyer->sale->store.type->write_if_guarded, ENDING_REJECTED);
 }
 
-static Result decrement_if_any(Buyer *buyer)
+static Ending decrement(Buyer *buyer)
 {
-    Store *store = &buyer->sale->store;
-    int64_t left = 0;
-    StoreAnswer answer = store->type->decrement_if_any(store, buyer->task, &left);
-    return wrote(buyer, answer, left, ENDING_SOLD_OUT);
+    return write_each(buyer, buyer->sale->store.type->decrement, false);
+}
+
+static bool sees_too_little(Buyer *buyer)
+{
+    FOR_EACH_LINE(line, buyer)
+    if (cart_sees_too_little(line))
+        return true;
+    return false;
+}
+
+static Ending decrement_if_enough(Buyer *buyer)
+{
+    Ending ending = write_all(buyer, buyer->sale->store.type->decrement_if_enough, ENDING_SOLD_OUT);
+    if (ending == ENDING_SOLD_OUT && buyer->line_count == 1)
+        buyer->lines->is_short = true;
+    else if (ending == ENDING_SOLD_OUT) /* The store does not say which product it lacked. */
+        sees_too_little(buyer);
+    return ending;
 }
 
 /* on_lost_lock abort. The answer is stale as soon as it is given, which is the lesson. */
@@ -53,99 +83,75 @@ static bool should_withhold(Buyer *buyer)
     const Plan *plan = buyer->sale->plan;
     if (plan->scenario.on_lost_lock != ON_LOST_ABORT || !plan->lock->owned)
         return false;
-    Owned owned = plan->lock->owned(&buyer->lock);
-    if (world_stopped(buyer->task))
-        return false;
-    record_check(buyer, owned);
-    return owned != OWNED_YES;
+    FOR_EACH_LINE(line, buyer)
+    {
+        line_select(line);
+        Owned owned = plan->lock->owned(&line->lock);
+        if (world_stopped(buyer->task))
+            return false;
+        record_check(line, owned);
+        if (owned != OWNED_YES)
+            return true;
+    }
+    return false;
 }
 
-static Result check_then(Buyer *buyer, Result (*write)(Buyer *))
+static Ending check_then(Buyer *buyer, Ending (*write)(Buyer *))
 {
     if (should_withhold(buyer))
-        return (Result){ENDING_WITHHELD, 0};
-    if (!hold_failpoint(&buyer->lock, AT_BEFORE_WRITE))
-        return unfinished;
+        return ENDING_WITHHELD;
+    if (!holds_reach(buyer, AT_BEFORE_WRITE))
+        return ENDING_UNFINISHED;
     /* A buyer who polls while the last item's write is on its way will find the stock gone. */
-    if (buyer->stock_read <= 1)
-        world_wake_all_pollers(buyer->task);
+    FOR_EACH_LINE(line, buyer)
+    wake_pollers_if_low(line, line->item->read - line->item->units);
     return write(buyer);
 }
 
-static Result decrement_first(Buyer *buyer)
+static Ending decrement_first(Buyer *buyer)
 {
     if (should_withhold(buyer))
-        return (Result){ENDING_WITHHELD, 0};
-    Result result = decrement(buyer);
-    return hold_work(buyer) && hold_failpoint(&buyer->lock, AT_BEFORE_WRITE) ? result : unfinished;
+        return ENDING_WITHHELD;
+    Ending ending = decrement(buyer);
+    return holds_work(buyer) && holds_reach(buyer, AT_BEFORE_WRITE) ? ending : ENDING_UNFINISHED;
 }
 
-/* Also `fenced` and `versioned`, whose guard the read has set. */
-static Result read_write(Buyer *buyer)
+static Ending look_then_decrement(Buyer *buyer)
 {
-    return hold_work(buyer) ? check_then(buyer, write_one_less) : unfinished;
-}
-
-static Result check_decrement(Buyer *buyer)
-{
-    return hold_work(buyer) ? check_then(buyer, decrement) : unfinished;
-}
-
-static Result work_first(Buyer *buyer)
-{
-    int64_t stock = 0;
-    if (!hold_work(buyer) || store_look(&buyer->sale->store, buyer->task, &stock) != STORE_DONE)
-        return unfinished;
-    return stock > 0 ? check_then(buyer, decrement) : (Result){ENDING_SOLD_OUT, 0};
+    if (!holds_work(buyer))
+        return ENDING_UNFINISHED;
+    if (sees_too_little(buyer))
+        return ENDING_SOLD_OUT;
+    return can_go_on(buyer) ? check_then(buyer, decrement) : ENDING_UNFINISHED;
 }
 
 /* A transaction that commits only after the method that held the lock has returned. */
-static Result release_then_write(Buyer *buyer)
+static Ending release_then_overwrite(Buyer *buyer)
 {
-    if (!hold_release(buyer) ||
-        world_sleep_until(buyer->task, world_now(buyer->task) + COMMIT_DELAY) == IO_STOPPED)
-        return unfinished;
-    return write_one_less(buyer);
+    if (!holds_release(buyer)) {
+        FOR_EACH_LINE(line, buyer)
+        if (buyer->is_dead && line->release != RELEASE_NONE)
+            RECORD(line, EVENT_FINISHED, .ending = ENDING_BACKED_OUT, .work = buyer->work);
+        return ENDING_UNFINISHED;
+    }
+    if (world_sleep_until(buyer->task, world_now(buyer->task) + COMMIT_DELAY) == IO_STOPPED)
+        return ENDING_UNFINISHED;
+    return overwrite(buyer);
 }
 
-static Result release_first(Buyer *buyer)
+Ending update_stock(Buyer *buyer)
 {
-    return hold_work(buyer) ? check_then(buyer, release_then_write) : unfinished;
-}
-
-static Result atomic(Buyer *buyer)
-{
-    return hold_work(buyer) ? check_then(buyer, decrement_if_any) : unfinished;
-}
-
-static Result (*const updates[UPDATE_COUNT])(Buyer *buyer) = {
-    [UPDATE_DECREMENT_FIRST] = decrement_first,
-    [UPDATE_READ_WRITE] = read_write,
-    [UPDATE_CHECK_DECREMENT] = check_decrement,
-    [UPDATE_WORK_FIRST] = work_first,
-    [UPDATE_RELEASE_FIRST] = release_first,
-    [UPDATE_ATOMIC] = atomic,
-    [UPDATE_FENCED] = read_write,
-    [UPDATE_VERSIONED] = read_write,
-};
-
-void update_and_release(Buyer *buyer)
-{
-    Result result = updates[buyer->sale->scenario->update](buyer);
-    if (result.ending == ENDING_UNFINISHED)
-        return;
-    const StoreType *store = buyer->sale->store.type;
-    if (result.ending == ENDING_ORDERED && store->add_order &&
-        !store->add_order(buyer->task, buyer->hold, result.item))
-        return;
-    RECORD(buyer, EVENT_FINISHED, .ending = result.ending, .item = (int32_t)result.item,
-           .work = buyer->work);
-    buyer->saw_no_stock = result.ending == ENDING_SOLD_OUT;
-
-    if (buyer->release == RELEASE_NONE && !hold_release(buyer))
-        return;
-    /* A release that freed another's lock looked like a success to the buyer. */
-    bool seen_to_fail = buyer->release == RELEASE_LOST || buyer->release == RELEASE_ERROR;
-    if (seen_to_fail && result.ending == ENDING_ORDERED && buyer->sale->plan->checker.compensates)
-        compensation_request(buyer);
+    /* These do their work, and then this write. */
+    static Ending (*const writes[UPDATE_COUNT])(Buyer *) = {
+        [UPDATE_READ_WRITE] = overwrite,       [UPDATE_STALE_READ] = overwrite,
+        [UPDATE_CHECK_DECREMENT] = decrement,  [UPDATE_RELEASE_FIRST] = release_then_overwrite,
+        [UPDATE_ATOMIC] = decrement_if_enough, [UPDATE_FENCED] = write_if_guarded,
+        [UPDATE_VERSIONED] = write_if_guarded,
+    };
+    Update update = buyer->sale->scenario->update;
+    if (update == UPDATE_DECREMENT_FIRST)
+        return decrement_first(buyer);
+    if (update == UPDATE_WORK_FIRST)
+        return look_then_decrement(buyer);
+    return holds_work(buyer) ? check_then(buyer, writes[update]) : ENDING_UNFINISHED;
 }

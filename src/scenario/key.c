@@ -6,7 +6,7 @@
 
 const char *const update_names[UPDATE_COUNT + 1] = {
     "decrement-first", "read-write", "check-decrement", "work-first", "release-first",
-    "atomic",          "fenced",     "versioned",       NULL};
+    "atomic",          "fenced",     "versioned",       "stale-read", NULL};
 
 static const char *const on_lost_lock_names[] = {"ignore", "compensate", "abort", NULL};
 static const char *const owner_names[] = {"unique", "shared", NULL};

@@ -21,6 +21,7 @@ typedef enum {
     UPDATE_ATOMIC,
     UPDATE_FENCED,
     UPDATE_VERSIONED,
+    UPDATE_STALE_READ,
     UPDATE_COUNT,
 } Update;
 

@@ -1,13 +1,21 @@
--- ARGV: the writer's token (0 if it has none), the version that it read, the new stock.
-local fence, version = unpack(redis.call('HMGET', KEYS[2], 'fence', 'version'))
-if not fence then
-  return false
+-- Writes all of a cart's stocks, or none. Each has two KEYS: the stock and its guards. It has three
+-- ARGV: the writer's token (0 if it has none), the version that it read, and the new stock.
+for i = 1, #KEYS / 2 do
+  local fence, version = unpack(redis.call('HMGET', KEYS[2 * i], 'fence', 'version'))
+  if not fence then
+    return false
+  end
+  if tonumber(ARGV[3 * i - 2]) < tonumber(fence) or ARGV[3 * i - 1] ~= version then
+    return 0
+  end
 end
-if tonumber(ARGV[1]) < tonumber(fence) or ARGV[2] ~= version then
-  return 0
+for i = 1, #KEYS / 2 do
+  -- A fence needs no help from the version, which then counts only what is put back.
+  if ARGV[3 * i - 2] == '0' then
+    redis.call('HINCRBY', KEYS[2 * i], 'version', '1')
+  end
+  if not redis.call('SET', KEYS[2 * i - 1], ARGV[3 * i], 'XX', 'KEEPTTL') then
+    return false
+  end
 end
--- A fence needs no help from the version, which then counts only the compensations.
-if ARGV[1] == '0' then
-  redis.call('HINCRBY', KEYS[2], 'version', '1')
-end
-return redis.call('SET', KEYS[1], ARGV[3], 'XX', 'KEEPTTL') and 1
+return 1

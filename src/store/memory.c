@@ -1,110 +1,143 @@
 /*
- * The stock as a counter in this process, as the published program has it. Every step is atomic,
+ * The stock as counters in this process, as the published program has it. Every step is atomic,
  * so the only races are those between the steps of an update.
  */
 #include "store/store.h"
 
-#include <stdatomic.h>
-
-/* Small enough to compare and swap as one word. */
-typedef struct {
-    _Alignas(8) int32_t stock;
-    uint32_t version;
-} Shelf;
+#include "world/mutex.h"
 
 typedef struct {
-    _Atomic Shelf shelf;
-    _Atomic int64_t fence;
+    int64_t stock, version, fence;
+} Counter;
+
+typedef struct {
+    Mutex mutex;
+    GHashTable *marks; /* NULL without dedupe */
+    Counter of_shelf[];
 } Memory;
 
-static Shelf add(Memory *memory, int32_t to_stock, uint32_t to_version)
-{
-    Shelf seen = memory->shelf, next;
-    do
-        next = (Shelf){seen.stock + to_stock, seen.version + to_version};
-    while (!atomic_compare_exchange_weak(&memory->shelf, &seen, next));
-    return next;
-}
-
-static bool raise_fence(Memory *memory, int64_t token)
-{
-    int64_t fence = memory->fence;
-    while (fence < token && !atomic_compare_exchange_weak(&memory->fence, &fence, token))
-        continue;
-    return fence < token;
-}
-
-static StoreAnswer read_stock(Store *store, G_GNUC_UNUSED Task *task, Guard *guard, int64_t *stock)
+static Counter *enter(Store *store)
 {
     Memory *memory = store->state;
-    /* A new version as well, to refuse a write that has just passed the old fence. */
-    bool raised = guard->kind == GUARD_FENCE && raise_fence(memory, guard->token);
-    Shelf shelf = raised ? add(memory, 0, 1) : atomic_load(&memory->shelf);
-    guard->version = shelf.version;
-    *stock = shelf.stock;
-    return STORE_DONE;
+    mutex_lock(&memory->mutex);
+    return memory->of_shelf;
 }
 
-static StoreAnswer write_stock(Store *store, G_GNUC_UNUSED Task *task, const Guard *guard,
-                               int64_t stock)
+static StoreAnswer leave(Store *store, bool is_done)
 {
     Memory *memory = store->state;
-    if (guard->kind == GUARD_FENCE && guard->token < memory->fence)
-        return STORE_REFUSED;
-    /* A fenced write makes no new version, which would hide a repeated token. */
-    uint32_t new_versions = guard->kind != GUARD_FENCE;
-    Shelf seen = memory->shelf;
-    do {
-        if (guard->kind != GUARD_NONE && seen.version != guard->version)
-            return STORE_REFUSED;
-    } while (!atomic_compare_exchange_weak(&memory->shelf, &seen,
-                                           ((Shelf){(int32_t)stock, seen.version + new_versions})));
-    return STORE_DONE;
+    mutex_unlock(&memory->mutex);
+    return is_done ? STORE_DONE : STORE_REFUSED;
 }
 
-static StoreAnswer decrement(Store *store, G_GNUC_UNUSED Task *task, int64_t *stock)
+static StoreAnswer read_stock(Store *store, G_GNUC_UNUSED Task *task, StockItem *item)
 {
-    *stock = add(store->state, -1, 1).stock;
-    return STORE_DONE;
+    Counter *counter = &enter(store)[item->shelf];
+    if (item->guard.kind == GUARD_FENCE)
+        counter->fence = MAX(counter->fence, item->guard.token);
+    item->guard.version = counter->version;
+    item->read = counter->stock;
+    return leave(store, true);
 }
 
-static StoreAnswer decrement_if_any(Store *store, G_GNUC_UNUSED Task *task, int64_t *stock)
+static StoreAnswer overwrite(Store *store, G_GNUC_UNUSED Task *task, StockItem *item)
 {
-    Memory *memory = store->state;
-    Shelf seen = memory->shelf;
-    do {
-        if (seen.stock <= 0)
-            return STORE_REFUSED;
-    } while (!atomic_compare_exchange_weak(&memory->shelf, &seen,
-                                           ((Shelf){seen.stock - 1, seen.version + 1})));
-    *stock = seen.stock - 1;
-    return STORE_DONE;
+    item->left = enter(store)[item->shelf].stock = item->read - item->units;
+    return leave(store, true);
 }
 
-static StoreAnswer put_back(Store *store, G_GNUC_UNUSED Task *task, int64_t *stock)
+static StoreAnswer write_if_guarded(Store *store, G_GNUC_UNUSED Task *task, StockItem *items,
+                                    int count)
 {
-    *stock = add(store->state, 1, 1).stock;
-    return STORE_DONE;
+    Counter *counters = enter(store);
+    for (const StockItem *item = items; item < items + count; item++) {
+        const Counter *counter = &counters[item->shelf];
+        if (item->guard.version != counter->version ||
+            (item->guard.kind == GUARD_FENCE && item->guard.token < counter->fence))
+            return leave(store, false);
+    }
+    for (StockItem *item = items; item < items + count; item++) {
+        item->left = counters[item->shelf].stock = item->read - item->units;
+        /* A fenced write makes no new version, which would hide a repeated token. */
+        counters[item->shelf].version += item->guard.kind == GUARD_VERSION;
+    }
+    return leave(store, true);
+}
+
+static StoreAnswer decrement(Store *store, G_GNUC_UNUSED Task *task, StockItem *item)
+{
+    item->left = enter(store)[item->shelf].stock -= item->units;
+    return leave(store, true);
+}
+
+static StoreAnswer decrement_if_enough(Store *store, G_GNUC_UNUSED Task *task, StockItem *items,
+                                       int count)
+{
+    Counter *counters = enter(store);
+    for (const StockItem *item = items; item < items + count; item++)
+        if (counters[item->shelf].stock < item->units)
+            return leave(store, false);
+    for (StockItem *item = items; item < items + count; item++)
+        item->left = counters[item->shelf].stock -= item->units;
+    return leave(store, true);
+}
+
+static StoreAnswer put_back(Store *store, G_GNUC_UNUSED Task *task, StockItem *item)
+{
+    Counter *counter = &enter(store)[item->shelf];
+    counter->version++;
+    item->left = counter->stock += item->units;
+    return leave(store, true);
+}
+
+static StoreAnswer look_for_mark(Store *store, G_GNUC_UNUSED Task *task, int64_t request)
+{
+    const Memory *memory = store->state;
+    enter(store);
+    return leave(store, !g_hash_table_contains(memory->marks, &request));
+}
+
+static StoreAnswer mark(Store *store, G_GNUC_UNUSED Task *task, int64_t request)
+{
+    const Memory *memory = store->state;
+    enter(store);
+    return leave(store, g_hash_table_add(memory->marks, g_memdup2(&request, sizeof request)));
+}
+
+static StoreAnswer count(Store *store, G_GNUC_UNUSED Task *supervisor, int64_t *stocks)
+{
+    const Counter *counters = enter(store);
+    for (int shelf = 0; shelf < shelf_count(store->scenario); shelf++)
+        stocks[shelf] = counters[shelf].stock;
+    return leave(store, true);
 }
 
 static void digest_store(const Store *store, Digest *digest)
 {
     const Memory *memory = store->state;
-    Shelf shelf = memory->shelf;
-    digest_add(digest, shelf.stock);
-    digest_add(digest, shelf.version);
-    digest_add_number(digest, memory->fence);
+    for (int shelf = 0; shelf < shelf_count(store->scenario); shelf++) {
+        digest_add(digest, memory->of_shelf[shelf].stock);
+        digest_add(digest, memory->of_shelf[shelf].version);
+        digest_add_number(digest, memory->of_shelf[shelf].fence);
+    }
 }
 
-static void set_up(Store *store, G_GNUC_UNUSED Task *supervisor, int64_t stock)
+static void set_up(Store *store, G_GNUC_UNUSED Task *supervisor)
 {
-    store->state = g_new0(Memory, 1);
-    add(store->state, (int32_t)stock, 0);
+    const Scenario *scenario = store->scenario;
+    Memory *memory = store->state =
+        g_malloc0(sizeof(Memory) + shelf_count(scenario) * sizeof(Counter));
+    memory->mutex = MUTEX_UNLOCKED;
+    if (scenario->dedupe != DEDUPE_NONE)
+        memory->marks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (int shelf = 0; shelf < shelf_count(scenario); shelf++)
+        memory->of_shelf[shelf].stock = shelf_first_stock(scenario, shelf);
 }
 
 static void tear_down(Store *store, G_GNUC_UNUSED Task *supervisor)
 {
-    g_free(store->state);
+    g_autofree Memory *memory = store->state;
+    g_clear_pointer(&memory->marks, g_hash_table_unref);
 }
 
 const StoreType store_memory = {
@@ -113,10 +146,13 @@ const StoreType store_memory = {
     .set_up = set_up,
     .tear_down = tear_down,
     .read = read_stock,
-    .write = write_stock,
+    .overwrite = overwrite,
+    .write_if_guarded = write_if_guarded,
     .decrement = decrement,
-    .decrement_if_any = decrement_if_any,
+    .decrement_if_enough = decrement_if_enough,
     .put_back = put_back,
-    .count = store_look,
+    .look_for_mark = look_for_mark,
+    .mark = mark,
+    .count = count,
     .digest = digest_store,
 };

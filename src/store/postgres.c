@@ -4,6 +4,7 @@
 #include "world/sql.h"
 
 #define NUMBER(value) integer_text(value).text
+#define ID(item) NUMBER((item)->shelf + 1)
 
 extern const StoreType store_postgres_model;
 
@@ -30,51 +31,119 @@ static StoreAnswer number_from(Task *task, Rows rows, int64_t *number)
     return STORE_STOPPED;
 }
 
-static StoreAnswer read_stock(G_GNUC_UNUSED Store *store, Task *task, Guard *guard, int64_t *stock)
+static StoreAnswer read_stock(G_GNUC_UNUSED Store *store, Task *task, StockItem *item)
 {
-    Rows rows = guard->kind == GUARD_FENCE
-                    ? call(task, SQL("UPDATE stock SET fence = greatest(fence, $1) "
-                                     "RETURNING quantity, version",
-                                     NUMBER(guard->token)))
-                    : call(task, SQL("SELECT quantity, version FROM stock"));
-    guard->version = rows.first[1];
-    return number_from(task, rows, stock);
+    Rows rows =
+        item->guard.kind == GUARD_FENCE
+            ? call(task, SQL("UPDATE stock SET fence = greatest(fence, $2) WHERE id = $1 "
+                             "RETURNING quantity, version",
+                             ID(item), NUMBER(item->guard.token)))
+            : call(task, SQL("SELECT quantity, version FROM stock WHERE id = $1", ID(item)));
+    item->guard.version = rows.first[1];
+    return number_from(task, rows, &item->read);
 }
 
-static StoreAnswer write_stock(G_GNUC_UNUSED Store *store, Task *task, const Guard *guard,
-                               int64_t stock)
+static StoreAnswer overwrite(G_GNUC_UNUSED Store *store, Task *task, StockItem *item)
 {
-    int64_t unused = 0;
-    if (guard->kind == GUARD_NONE)
-        return number_from(task, call(task, SQL("UPDATE stock SET quantity = $1", NUMBER(stock))),
-                           &unused);
-    int64_t token = guard->kind == GUARD_FENCE ? guard->token : 0;
-    /* Under a fence the version counts only compensations, or it would hide a repeated token. */
-    return answer_from(call(task, SQL("UPDATE stock SET quantity = $1, version = version + $4 "
-                                      "WHERE version = $2 AND fence <= $3",
-                                      NUMBER(stock), NUMBER(guard->version), NUMBER(token),
-                                      NUMBER(guard->kind == GUARD_VERSION))),
-                       &unused);
+    Rows rows = call(task, SQL("UPDATE stock SET quantity = $2 WHERE id = $1 RETURNING quantity",
+                               ID(item), NUMBER(item->read - item->units)));
+    return number_from(task, rows, &item->left);
 }
 
-static StoreAnswer decrement(G_GNUC_UNUSED Store *store, Task *task, int64_t *stock)
+static StoreAnswer decrement(G_GNUC_UNUSED Store *store, Task *task, StockItem *item)
 {
-    Rows rows = call(task, SQL("UPDATE stock SET quantity = quantity - 1 RETURNING quantity"));
-    return number_from(task, rows, stock);
+    Rows rows = call(task, SQL("UPDATE stock SET quantity = quantity - $2 WHERE id = $1 "
+                               "RETURNING quantity",
+                               ID(item), NUMBER(item->units)));
+    return number_from(task, rows, &item->left);
 }
 
-static StoreAnswer decrement_if_any(G_GNUC_UNUSED Store *store, Task *task, int64_t *stock)
+static StoreAnswer put_back(G_GNUC_UNUSED Store *store, Task *task, StockItem *item)
 {
-    Rows rows = call(task, SQL("UPDATE stock SET quantity = quantity - 1 WHERE quantity > 0 "
-                               "RETURNING quantity"));
-    return answer_from(rows, stock);
+    Rows rows = call(task, SQL("UPDATE stock SET quantity = quantity + $2, version = version + 1 "
+                               "WHERE id = $1 RETURNING quantity",
+                               ID(item), NUMBER(item->units)));
+    return number_from(task, rows, &item->left);
 }
 
-static StoreAnswer put_back(G_GNUC_UNUSED Store *store, Task *task, int64_t *stock)
+/* Under a fence the version counts only what is put back, or it would hide a repeated token. */
+static Rows write_row(Task *task, const StockItem *item)
 {
-    Rows rows = call(task, SQL("UPDATE stock SET quantity = quantity + 1, version = version + 1 "
-                               "RETURNING quantity"));
-    return number_from(task, rows, stock);
+    const Guard *guard = &item->guard;
+    return call(task, SQL("UPDATE stock SET quantity = $2, version = version + $5 "
+                          "WHERE id = $1 AND version = $3 AND fence <= $4 RETURNING quantity",
+                          ID(item), NUMBER(item->read - item->units), NUMBER(guard->version),
+                          NUMBER(guard->kind == GUARD_FENCE ? guard->token : 0),
+                          NUMBER(guard->kind == GUARD_VERSION)));
+}
+
+static Rows decrement_row(Task *task, const StockItem *item)
+{
+    return call(task, SQL("UPDATE stock SET quantity = quantity - $2 WHERE id = $1 AND "
+                          "quantity >= $2 RETURNING quantity",
+                          ID(item), NUMBER(item->units)));
+}
+
+/* NULL if there is none after that shelf. */
+static StockItem *next_by_shelf(StockItem *items, int count, int after)
+{
+    StockItem *next = NULL;
+    for (StockItem *item = items; item < items + count; item++)
+        if (item->shelf > after && (!next || item->shelf < next->shelf))
+            next = item;
+    return next;
+}
+
+/* A cart is a transaction. It takes its rows in order, so two cannot deadlock in the database. */
+static StoreAnswer update_all(Task *task, StockItem *items, int count,
+                              Rows (*update)(Task *, const StockItem *))
+{
+    if (count == 1)
+        return answer_from(update(task, items), &items->left);
+    if (!sql_borrow(task, FOREVER) || call(task, SQL("BEGIN")).status != SQL_DONE)
+        return STORE_STOPPED;
+    StoreAnswer answer = STORE_DONE;
+    for (StockItem *item = next_by_shelf(items, count, -1); item && answer == STORE_DONE;
+         item = next_by_shelf(items, count, item->shelf))
+        answer = answer_from(update(task, item), &item->left);
+    if (call(task, SQL(answer == STORE_DONE ? "COMMIT" : "ROLLBACK")).status != SQL_DONE)
+        return STORE_STOPPED;
+    sql_give_back(task);
+    return answer;
+}
+
+static StoreAnswer write_if_guarded(G_GNUC_UNUSED Store *store, Task *task, StockItem *items,
+                                    int count)
+{
+    return update_all(task, items, count, write_row);
+}
+
+static StoreAnswer decrement_if_enough(G_GNUC_UNUSED Store *store, Task *task, StockItem *items,
+                                       int count)
+{
+    return update_all(task, items, count, decrement_row);
+}
+
+static StoreAnswer look_for_mark(G_GNUC_UNUSED Store *store, Task *task, int64_t request)
+{
+    Rows rows = call(task, SQL("SELECT 1 WHERE NOT EXISTS (SELECT FROM requests WHERE id = $1)",
+                               NUMBER(request)));
+    return answer_from(rows, &(int64_t){0});
+}
+
+static StoreAnswer mark(G_GNUC_UNUSED Store *store, Task *task, int64_t request)
+{
+    Rows rows =
+        call(task, SQL("INSERT INTO requests VALUES ($1) ON CONFLICT DO NOTHING", NUMBER(request)));
+    return answer_from(rows, &(int64_t){0});
+}
+
+static StoreAnswer count(Store *store, Task *supervisor, int64_t *stocks)
+{
+    for (int shelf = 0; shelf < shelf_count(store->scenario); shelf++)
+        if (store_look(store, supervisor, shelf, &stocks[shelf]) != STORE_DONE)
+            return STORE_STOPPED;
+    return STORE_DONE;
 }
 
 static bool add_order(Task *task, int32_t hold, int64_t item)
@@ -92,12 +161,20 @@ static StoreAnswer count_orders(Task *supervisor, int64_t *orders)
     return answer_from(call(supervisor, SQL("SELECT count(*) FROM orders")), orders);
 }
 
-static void set_up(G_GNUC_UNUSED Store *store, Task *supervisor, int64_t stock)
+static void set_up(Store *store, Task *supervisor)
 {
+    const Scenario *scenario = store->scenario;
     call(supervisor, SQL("CREATE TABLE orders (hold integer PRIMARY KEY, item integer)"));
     call(supervisor, SQL("CREATE TABLE stock (id integer PRIMARY KEY, quantity integer, "
                          "version bigint, fence bigint)"));
-    call(supervisor, SQL("INSERT INTO stock VALUES (1, $1, 0, 0)", NUMBER(stock)));
+    for (int segment = 0; segment < scenario->segments; segment++)
+        call(supervisor,
+             SQL("INSERT INTO stock SELECT id, $4, 0, 0 FROM "
+                 "generate_series($1::integer, $2, $3) id",
+                 NUMBER(segment + 1), NUMBER(shelf_count(scenario)), NUMBER(scenario->segments),
+                 NUMBER(shelf_first_stock(scenario, segment))));
+    if (scenario->dedupe != DEDUPE_NONE)
+        call(supervisor, SQL("CREATE TABLE requests (id bigint PRIMARY KEY)"));
 }
 
 const StoreType store_postgres = {
@@ -107,11 +184,14 @@ const StoreType store_postgres = {
     .model = &store_postgres_model,
     .set_up = set_up,
     .read = read_stock,
-    .write = write_stock,
+    .overwrite = overwrite,
+    .write_if_guarded = write_if_guarded,
     .decrement = decrement,
-    .decrement_if_any = decrement_if_any,
+    .decrement_if_enough = decrement_if_enough,
     .put_back = put_back,
-    .count = store_look,
+    .look_for_mark = look_for_mark,
+    .mark = mark,
+    .count = count,
     .add_order = add_order,
     .remove_order = remove_order,
     .count_orders = count_orders,

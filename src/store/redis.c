@@ -1,11 +1,21 @@
-/* The stock as a Redis string, with its fence and version in a hash beside it. */
+/* Each shelf's stock as a Redis string, with its fence and version in a hash beside it. */
 #include "store/store.h"
 
-extern const Script store_guarded_read_lua, store_guarded_write_lua, store_decrement_if_any_lua;
+extern const Script store_guarded_read_lua, store_guarded_write_lua, store_decrement_if_enough_lua;
 
 typedef struct {
     const char *stock, *guards;
-} StockKeys;
+} ShelfKeys;
+
+typedef struct {
+    const char *marks; /* NULL without dedupe */
+    ShelfKeys of_shelf[];
+} StoreKeys;
+
+static const ShelfKeys *keys_of(const Store *store, int shelf)
+{
+    return &((const StoreKeys *)store->state)->of_shelf[shelf];
+}
 
 static const Reply *call(Task *task, const Command *command)
 {
@@ -26,90 +36,215 @@ static StoreAnswer number_from(Task *task, const Reply *reply, int64_t *stock)
     return reply_arrived(reply) ? STORE_DONE : STORE_STOPPED;
 }
 
+/* 0 is a refusal. */
+static StoreAnswer answer_from(Task *task, const Reply *reply)
+{
+    int64_t number = 0;
+    if (number_from(task, reply, &number) == STORE_STOPPED)
+        return STORE_STOPPED;
+    return number ? STORE_DONE : STORE_REFUSED;
+}
+
+static const Reply *first_of(const Reply *transaction)
+{
+    return transaction->type == REPLY_ARRAY ? &transaction->items[0] : transaction;
+}
+
 /* A versioned update is a guarded one with token 0. */
 static Label token_of(const Guard *guard)
 {
     return integer_text(guard->kind == GUARD_FENCE ? guard->token : 0);
 }
 
-static StoreAnswer read_stock(Store *store, Task *task, Guard *guard, int64_t *stock)
+static StoreAnswer read_stock(Store *store, Task *task, StockItem *item)
 {
-    const StockKeys *keys = store->state;
-    if (guard->kind == GUARD_NONE)
-        return number_from(task, call(task, COMMAND("GET", keys->stock)), stock);
+    const ShelfKeys *keys = keys_of(store, item->shelf);
+    if (item->guard.kind == GUARD_NONE)
+        return number_from(task, call(task, COMMAND("GET", keys->stock)), &item->read);
 
-    Label token = token_of(guard);
+    Label token = token_of(&item->guard);
     const Reply *reply =
         call(task, EVAL(&store_guarded_read_lua, 2, keys->stock, keys->guards, token.text));
+    if (reply->type == REPLY_ARRAY)
+        item->guard.version = reply_number(&reply->items[1]);
+    return number_from(task, first_of(reply), &item->read);
+}
+
+static StoreAnswer overwrite(Store *store, Task *task, StockItem *item)
+{
+    item->left = item->read - item->units;
+    Label value = integer_text(item->left);
+    const char *key = keys_of(store, item->shelf)->stock;
+    return number_from(task, call(task, COMMAND("SET", key, value.text, "XX", "KEEPTTL")),
+                       &(int64_t){0});
+}
+
+static StoreAnswer write_if_guarded(Store *store, Task *task, StockItem *items, int count)
+{
+    const char *words[5 * MOST_CART_ITEMS], **key = words, **argument = words + 2 * (size_t)count;
+    Label numbers[3 * MOST_CART_ITEMS], *number = numbers;
+    for (StockItem *item = items; item < items + count; item++) {
+        *key++ = keys_of(store, item->shelf)->stock;
+        *key++ = keys_of(store, item->shelf)->guards;
+        item->left = item->read - item->units;
+        *number++ = token_of(&item->guard);
+        *number++ = integer_text(item->guard.version);
+        *number++ = integer_text(item->left);
+    }
+    for (int i = 0; i < 3 * count; i++)
+        argument[i] = numbers[i].text;
+    Command script = {words, 5 * count, &store_guarded_write_lua, .key_count = 2 * count};
+    return answer_from(task, call(task, &script));
+}
+
+static StoreAnswer decrement(Store *store, Task *task, StockItem *item)
+{
+    const char *key = keys_of(store, item->shelf)->stock;
+    Label units = integer_text(item->units);
+    const Reply *reply =
+        call(task, item->units == 1 ? COMMAND("DECR", key) : COMMAND("DECRBY", key, units.text));
+    return number_from(task, reply, &item->left);
+}
+
+static StoreAnswer decrement_if_enough(Store *store, Task *task, StockItem *items, int count)
+{
+    const char *words[2 * MOST_CART_ITEMS];
+    Label units[MOST_CART_ITEMS];
+    for (int i = 0; i < count; i++) {
+        units[i] = integer_text(items[i].units);
+        words[i] = keys_of(store, items[i].shelf)->stock;
+        words[count + i] = units[i].text;
+    }
+    Command script = {words, 2 * count, &store_decrement_if_enough_lua, .key_count = count};
+    const Reply *reply = call(task, &script);
     if (reply->type != REPLY_ARRAY)
-        return number_from(task, reply, stock);
-    guard->version = reply_number(&reply->items[1]);
-    return number_from(task, &reply->items[0], stock);
+        return answer_from(task, reply);
+    for (int i = 0; i < count; i++)
+        items[i].left = reply_number(&reply->items[i]);
+    return STORE_DONE;
 }
 
-static StoreAnswer write_stock(Store *store, Task *task, const Guard *guard, int64_t stock)
+static StoreAnswer put_back(Store *store, Task *task, StockItem *item)
 {
-    const StockKeys *keys = store->state;
-    Label value = integer_text(stock);
-    int64_t written = 0;
-    if (guard->kind == GUARD_NONE)
-        return number_from(
-            task, call(task, COMMAND("SET", keys->stock, value.text, "XX", "KEEPTTL")), &written);
-
-    Label token = token_of(guard), version = integer_text(guard->version);
-    const Reply *reply = call(task, EVAL(&store_guarded_write_lua, 2, keys->stock, keys->guards,
-                                         token.text, version.text, value.text));
-    if (number_from(task, reply, &written) == STORE_STOPPED)
-        return STORE_STOPPED;
-    return written ? STORE_DONE : STORE_REFUSED;
-}
-
-static StoreAnswer decrement(Store *store, Task *task, int64_t *stock)
-{
-    const StockKeys *keys = store->state;
-    return number_from(task, call(task, COMMAND("DECR", keys->stock)), stock);
-}
-
-static StoreAnswer decrement_if_any(Store *store, Task *task, int64_t *stock)
-{
-    const StockKeys *keys = store->state;
-    const Reply *reply = call(task, EVAL(&store_decrement_if_any_lua, 1, keys->stock));
-    if (number_from(task, reply, stock) == STORE_STOPPED)
-        return STORE_STOPPED;
-    return *stock < 0 ? STORE_REFUSED : STORE_DONE;
-}
-
-static StoreAnswer put_back(Store *store, Task *task, int64_t *stock)
-{
-    const StockKeys *keys = store->state;
-    const Reply *reply = call(task, TRANSACTION(COMMAND("INCR", keys->stock),
+    const ShelfKeys *keys = keys_of(store, item->shelf);
+    Label units = integer_text(item->units);
+    const Reply *reply = call(task, TRANSACTION(COMMAND("INCRBY", keys->stock, units.text),
                                                 COMMAND("HINCRBY", keys->guards, "version", "1")));
-    return number_from(task, reply->type == REPLY_ARRAY ? &reply->items[0] : reply, stock);
+    return number_from(task, first_of(reply), &item->left);
 }
 
-static void set_up(Store *store, Task *supervisor, int64_t stock)
+static StoreAnswer look_for_mark(Store *store, Task *task, int64_t request)
 {
-    StockKeys *keys = store->state = g_new(StockKeys, 1);
-    keys->stock = world_key(supervisor, "stock");
-    keys->guards = world_key(supervisor, "stock:guards");
-    Label value = integer_text(stock);
+    const StoreKeys *keys = store->state;
+    Label number = integer_text(request);
+    const Reply *reply = call(task, COMMAND("SISMEMBER", keys->marks, number.text));
+    return !reply_arrived(reply) ? STORE_STOPPED : reply->integer ? STORE_REFUSED : STORE_DONE;
+}
+
+static StoreAnswer mark(Store *store, Task *task, int64_t request)
+{
+    const StoreKeys *keys = store->state;
+    Label number = integer_text(request);
+    const Reply *reply =
+        call(task, TRANSACTION(COMMAND("SADD", keys->marks, number.text),
+                               COMMAND("PEXPIRE", keys->marks, world_key_life(task))));
+    return answer_from(task, first_of(reply));
+}
+
+/* ---- All the shelves, many to a round trip ---- */
+
+enum { SHELVES_IN_BATCH = 200, MOST_STEPS_FOR_SHELF = 3, MOST_WORDS = 6 };
+
+typedef struct {
+    Command command;
+    const char *words[MOST_WORDS];
+} Step;
+
+typedef struct {
+    int count;
+    Step steps[];
+} Batch;
+
+static Batch *batch_new(const Store *store)
+{
+    size_t shelves = MIN(shelf_count(store->scenario), SHELVES_IN_BATCH);
+    Batch *batch = g_malloc(sizeof(Batch) + shelves * MOST_STEPS_FOR_SHELF * sizeof(Step));
+    batch->count = 0;
+    return batch;
+}
+
+static void batch_add(Batch *batch, const Command *command)
+{
+    Step *step = &batch->steps[batch->count++];
+    for (int i = 0; i < command->word_count; i++)
+        step->words[i] = command->words[i];
+    step->command = (Command){.words = step->words, .word_count = command->word_count};
+}
+
+static const Reply *batch_send(Batch *batch, Task *task)
+{
+    const Command *commands[SHELVES_IN_BATCH * MOST_STEPS_FOR_SHELF];
+    for (int i = 0; i < batch->count; i++)
+        commands[i] = &batch->steps[i].command;
+    Command transaction = {.steps = commands, .step_count = batch->count};
+    batch->count = 0;
+    return call(task, &transaction);
+}
+
+static ShelfKeys name_keys(const Store *store, Task *supervisor, int shelf)
+{
+    Label name = {"stock"};
+    g_strlcat(name.text, shelf_suffix(store->scenario, shelf).text, sizeof name.text);
+    ShelfKeys keys = {.stock = world_key(supervisor, name.text)};
+    g_strlcat(name.text, ":guards", sizeof name.text);
+    keys.guards = world_key(supervisor, name.text);
+    return keys;
+}
+
+static void set_up(Store *store, Task *supervisor)
+{
+    const Scenario *scenario = store->scenario;
+    int shelves = shelf_count(scenario);
+    StoreKeys *all = store->state = g_malloc(sizeof(StoreKeys) + shelves * sizeof(ShelfKeys));
+    all->marks = scenario->dedupe != DEDUPE_NONE ? world_key(supervisor, "requests") : NULL;
     const char *life = world_key_life(supervisor);
-    call(supervisor, TRANSACTION(COMMAND("SET", keys->stock, value.text, "PX", life),
-                                 COMMAND("HSET", keys->guards, "fence", "0", "version", "0"),
-                                 COMMAND("PEXPIRE", keys->guards, life)));
+    g_autofree Label *stocks = g_new(Label, scenario->segments);
+    for (int segment = 0; segment < scenario->segments; segment++)
+        stocks[segment] = integer_text(shelf_first_stock(scenario, segment));
+
+    g_autofree Batch *batch = batch_new(store);
+    for (int shelf = 0; shelf < shelves; shelf++) {
+        ShelfKeys keys = all->of_shelf[shelf] = name_keys(store, supervisor, shelf);
+        const char *stock = stocks[shelf % scenario->segments].text;
+        batch_add(batch, COMMAND("SET", keys.stock, stock, "PX", life));
+        batch_add(batch, COMMAND("HSET", keys.guards, "fence", "0", "version", "0"));
+        batch_add(batch, COMMAND("PEXPIRE", keys.guards, life));
+        if (shelf + 1 == shelves || (shelf + 1) % SHELVES_IN_BATCH == 0)
+            batch_send(batch, supervisor);
+    }
 }
 
 /* DECR makes a vanished key anew, with no expiry, and its figure would be taken for corruption. */
-static StoreAnswer count(Store *store, Task *supervisor, int64_t *stock)
+static StoreAnswer count(Store *store, Task *supervisor, int64_t *stocks)
 {
-    const StockKeys *keys = store->state;
-    const Reply *reply =
-        call(supervisor, TRANSACTION(COMMAND("GET", keys->stock), COMMAND("PTTL", keys->stock)));
-    if (reply->type != REPLY_ARRAY)
-        return STORE_STOPPED;
-    if (reply->items[1].integer < 0)
-        return vanished(supervisor);
-    return number_from(supervisor, &reply->items[0], stock);
+    g_autofree Batch *batch = batch_new(store);
+    for (int first = 0, shelves = shelf_count(store->scenario); first < shelves;
+         first += SHELVES_IN_BATCH) {
+        int end = MIN(first + SHELVES_IN_BATCH, shelves);
+        for (int shelf = first; shelf < end; shelf++) {
+            batch_add(batch, COMMAND("GET", keys_of(store, shelf)->stock));
+            batch_add(batch, COMMAND("PTTL", keys_of(store, shelf)->stock));
+        }
+        const Reply *reply = batch_send(batch, supervisor), *pair = reply->items;
+        if (reply->type != REPLY_ARRAY)
+            return STORE_STOPPED;
+        for (int shelf = first; shelf < end; shelf++, pair += 2) {
+            if (pair[1].integer < 0)
+                return vanished(supervisor);
+            stocks[shelf] = reply_number(&pair[0]);
+        }
+    }
+    return STORE_DONE;
 }
 
 static void tear_down(Store *store, G_GNUC_UNUSED Task *supervisor)
@@ -119,8 +254,9 @@ static void tear_down(Store *store, G_GNUC_UNUSED Task *supervisor)
 
 #define ON_REDIS                                                                                   \
     .on_redis = true, .set_up = set_up, .tear_down = tear_down, .read = read_stock,                \
-    .write = write_stock, .decrement = decrement, .decrement_if_any = decrement_if_any,            \
-    .put_back = put_back, .count = count
+    .overwrite = overwrite, .write_if_guarded = write_if_guarded, .decrement = decrement,          \
+    .decrement_if_enough = decrement_if_enough, .put_back = put_back,                              \
+    .look_for_mark = look_for_mark, .mark = mark, .count = count
 
 const StoreType store_redis = {.name = "redis", .summary = "a key on Redis", ON_REDIS};
 
@@ -129,6 +265,6 @@ static bool spend_round_trip(Task *task, G_GNUC_UNUSED int32_t hold, G_GNUC_UNUS
     return reply_arrived(call(task, COMMAND("PING")));
 }
 
-/* PostgreSQL in virtual time: the same counter, and a round trip for the order's row. */
+/* PostgreSQL in virtual time: the same counters, and a round trip for the order's row. */
 const StoreType store_postgres_model = {
     .name = "postgres", .add_order = spend_round_trip, ON_REDIS};

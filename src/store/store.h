@@ -2,13 +2,15 @@
 #pragma once
 
 #include "base/digest.h"
+#include "scenario/cart.h"
 #include "world/world.h"
 
 typedef struct StoreType StoreType;
 
-/* One sale's stock, shared by all its tasks. */
+/* The stock on each of one sale's shelves, shared by all its tasks. */
 typedef struct {
     const StoreType *type;
+    const Scenario *scenario;
     void *state; /* the type's own */
 } Store;
 
@@ -19,9 +21,17 @@ typedef struct {
     int64_t version; /* the read sets it, and the write checks it */
 } Guard;
 
+/* The units that a purchase wants from one shelf. */
+typedef struct {
+    int shelf, units;
+    Guard guard;
+    int64_t read; /* the stock, as the buyer read it */
+    int64_t left; /* as its update left it */
+} StockItem;
+
 typedef enum {
     STORE_DONE,
-    STORE_REFUSED, /* by a guard, or for lack of stock */
+    STORE_REFUSED, /* by a guard, for lack of stock, or as a repeat */
     STORE_STOPPED,
 } StoreAnswer;
 
@@ -30,21 +40,26 @@ struct StoreType {
     bool on_redis, on_postgres;
     const StoreType *model; /* stands in for it in virtual time; NULL if it needs none */
 
-    void (*set_up)(Store *store, Task *supervisor, int64_t stock);
+    void (*set_up)(Store *store, Task *supervisor);
     void (*tear_down)(Store *store, Task *supervisor); /* optional */
 
-    /* With a fence, the same step raises the store's fence to the token. */
-    StoreAnswer (*read)(Store *store, Task *task, Guard *guard, int64_t *stock);
-    StoreAnswer (*write)(Store *store, Task *task, const Guard *guard, int64_t stock);
+    /* Sets `read`. With a fence, the same step raises the shelf's fence to the token. */
+    StoreAnswer (*read)(Store *store, Task *task, StockItem *item);
 
-    /* Each gives the stock that it leaves. */
-    StoreAnswer (*decrement)(Store *store, Task *task, int64_t *stock);
-    StoreAnswer (*decrement_if_any)(Store *store, Task *task, int64_t *stock);
-    /* Adds 1, and so refuses the guarded writes of all who read before. */
-    StoreAnswer (*put_back)(Store *store, Task *task, int64_t *stock);
+    /* These set `left`. Those with a count do all the items in one step, or none. */
+    StoreAnswer (*overwrite)(Store *store, Task *task, StockItem *item); /* with read - units */
+    StoreAnswer (*write_if_guarded)(Store *store, Task *task, StockItem *items, int count);
+    StoreAnswer (*decrement)(Store *store, Task *task, StockItem *item);
+    StoreAnswer (*decrement_if_enough)(Store *store, Task *task, StockItem *items, int count);
+    /* Adds the units, and so refuses the guarded writes of all who read before. */
+    StoreAnswer (*put_back)(Store *store, Task *task, StockItem *item);
 
-    /* The final stock, for the checker. It fails the sale if the figure cannot be trusted. */
-    StoreAnswer (*count)(Store *store, Task *supervisor, int64_t *stock);
+    /* A set of the requests that have been done. Each refuses a number that is in it already. */
+    StoreAnswer (*look_for_mark)(Store *store, Task *task, int64_t request);
+    StoreAnswer (*mark)(Store *store, Task *task, int64_t request);
+
+    /* The final stock of every shelf. It fails the sale if a figure cannot be trusted. */
+    StoreAnswer (*count)(Store *store, Task *supervisor, int64_t *stocks);
 
     /* For a store that is not on a server: adds its state to the digest's item. */
     void (*digest)(const Store *store, Digest *digest);
@@ -61,7 +76,10 @@ extern const StoreType *const store_types[]; /* ends in NULL */
 const StoreType *store_type_named(const char *name);
 
 /* A read that raises no fence. */
-static inline StoreAnswer store_look(Store *store, Task *task, int64_t *stock)
+static inline StoreAnswer store_look(Store *store, Task *task, int shelf, int64_t *stock)
 {
-    return store->type->read(store, task, &(Guard){GUARD_NONE, 0, 0}, stock);
+    StockItem item = {.shelf = shelf};
+    StoreAnswer answer = store->type->read(store, task, &item);
+    *stock = item.read;
+    return answer;
 }

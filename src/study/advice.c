@@ -51,7 +51,9 @@ static bool renewal_suffices(const Adviser *adviser)
     /* A cancellation writes to the stock without the lock. */
     bool cancels = scenario->on_lost_lock == ON_LOST_COMPENSATE &&
                    scenario_has_fault(scenario, FAULT_RELEASE_ERROR);
-    return is_ours(adviser) && is_roomy(adviser, scenario->ttl) && !cancels &&
+    bool is_lock_enough = scenario->update != UPDATE_STALE_READ && scenario->cart.most == 1 &&
+                          (scenario->unpaid == 0 || scenario->restock == RESTOCK_LOCKED);
+    return is_ours(adviser) && is_roomy(adviser, scenario->ttl) && !cancels && is_lock_enough &&
            !crash_leaks_stock(scenario) && scenario->update != UPDATE_RELEASE_FIRST;
 }
 
@@ -214,11 +216,38 @@ static void advise_on_costs(const Adviser *adviser)
                         lock_type_picked(PICK_FAIR), "");
 }
 
+/* No lock cures these. Returns whether the sale showed any. */
+static bool advise_on_orders(const Adviser *adviser)
+{
+    const Scenario *scenario = adviser->scenario;
+    guint before = adviser->advice->len;
+    bool is_corrupt = adviser->summary->verdict == VERDICT_CORRUPT;
+    bool has_drift = is_corrupt && saw(adviser, TOTAL_STOCK_DRIFT);
+    bool may_restock_twice = has_drift && has_fault_at(scenario, AT_RETURN);
+    if (saw(adviser, TOTAL_DEADLOCKS))
+        suggest(adviser, "Take a cart's locks in one order, so that no cycle can form",
+                "--lock-order sorted");
+    if (scenario->dedupe != DEDUPE_ATOMIC &&
+        (saw(adviser, TOTAL_REPEAT_ORDERS) || may_restock_twice))
+        suggest(adviser, "Claim each request in one step, so that a repeat does nothing",
+                "--dedupe atomic");
+    if (adviser->advice->len > before || saw(adviser, TOTAL_OVERLAPS) || scenario->fault_count)
+        return adviser->advice->len > before;
+    if (has_drift && scenario->update == UPDATE_READ_WRITE && scenario->unpaid > 0 &&
+        scenario->restock != RESTOCK_LOCKED)
+        suggest(adviser, "Put unpaid units back under the lock", "--restock locked");
+    if (is_corrupt && scenario->update == UPDATE_STALE_READ && scenario->unpaid == 0)
+        suggest(adviser, "Read the stock under the lock", "--update read-write");
+    return adviser->advice->len > before;
+}
+
 void advise(GArray *advice, const Plan *plan, const Summary *summary, const StudyOptions *options)
 {
     Adviser adviser = {advice, plan, &plan->scenario, summary, options};
     /* No other update helps a sale in which grants lapse before their buyers hear of them. */
     if (summary->cut_short && plan->scenario.ttl <= 2 * plan->scenario.rtt)
+        return;
+    if (advise_on_orders(&adviser))
         return;
     bool in_danger = summary->verdict == VERDICT_CORRUPT || summary->verdict == VERDICT_AT_RISK;
     if (summary->verdicts[VERDICT_STUCK] || (in_danger && could_jam(&adviser)))

@@ -105,7 +105,9 @@ static bool search_once(CellSearch *cell, const SearchSpace *space)
 static void search_cell(CellSearch *cell)
 {
     Row *row = cell->row;
-    row->is_complete = true;
+    row->is_complete = scenario_is_plain(cell->calm);
+    if (!row->is_complete)
+        return;
     g_auto(SearchSpace) space = {0};
     bool goes_on = open_space(&space, cell, NULL);
     /* The samples' own verdict is sought too, for a replay that is small and needs no luck. */

@@ -65,7 +65,7 @@ typedef struct {
     void (*attempt_begins)(Task *task);
     void (*attempt_ends)(Task *task, const Poll *poll);
     Io (*retry)(Task *task, Poll *poll);
-    void (*wake_all_pollers)(World *world);
+    void (*wake_all_pollers)(Task *task);
 
     void (*connect)(Task *task, int role);
     void (*disconnect)(Task *task, int role);
@@ -104,11 +104,13 @@ struct World {
 /* The first member of each world's own task. */
 struct Task {
     World *world;
-    bool is_supervisor;
-    bool is_polling;     /* from an attempt until it is granted */
-    bool is_working;     /* asleep in world_work_until */
-    int buyer;           /* that it is, or acts for; otherwise 0 */
-    int32_t hold;        /* of that buyer, or 0 */
+    bool is_supervisor, is_buyer;
+    bool is_polling; /* from an attempt until it is granted */
+    bool is_working; /* asleep in world_work_until */
+    int buyer;       /* that it is, or acts for; otherwise 0 */
+    int32_t hold;    /* of that buyer, or 0 */
+    int lock;        /* see world_use_lock */
+    const char *lock_key;
     unsigned held_roles; /* a bit for each of `sent` that a partition holds */
     Micros deadline;     /* see world_show_deadline */
     KeptReply held_reply;

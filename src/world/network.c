@@ -8,6 +8,7 @@ enum { MOST_LATE_COMMANDS = 4 * MOST_NODES };
 typedef struct {
     LateCommand late;
     int role;
+    const char *lock_key;
     Command *command;
     LateDelivery *deliver;
 } HeldCommand;
@@ -22,7 +23,6 @@ typedef struct {
 } Route;
 
 struct Network {
-    const char *lock_key;
     LateCommandLanded *landed;
     void *context;
     Mutex mutex;    /* guards the rest, and each route's lists */
@@ -118,11 +118,14 @@ static void deliver_all(Task *task, GSList *newest_first, bool is_dropped)
     g_autoptr(GSList) in_order = g_slist_reverse(newest_first);
     int64_t round_trips = task->lock_round_trips;
     int32_t hold = task->hold;
+    int lock = task->lock;
+    const char *lock_key = task->lock_key;
     for (const GSList *link = in_order; link; link = link->next) {
         g_autofree HeldCommand *held = link->data;
         task->hold = held->late.hold;
+        world_use_lock(task, held->late.lock, held->lock_key);
         if (!is_dropped)
-            held->late.effect = held->deliver(task, held->role, held->command, network->lock_key);
+            held->late.effect = held->deliver(task, held->role, held->command, held->lock_key);
         if (!is_dropped && !world_stopped(task))
             network->landed(task, network->context, &held->late);
         command_free(held->command);
@@ -132,6 +135,7 @@ static void deliver_all(Task *task, GSList *newest_first, bool is_dropped)
     }
     task->lock_round_trips = round_trips; /* they were counted when they were sent */
     task->hold = hold;
+    world_use_lock(task, lock, lock_key);
 }
 
 void network_send_late(Task *sender, int role, const Command *command, LateDelivery *deliver)
@@ -143,8 +147,11 @@ void network_send_late(Task *sender, int role, const Command *command, LateDeliv
     route->is_full = g_slist_length(route->held) == MOST_LATE_COMMANDS;
     if (!route->is_full) {
         HeldCommand *held = g_new(HeldCommand, 1);
-        *held = (HeldCommand){
-            {sender->buyer, sender->hold, sent, LATE_OTHER}, role, command_copy(command), deliver};
+        *held = (HeldCommand){{sender->buyer, sender->hold, sender->lock, sent, LATE_OTHER},
+                              role,
+                              sender->lock_key,
+                              command_copy(command),
+                              deliver};
         route->held = g_slist_prepend(route->held, held);
         network->late_commands++;
         network->last_landing = MAX(network->last_landing, route->ends[OUTAGE_PARTITION]);
@@ -225,13 +232,12 @@ void network_begin_outage(Task *buyer, OutageKind kind, Micros until)
     world_spawn(buyer, heal, g_memdup2(&(Outage){buyer->buyer, kind, until}, sizeof(Outage)));
 }
 
-void network_open(Task *supervisor, const char *lock_key, LateCommandLanded *landed, void *context)
+void network_open(Task *supervisor, LateCommandLanded *landed, void *context)
 {
     World *world = supervisor->world;
     if (!world->needs.outages)
         return;
     world->network = g_malloc0(sizeof(Network) + (world->needs.buyers + 1) * sizeof(Route));
-    world->network->lock_key = lock_key;
     world->network->landed = landed;
     world->network->context = context;
     world->network->mutex = MUTEX_UNLOCKED;

@@ -34,6 +34,7 @@ typedef enum { LATE_CREATED_KEY, LATE_REMOVED_KEY, LATE_OTHER } LateEffect;
 typedef struct {
     int buyer;
     int32_t hold; /* 0 if the buyer had none when it sent the command */
+    int lock;
     Micros sent;
     LateEffect effect; /* on the lock's key, at the server that it reached */
 } LateCommand;
@@ -41,7 +42,7 @@ typedef struct {
 typedef void LateCommandLanded(Task *task, void *context, const LateCommand *late);
 
 /* For the supervisor, before it admits the buyers. It does nothing in a sale with no outages. */
-void network_open(Task *supervisor, const char *lock_key, LateCommandLanded *landed, void *context);
+void network_open(Task *supervisor, LateCommandLanded *landed, void *context);
 
 /* Drops the commands that are still held, and waits until every other task has returned. */
 void network_close(Task *supervisor);

@@ -51,7 +51,9 @@ void task_init(Task *task, World *world, bool is_supervisor, int buyer)
     task->world = world;
     task->is_supervisor = is_supervisor;
     task->is_polling = task->is_working = false;
+    task->is_buyer = buyer != 0;
     task->buyer = buyer;
+    task->lock = 0;
     task->deadline = FOREVER;
     task->hold = 0;
     task->held_roles = 0;
@@ -92,6 +94,18 @@ void world_act_for(Task *task, int buyer, int32_t hold)
 {
     task->buyer = buyer;
     task->hold = hold;
+}
+
+void world_act_as(Task *task, int buyer)
+{
+    task->is_buyer = true;
+    world_act_for(task, buyer, 0);
+}
+
+void world_use_lock(Task *task, int number, const char *key)
+{
+    task->lock = number;
+    task->lock_key = key;
 }
 
 void world_admit(Task *supervisor, const Crowd *crowd)
@@ -213,7 +227,7 @@ Io world_retry(Task *task, Poll *poll)
 void world_wake_all_pollers(Task *task)
 {
     if (task->world->driver->wake_all_pollers)
-        task->world->driver->wake_all_pollers(task->world);
+        task->world->driver->wake_all_pollers(task);
 }
 
 void world_mark_grant(Task *holder, const char *lock_key)

@@ -24,12 +24,13 @@ enum { ROLE_COUNT = MOST_NODES - ROLE_STOCK, MOST_BUYERS_PRESENT = 100000 };
 /* What a scenario's sales need of a world. */
 typedef struct {
     int buyers;
-    int lock_nodes;           /* Redis servers for the lock; 0 if it lives elsewhere */
-    bool subscribes;          /* buyers use ROLE_SUBSCRIBER */
-    bool stock_redis;         /* tasks use ROLE_STOCK */
-    bool server_faults;       /* the lock's servers get struck, so the stock needs one of its own */
-    bool derives_keys;        /* scripts make keys of their own, whose names hold one of ours */
-    int postgres_pool;        /* connections that the buyers share; 0 if nothing lives there */
+    int locks;          /* that commands touch one at a time; 0 or 1 if they cannot be told apart */
+    int lock_nodes;     /* Redis servers for the lock; 0 if it lives elsewhere */
+    bool subscribes;    /* buyers use ROLE_SUBSCRIBER */
+    bool stock_redis;   /* tasks use ROLE_STOCK */
+    bool server_faults; /* the lock's servers get struck, so the stock needs one of its own */
+    bool derives_keys;  /* scripts make keys of their own, whose names hold one of ours */
+    int postgres_pool;  /* connections that the buyers share; 0 if nothing lives there */
     Micros zookeeper_session; /* the time-out to ask for; 0 if the lock lives elsewhere */
     Micros rtt;
     Micros command_timeout; /* for a reply that a partition holds up */
@@ -86,6 +87,12 @@ void world_spawn(Task *parent, TaskMain *main, void *context);
 /* Says whose commands this task sends from now on. `hold` is 0 outside a hold. */
 void world_act_for(Task *task, int buyer, int32_t hold);
 
+/* Makes a spawned task one more process of this buyer: its links are then a buyer's. */
+void world_act_as(Task *task, int buyer);
+
+/* Says which lock, counted from 0, this task's commands and polls are about from now on. */
+void world_use_lock(Task *task, int number, const char *key);
+
 /* An expiry that outlasts the sale, in milliseconds, for keys that we may fail to remove. */
 const char *world_key_life(const Task *task);
 
@@ -134,7 +141,8 @@ void world_attempt_ends(Task *task, const Poll *poll);
 /* Sleeps until the next attempt. It may skip futile ones, which it adds to poll->attempts. */
 Io world_retry(Task *task, Poll *poll);
 
-/* Something other than the lock has changed, which every polling buyer must come and see. */
+/* Something other than the lock has changed, which all who poll for this task's lock must come and
+ * see. */
 void world_wake_all_pollers(Task *task);
 
 /* ---- Faults on the lock's servers. Those on the way there are in network.h. ---- */

@@ -21,5 +21,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shop, shop_close)
 
 Outcome shop_sell(Shop *shop, int64_t seed);
 
+#define PICK(random, ...)                                                                          \
+    ((const char *const[]){__VA_ARGS__}[random_below(random, COUNT_OF(const char *, __VA_ARGS__))])
+
+#define ASSERT_OF_SALE(shop, outcome, condition)                                                   \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            fail_msg("%s is false of: flashlock run --engine virtual %s --seed %d", #condition,    \
+                     (shop)->scenario->arguments, (int)(outcome).seed);                            \
+    } while (0)
+
 /* Sanitizers make a sale fifty times slower, so they get fewer. */
 int fewer_if_sanitized(int count);

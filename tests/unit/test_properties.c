@@ -2,16 +2,6 @@
 #include "sales.h"
 #include "support.h"
 
-#define PICK(random, ...)                                                                          \
-    ((const char *const[]){__VA_ARGS__}[random_below(random, COUNT_OF(const char *, __VA_ARGS__))])
-
-#define ASSERT_OF_SALE(shop, outcome, condition)                                                   \
-    do {                                                                                           \
-        if (!(condition))                                                                          \
-            fail_msg("%s is false of: flashlock run --engine virtual %s --seed %d", #condition,    \
-                     (shop)->scenario->arguments, (int)(outcome).seed);                            \
-    } while (0)
-
 static void add_crowd(GString *keys, Random *random)
 {
     g_string_append_printf(keys,
@@ -128,8 +118,9 @@ TEST(a_correct_lock_with_no_lapse_is_safe)
                              "set-lua", "watchdog", "redlock", "queue"),
                         update_names[update]);
         add_crowd(keys, &random);
-        g_autoptr(Shop) shop =
-            update == UPDATE_RELEASE_FIRST ? NULL : shop_try(POLLS_PARKED, keys->str);
+        g_autoptr(Shop) shop = update == UPDATE_RELEASE_FIRST || update == UPDATE_STALE_READ
+                                   ? NULL
+                                   : shop_try(POLLS_PARKED, keys->str);
         if (!shop)
             continue;
         Outcome outcome = shop_sell(shop, seed);

@@ -59,13 +59,17 @@ TEST(the_defaults_are_echoed_in_full)
 {
     g_autoptr(Scenario) scenario = WITH(NULL, "seed", "7");
     g_autoptr(cJSON) json = scenario_to_json(scenario);
-    assert_json(json,
-                "{'product':'iphone','stock':20,'buyers':100,'purchases':1,'arrival':'at-once',"
-                "'work':'0ms..800ms','timeout':'none','lock':'set-lua','ttl':'1s','retry':'10ms',"
-                "'tries':'unlimited','wait':'unlimited','owner':'unique','precheck':false,"
-                "'update':'read-write','store':'redis','on_lost_lock':'ignore','hosts':2,'local_"
-                "lock':false,'nodes':5,'redlock_style':'standard',"
-                "'pool':'per-buyer','command_timeout':'2s','faults':[],'seed':7,'limit':'none'}");
+    assert_json(
+        json,
+        "{'product':'iphone','stock':20,'buyers':100,'purchases':1,'arrival':'at-once',"
+        "'work':'0ms..800ms','timeout':'none','lock':'set-lua','ttl':'1s','retry':'10ms',"
+        "'tries':'unlimited','wait':'unlimited','owner':'unique','precheck':false,"
+        "'update':'read-write','store':'redis','on_lost_lock':'ignore',"
+        "'products':1,'popularity':'even','cart':1,'quantity':1,'lock_order':'cart','segments':1,"
+        "'client_timeout':'none','resends':1,'dedupe':'none','unpaid':0,'return_after':'1s',"
+        "'restock':'increment','hosts':2,'local_"
+        "lock':false,'nodes':5,'redlock_style':'standard',"
+        "'pool':'per-buyer','command_timeout':'2s','faults':[],'seed':7,'limit':'none'}");
     assert_int_equal(scenario->renew, RENEW_AS_LOCK_DOES);
     assert_int_equal(scenario->rtt, RTT_AS_ENGINE_DOES);
     assert_string_equal(scenario->arguments, "");

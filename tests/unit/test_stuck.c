@@ -11,7 +11,7 @@ static Inspection found;
 static int inspections;
 static LockType type;
 static Sale *sale;
-static StuckWatch watch;
+static SaleWatch watch;
 
 static Micros read_clock(G_GNUC_UNUSED const Task *task)
 {
@@ -27,7 +27,7 @@ static Inspection inspect(G_GNUC_UNUSED Lock *lock)
 static void tell(const char *steps)
 {
     checker_tell(sale->checker, steps);
-    sale->holds = checker_hold_count(sale->checker);
+    sale->shelves->last_hold = checker_hold_count(sale->checker);
 }
 
 /* A lock with a lease of 1 s, and one buyer who is trying for it. */
@@ -36,24 +36,29 @@ static void begin(LockFlags flags, const char *steps, Inspection lock)
     static const Driver driver = {.now = read_clock};
     static World world = {.driver = &driver};
     static Task supervisor = {.world = &world};
-    static const Plan plan = {.lock = &type};
+    static const Plan plan = {.scenario.cart = {1, 1}, .lock = &type};
     type = (LockType){.flags = flags, .inspect = inspect};
     sale->plan = &plan;
-    sale->lock.type = &type;
+    sale->scenario = &plan.scenario;
+    sale->shelves = sale->shelves ? sale->shelves : g_new0(Shelf, 1);
+    sale->shelf_count = 1;
+    sale->lock = &sale->shelves->lock;
+    sale->shelves->lock.type = &type;
     sale->supervisor = &supervisor;
-    sale->contenders = 1;
-    sale->lock.lease = SECOND;
+    sale->shelves->contenders = 1;
+    sale->shelves->lock.lease = SECOND;
     checker_open(sale->checker, &(CheckerConfig){.lease = SECOND});
     checker_add_key(sale->checker, NULL);
     tell(steps);
-    watch = stuck_watch_start(sale);
+    g_free(watch.of_shelf);
+    watch = sale_watch_start(sale);
     now = inspections = 0;
     found = lock;
 }
 
 static Stuckness look(void)
 {
-    return stuck_watch_look(&watch, sale, sale->contenders == 0);
+    return sale_watch_look(&watch, sale, sale->shelves->contenders == 0);
 }
 
 /* Looks whenever it is asked to, for a minute. Gives the ms at which it was stuck, or NEVER. */
@@ -93,7 +98,7 @@ TEST(a_lock_that_expires_gets_three_ttls_from_the_last_end)
     begin(0, "1 granted; at 2000; 1 crashes", FOUND_TAKEN);
     assert_int_equal(stuck_at(), 5500);
     begin(0, CRASH, FOUND_TAKEN);
-    sale->lock.lease = 0;
+    sale->shelves->lock.lease = 0;
     assert_int_equal(stuck_at(), NEVER);
     begin(0, CRASH, FOUND_FREE);
     assert_int_equal(look(), NOT_STUCK);
@@ -114,24 +119,24 @@ TEST(somebody_must_have_been_refused)
                  {CRASH "; 0 leaves", 500}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         begin(0, cases[i].steps, FOUND_JAMMED);
-        sale->contenders = 0;
+        sale->shelves->contenders = 0;
         assert_int_equal(stuck_at(), cases[i].stuck_at);
     }
     begin(0, "", FOUND_JAMMED); /* a grant on one host does not free another */
     checker_open(sale->checker, &(CheckerConfig){.is_per_host = true});
     checker_add_key(sale->checker, NULL);
     tell(CRASH "; 0 gives-up; 2 granted; 2 crashes");
-    sale->contenders = 0;
+    sale->shelves->contenders = 0;
     assert_int_equal(stuck_at(), 500);
 
     begin(0, CRASH "; 0 gives-up", FOUND_TAKEN);
-    sale->contenders = 0;
+    sale->shelves->contenders = 0;
     assert_int_equal(look(), NOT_STUCK);
 
     begin(0, CRASH, FOUND_JAMMED); /* while buyers are yet to arrive */
-    sale->contenders = 0;
+    sale->shelves->contenders = 0;
     for (; now < MINUTE; now = watch.next_look)
-        assert_int_equal(stuck_watch_look(&watch, sale, false), MAYBE_STUCK);
+        assert_int_equal(sale_watch_look(&watch, sale, false), MAYBE_STUCK);
 }
 
 TEST(a_stall_of_the_whole_process_uses_up_no_grace)
@@ -160,7 +165,7 @@ TEST(any_sign_of_life_starts_the_grace_again)
     assert_int_equal(stuck_at(), 1250);
 
     begin(0, CRASH, FOUND_JAMMED);
-    sale->holds = 2; /* numbered, but not yet on record */
+    sale->shelves->last_hold = 2; /* numbered, but not yet on record */
     suspect_for(5);
     tell("2 granted");
     assert_int_equal(look(), NOT_STUCK);
@@ -174,18 +179,18 @@ TEST(the_users_own_lock_is_suspect_after_any_release_and_seldom_probed)
     assert_int_equal(stuck_at(), 3500);
     assert_int_equal(inspections, 6);
     begin(LOCK_OPAQUE, "1 granted; 1 frees ok; 0 gives-up", FOUND_TAKEN);
-    sale->contenders = 0;
+    sale->shelves->contenders = 0;
     assert_int_equal(stuck_at(), 3800);
     begin(LOCK_OPAQUE, "1 granted; 0 gives-up; 1 crashes", FOUND_TAKEN);
-    sale->contenders = 0;
+    sale->shelves->contenders = 0;
     assert_int_equal(stuck_at(), 3800);
     begin(LOCK_OPAQUE, "1 granted; 0 gives-up; 1 frees ok", FOUND_TAKEN);
-    sale->contenders = 0;
+    sale->shelves->contenders = 0;
     assert_int_equal(look(), NOT_STUCK);
 
     begin(LOCK_OPAQUE, "1 granted; 1 frees ok", FOUND_TAKEN);
     suspect_for(1);
-    watch.next_look = now = SECOND; /* still refused, but not for 3 TTLs yet */
+    watch.of_shelf->next_look = now = SECOND; /* still refused, but not for 3 TTLs yet */
     suspect_for(1);
     assert_int_equal(inspections, 0);
 

@@ -67,7 +67,8 @@ static void keep_details(const GArray *details, const bool *is_kept, Story *stor
         else if (it->kind == STEP_RENEWAL)
             g_array_append_val(story->renewals,
                                ((Renewal){it->at, it->hold, it->answer == ANSWER_YES}));
-        else if (it->kind == STEP_WRITE || it->kind == STEP_CANCEL || it->kind == STEP_ROLLBACK)
+        else if (it->kind == STEP_WRITE || it->kind == STEP_CANCEL || it->kind == STEP_RETURN ||
+                 it->kind == STEP_ROLLBACK)
             g_array_append_val(story->stock_changes, ((StockChange){it->at, it->hold, it->stock}));
     }
 }

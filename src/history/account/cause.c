@@ -1,5 +1,6 @@
 /* The cause of a verdict: which findings to tell, and in what order. */
 #include "history/account/explain.h"
+#include "history/account/orders.h"
 
 static void say(GString *text, char *sentence)
 {
@@ -80,6 +81,34 @@ static bool say_first_lapse(GString *text, const Checker *checker)
     return lost != NULL;
 }
 
+static bool is_repeat_order(const Hold *hold)
+{
+    return hold->repeat_of != 0;
+}
+
+/* Says what went wrong that no lock could have prevented; false if nothing did. */
+static bool say_shops_own_fault(GString *text, const Checker *checker)
+{
+    gsize before = text->len;
+    const Hold *repeat = first_hold(checker, is_repeat_order);
+    if (repeat)
+        say(text, explain_repeat(checker, repeat->n));
+    for (int32_t n = 1; n <= checker->entries.count; n++) {
+        if (entry_of(checker, n)->is_returned_twice) {
+            say(text, explain_double_return(checker, n));
+            return true;
+        }
+    }
+    char *overwritten =
+        checker->config.update_is_guarded ? NULL : explain_overwritten_return(checker);
+    if (overwritten)
+        say(text, overwritten);
+    else if (checker->config.reads_before_lock)
+        say(text, g_strdup("each buyer read the stock before it asked for the lock, and wrote from "
+                           "that old figure"));
+    return text->len > before;
+}
+
 static void say_corruption(GString *text, const Checker *checker, const Outcome *outcome)
 {
     const Hold *duplicate = first_hold(checker, is_duplicate);
@@ -87,7 +116,8 @@ static void say_corruption(GString *text, const Checker *checker, const Outcome 
     const Hold *culprit = duplicate ? duplicate : oversold;
     if (duplicate && duplicate->duplicate_of > duplicate->n)
         culprit = &entry_of(checker, duplicate->duplicate_of)->hold;
-    if (!say_how_let_in(text, checker, culprit) &&
+    bool is_shops_own = say_shops_own_fault(text, checker);
+    if (!say_how_let_in(text, checker, culprit) && !is_shops_own &&
         (culprit || !first_hold(checker, crashed_mid_update)))
         say_first_lapse(text, checker);
 
@@ -95,11 +125,14 @@ static void say_corruption(GString *text, const Checker *checker, const Outcome 
         say(text, g_strdup_printf("holds %d and %d both sold %s",
                                   MIN(duplicate->n, duplicate->duplicate_of),
                                   MAX(duplicate->n, duplicate->duplicate_of),
-                                  item_words(duplicate->item).text));
+                                  item_words(first_item_of_both(checker, duplicate)).text));
     const KeyState *key = oversold ? key_state(checker, entry_of(checker, oversold->n)->key) : NULL;
     if (key)
-        say(text, g_strdup_printf("in all, %s orders were placed for a stock of %s",
-                                  COUNT(key->standing_orders), COUNT(key->stock)));
+        say(text, g_strdup_printf("in all, %s %s%s%s for a stock of %s", COUNT(key->standing_units),
+                                  key->standing_units == key->standing_orders ? "orders were placed"
+                                                                              : "units were sold",
+                                  key->name ? " from " : "", key->name ? key->name : "",
+                                  COUNT(key->stock)));
     else if (outcome->values[TOTAL_STOCK_DRIFT])
         say(text, explain_drift(checker));
 
@@ -186,9 +219,21 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
         say_corruption(text, checker, outcome);
         break;
     case VERDICT_STUCK:
-        say(text, explain_stuck(checker, closing->stuck_key));
+        if (closing->deadlock) {
+            say(text, explain_deadlock(checker, closing->deadlock));
+            say(text, g_strdup("none of them gives up, and their locks do not run out, so this "
+                               "deadlock lasts for ever"));
+        } else {
+            say(text, explain_stuck(checker, closing->stuck_key));
+        }
         break;
     case VERDICT_AT_RISK:
+        if (outcome->values[TOTAL_DEADLOCKS]) {
+            say(text, explain_deadlock(checker, 1));
+            say(text, g_strdup("the books balance, but such a deadlock ends only when a lock is "
+                               "lost or a buyer gives up"));
+            break;
+        }
         say_first_lapse(text, checker);
         say(text, g_strdup(why_at_risk(checker, outcome)));
         break;

@@ -28,6 +28,11 @@ bool crashed_mid_update(const Hold *hold)
     return hold->ending == ENDING_CRASHED && hold->stock_read > 0;
 }
 
+int32_t first_item_of_both(const Checker *checker, const Hold *duplicate)
+{
+    return MIN(duplicate->item, entry_of(checker, duplicate->duplicate_of)->hold.item);
+}
+
 Label item_words(int32_t item)
 {
     return item < 1 ? (Label){"an item that does not exist"} : label_printf("item %s", COUNT(item));
@@ -45,11 +50,14 @@ char *explain_drift(const Checker *checker)
     const KeyState *key = key_state(checker, 0);
     while (!key->drift)
         key++;
-    int64_t drift = key->drift, orders = key->standing_orders, due = key->stock - orders;
+    int64_t drift = key->drift, sold = key->standing_units, due = key->stock - sold;
+    bool counts_units = sold != key->standing_orders;
     const Hold *crashed = first_hold(checker, crashed_mid_update);
     g_autofree char *why =
-        drift > 0 ? g_strdup_printf("%s %s lost", COUNT(drift),
-                                    drift == 1 ? "update was" : "updates were")
+        drift > 0 && (counts_units || checker->knows_units_missed)
+            ? g_strdup_printf("it has %s too many", COUNT(drift))
+        : drift > 0 ? g_strdup_printf("%s %s lost", COUNT(drift),
+                                      drift == 1 ? "update was" : "updates were")
         : crashed
             ? g_strdup_printf("%s left the shelf with no order, and hold %d crashed mid-update",
                               COUNT(-drift), crashed->n)
@@ -59,10 +67,13 @@ char *explain_drift(const Checker *checker)
     int64_t in_flight = ABS(key->final_stock - due - drift);
     g_autofree char *allowance =
         in_flight ? g_strdup_printf("besides %s still in flight, ", COUNT(in_flight)) : NULL;
-    return g_strdup_printf(
-        "the stock%s%s ended at %s, but %s less %s %s is %s: %s%s", key->name ? " of " : "",
-        key->name ? key->name : "", COUNT(key->final_stock), COUNT(key->stock), COUNT(orders),
-        orders == 1 ? "order" : "orders", COUNT(due), allowance ? allowance : "", why);
+    return g_strdup_printf("the stock%s%s ended at %s, but %s less %s %s is %s: %s%s",
+                           key->name ? " of " : "", key->name ? key->name : "",
+                           COUNT(key->final_stock), COUNT(key->stock), COUNT(sold),
+                           counts_units ? "units sold"
+                           : sold == 1  ? "order"
+                                        : "orders",
+                           COUNT(due), allowance ? allowance : "", why);
 }
 
 static const char *how_left(const Checker *checker, const Entry *entry)

@@ -33,5 +33,8 @@ const Detail *fault_on(const Checker *checker, int32_t hold, FaultKind kind);
 const Hold *first_hold(const Checker *checker, bool (*test)(const Hold *));
 bool crashed_mid_update(const Hold *hold);
 
+/* The highest item that this duplicate shares with the hold that sold it first. */
+int32_t first_item_of_both(const Checker *checker, const Hold *duplicate);
+
 /* "item 3"; or, since stock below 1 is no item, "an item that does not exist". */
 Label item_words(int32_t item);

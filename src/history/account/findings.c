@@ -1,6 +1,7 @@
 #include "history/account/findings.h"
 
 #include "history/account/explain.h"
+#include "history/account/orders.h"
 
 typedef struct {
     const Checker *checker;
@@ -97,12 +98,27 @@ static void find_in_order(Finder *finder, const Entry *entry)
         text = find(finder, FINDING_DUPLICATE, hold->finished, hold->duplicate_of, hold->n);
     if (text)
         *text = g_strdup_printf("hold %d sold %s, which hold %d had already sold", hold->n,
-                                item_words(hold->item).text, hold->duplicate_of);
+                                item_words(first_item_of_both(finder->checker, hold)).text,
+                                hold->duplicate_of);
 
     text = hold->oversold ? find(finder, FINDING_OVERSOLD, hold->finished, hold->n, 0) : NULL;
     if (text)
-        *text = g_strdup_printf("hold %d placed an order after all %s had been sold", hold->n,
-                                COUNT(key_state(finder->checker, entry->key)->stock));
+        *text =
+            g_strdup_printf(hold->units > 1 ? "hold %d ordered more than was left of the %s"
+                                            : "hold %d placed an order after all %s had been sold",
+                            hold->n, COUNT(key_state(finder->checker, entry->key)->stock));
+
+    text = hold->repeat_of
+               ? find(finder, FINDING_REPEAT_ORDER, hold->finished, hold->repeat_of, hold->n)
+               : NULL;
+    if (text)
+        *text = explain_repeat(finder->checker, hold->n);
+
+    text = entry->is_returned_twice
+               ? find(finder, FINDING_DOUBLE_RETURN, hold->finished, hold->n, 0)
+               : NULL;
+    if (text)
+        *text = explain_double_return(finder->checker, hold->n);
 
     const char *fate =
         hold->ending == ENDING_REJECTED    ? "write was stale, and the store rejected it"
@@ -125,7 +141,7 @@ static void find_in_sale(Finder *finder, const Closing *closing)
     const Stall *stall = &checker->longest_stall;
     if (finder->story->outcome.values[TOTAL_STOCK_DRIFT])
         *find(finder, FINDING_DRIFT, closing->duration, 0, 0) = explain_drift(checker);
-    if (closing->stuck) {
+    if (closing->stuck && !closing->deadlock) {
         const KeyState *key = key_state(checker, closing->stuck_key);
         *find(finder, FINDING_STUCK, key->lock.last_end, key->last_left, 0) =
             explain_stuck(checker, closing->stuck_key);
@@ -136,6 +152,19 @@ static void find_in_sale(Finder *finder, const Closing *closing)
     if (checker->gave_up)
         *find(finder, FINDING_GAVE_UP, closing->duration, 0, 0) = g_strdup_printf(
             "%s of the purchases ran out of tries or of waiting time", COUNT(checker->gave_up));
+}
+
+static void find_deadlocks(Finder *finder)
+{
+    const Deadlocks *deadlocks = &finder->checker->deadlocks;
+    for (int32_t number = 1; number <= deadlock_count(deadlocks); number++) {
+        const Deadlock *deadlock = deadlock_at(deadlocks, number);
+        const StalledHold *members = deadlock_members(deadlocks, number);
+        char **text = find(finder, FINDING_DEADLOCK, deadlock->at,
+                           members[deadlock->count - 1].last_hold, members->hold);
+        if (text)
+            *text = explain_deadlock(finder->checker, number);
+    }
 }
 
 static int by_time(const void *first, const void *second)
@@ -157,6 +186,7 @@ void findings_add(const Checker *checker, const Closing *closing, Story *story)
             find_in_overlap(&finder, entry);
         find_in_order(&finder, entry);
     }
+    find_deadlocks(&finder);
     find_in_sale(&finder, closing);
     g_array_sort(story->findings, by_time);
 }

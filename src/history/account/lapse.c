@@ -119,6 +119,11 @@ static char *why_overran(const Checker *checker, const Entry *entry)
     const Hold *hold = &entry->hold;
     Micros work = MAX(hold->work, 0), lease = entry->lease;
     bool keeps_up = renewal_keeps_up(config, lease);
+    Micros waited = (hold->read != NEVER ? hold->read : entry->ended) - hold->acquired;
+    if (entry->has_waited && waited >= lease / 10 && waited + work >= lease && !keeps_up)
+        return g_strdup_printf(
+            "hold %d waited %s for the rest of its cart's locks, and had %s of work, on a %s lease",
+            hold->n, MS(waited), MS(work), MS(lease));
     if (work >= lease && !keeps_up)
         return g_strdup_printf("hold %d worked %s on a %s lease%s", hold->n, MS(work), MS(lease),
                                config->renew ? ", renewed too seldom" : "");

@@ -99,7 +99,13 @@ static void leave(Scene *scene, HoldState *state, const Moment *moment)
 
 static bool places_order(const Hold *hold)
 {
-    return hold->ending == ENDING_ORDERED || hold->ending == ENDING_CANCELLED;
+    return hold->ending == ENDING_ORDERED || hold_is_taken_back(hold);
+}
+
+static void count_order(Scene *scene, const Hold *hold, int change)
+{
+    scene->orders += change;
+    scene->units_sold += change * hold->units;
 }
 
 void scenes_advance(Scenes *scenes, const Moment *moment)
@@ -139,14 +145,21 @@ void scenes_advance(Scenes *scenes, const Moment *moment)
         break;
     case STEP_FINISH:
         put(scene, state, STATE_WORKING, false);
-        scene->orders += places_order(state->hold);
+        count_order(scene, state->hold, places_order(state->hold));
         break;
     case STEP_RELEASE:
     case STEP_LEAVE:
         leave(scene, state, moment);
         break;
+    case STEP_DEADLOCK:
+        break;
+    case STEP_CANCEL:
+    case STEP_RETURN:
+        count_order(scene, state->hold, -!state->is_taken_back);
+        state->is_taken_back = true;
+        change_stock(scene, moment);
+        break;
     default:
-        scene->orders -= moment->kind == STEP_CANCEL;
         change_stock(scene, moment);
     }
 }
@@ -172,7 +185,8 @@ StepState scenes_state(const Scenes *scenes, int32_t key)
     int64_t stock = key_state(checker, key)->stock;
     state.is_wrong[STATE_HOLDERS] = holders->count > 1;
     state.is_wrong[STATE_WORKING] = state.lists[STATE_WORKING].count > 1;
-    state.is_wrong[STATE_STOCK] = (scene->stock != NO_FIGURE && scene->stock < 0) ||
-                                  (stock != NO_FIGURE && scene->orders > stock);
+    state.is_wrong[STATE_STOCK] =
+        (scene->stock != NO_FIGURE && scene->stock < 0) ||
+        (stock != NO_FIGURE && MAX(scene->orders, scene->units_sold) > stock);
     return state;
 }

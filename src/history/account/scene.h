@@ -11,6 +11,7 @@ typedef struct {
     bool has_left;
     bool lock_will_vanish; /* its lock goes at some time that the history does not show */
     int32_t writes_at_read;
+    bool is_taken_back; /* its order was cancelled or returned */
 } HoldState;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     int32_t stock, orders;
     int32_t writes, last_writer;
     int32_t highest_token; /* by rank, that the store has seen */
+    int32_t units_sold;
 } Scene;
 
 typedef struct {

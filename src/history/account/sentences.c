@@ -9,11 +9,14 @@ static void tell_grant(const Context *context)
     const Hold *hold = context->hold;
     HoldList holders = scene_list(context->scene, STATE_HOLDERS);
     HoldList believers = scene_list(context->scene, STATE_BELIEVERS);
-    tell(context, "Hold %d begins", hold->n);
+    tell(context, "Hold %d begins%s", hold->n,
+         hold->is_repeat ? ", for a request that was sent again" : "");
     if (checker_lock_scope(context->config) == SCOPE_NONE)
         return;
     tell(context, ": buyer %d is granted %s", hold->buyer,
          context->config->is_per_host ? "the lock of its own host" : "the lock");
+    if (hold->key && !context->scenes->checker->has_lines)
+        tell(context, " of %s", hold->key);
     if (context->entry->lease && !context->config->lock_is_opaque)
         tell(context, " for %s", MS(context->entry->lease));
     if (hold->token_rank)
@@ -109,6 +112,14 @@ static void tell_client_fault(const Context *context)
         break;
     case FAULT_RENEW_ERROR:
         tell(context, "Hold %d stops renewing its lease, and is not told", hold);
+        break;
+    case FAULT_REPEAT:
+        tell(context,
+             fault->place == AT_RETURN ? "The cancellation of hold %d's order is sent again"
+                                       : "The request of hold %d is sent again",
+             hold);
+        if (fault->length)
+            tell(context, ", and will come in %s", MS(fault->length));
         break;
     case FAULT_LOST_REPLY:
         tell(context, "The reply to hold %d is lost, so its buyer never learns of the grant", hold);
@@ -288,7 +299,8 @@ void tell_moment(Telling *telling, const Scenes *scenes, const Moment *moment, c
         [STEP_LOSS] = tell_loss,         [STEP_WRITE] = tell_write,
         [STEP_FINISH] = tell_finish,     [STEP_RELEASE] = tell_release,
         [STEP_LEAVE] = tell_leave,       [STEP_CANCEL] = tell_cancel,
-        [STEP_ROLLBACK] = tell_rollback,
+        [STEP_ROLLBACK] = tell_rollback, [STEP_RETURN] = tell_return,
+        [STEP_DEADLOCK] = tell_deadlock,
     };
     const HoldState *state = moment->entry ? hold_state(scenes, moment->entry->hold.n) : NULL;
     tellers[moment->kind](&(Context){

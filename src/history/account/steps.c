@@ -78,6 +78,7 @@ static void add_end(Narrator *narrator, const Closing *closing)
     Scene *scene = &narrator->scenes.scenes[closing->stuck_key];
     scene->stock = (int32_t)key->final_stock;
     scene->orders = (int32_t)(checker->keys->len == 1 ? orders : key->standing_orders);
+    scene->units_sold = (int32_t)key->standing_units;
     Micros at = MAX(closing->duration, last_step(narrator)->at);
     Step *end = add_step(narrator, STEP_END, at, closing->stuck_key);
     end->state.is_wrong[STATE_STOCK] |= outcome->values[TOTAL_STOCK_DRIFT] != 0;
@@ -170,9 +171,13 @@ static int32_t step_of(const Narrator *narrator, const Finding *finding)
         [FINDING_STALL] = {STEP_LEAVE, STEP_RELEASE},
         [FINDING_REJECTED] = {STEP_FINISH},
         [FINDING_CANCELLED] = {STEP_CANCEL},
+        [FINDING_REPEAT_ORDER] = {STEP_FINISH},
+        [FINDING_DOUBLE_RETURN] = {STEP_RETURN},
+        [FINDING_DEADLOCK] = {STEP_DEADLOCK},
         [FINDING_GAVE_UP] = {STEP_GAVE_UP},
     };
-    bool is_about_second = finding->kind == FINDING_OVERLAP || finding->kind == FINDING_DUPLICATE;
+    bool is_about_second = finding->kind == FINDING_OVERLAP || finding->kind == FINDING_DUPLICATE ||
+                           finding->kind == FINDING_REPEAT_ORDER;
     int32_t hold = finding->holds[is_about_second];
     for (size_t i = 0; i < G_N_ELEMENTS(kinds[0]) && kinds[finding->kind][i]; i++) {
         void *found =

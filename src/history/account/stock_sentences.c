@@ -1,19 +1,24 @@
 #include "history/account/stock_sentences.h"
 
 #include "history/account/explain.h"
+#include "history/account/orders.h"
 
 void tell_read(const Context *context)
 {
     const Hold *hold = context->hold;
     HoldList working = scene_list(context->scene, STATE_WORKING);
-    tell(context, "Hold %d %sreads ", hold->n,
-         checker_lock_scope(context->config) == SCOPE_NONE ? "takes no lock, and " : "");
+    tell(context, "Hold %d %s%s ", hold->n,
+         checker_lock_scope(context->config) == SCOPE_NONE ? "takes no lock, and " : "",
+         context->config->reads_before_lock ? "goes by what its buyer read earlier," : "reads");
     if (hold->stock_read == NO_FIGURE)
         tell(context, "the stock");
     else
         tell(context, "a stock of %s", COUNT(hold->stock_read));
     if (!context->entry->section) {
-        tell(context, ": there is nothing to sell");
+        if (hold->stock_read > 0)
+            tell(context, ", which is less than the %d that it wants", hold->units);
+        else
+            tell(context, ": there is nothing to sell");
         return;
     }
     if (hold->token_rank)
@@ -48,7 +53,11 @@ static void say_overwrite(const Context *context, const Detail *write)
     tell(context, ". Its write rests on the %s that it read, so it overwrites ",
          COUNT(context->hold->stock_read));
     if (missed == 1)
-        tell(context, "the write of hold %d", scene->last_writer);
+        tell(context,
+             hold_state(context->scenes, scene->last_writer)->is_taken_back
+                 ? "the return of hold %d's order"
+                 : "the write of hold %d",
+             scene->last_writer);
     else
         tell(context, "the %s writes made since", COUNT(missed));
     tell_tone(context, TONE_BAD, scene->last_writer);
@@ -79,21 +88,29 @@ static void tell_sale(const Context *context)
     int64_t stock = key_state(context->scenes->checker, context->entry->key)->stock;
     if (hold->item == NO_FIGURE)
         tell(context, "Hold %d places an order", hold->n);
+    else if (hold->units > 1)
+        tell(context, "Hold %d sells %d units", hold->n, hold->units);
     else
         tell(context, "Hold %d sells %s", hold->n, item_words(hold->item).text);
     if (context->write)
         say_stock_moves(context, context->write);
-    if (hold->ending != ENDING_ORDERED && hold->ending != ENDING_CANCELLED)
+    if (hold->ending != ENDING_ORDERED && !hold_is_taken_back(hold))
         tell(context, ". The order counts only once it is committed");
     if (context->write)
         say_overwrite(context, context->write);
     if (hold->duplicate_of && hold->item >= 1)
-        tell(context, ". Hold %d has already sold that item", hold->duplicate_of);
+        tell(context, ". Hold %d has already sold %s", hold->duplicate_of,
+             hold->units > 1 ? "some of them" : "that item");
+    if (hold->repeat_of)
+        tell(context, ". Hold %d has already placed an order for this request", hold->repeat_of);
     if (hold->oversold)
-        tell(context, ". That makes %s orders for a stock of %s", COUNT(context->scene->orders + 1),
+        tell(context, ". That makes %s %s for a stock of %s",
+             COUNT(MAX(context->scene->orders, context->scene->units_sold) + hold->units),
+             hold->units > 1 || context->scene->units_sold > context->scene->orders ? "units"
+                                                                                    : "orders",
              COUNT(stock));
-    if (hold->duplicate_of || hold->oversold)
-        tell_tone(context, TONE_BAD, hold->duplicate_of);
+    if (hold->duplicate_of || hold->oversold || hold->repeat_of)
+        tell_tone(context, TONE_BAD, hold->duplicate_of ? hold->duplicate_of : hold->repeat_of);
 }
 
 void tell_finish(const Context *context)
@@ -107,6 +124,14 @@ void tell_finish(const Context *context)
     else if (context->hold->ending == ENDING_SOLD_OUT)
         tell(context,
              "Hold %d finds that the stock has run out since its read, and places no order", hold);
+    else if (context->hold->ending == ENDING_BACKED_OUT)
+        tell(context, "Hold %d places no order, since its buyer cannot have the rest of its cart",
+             hold);
+    else if (context->hold->ending == ENDING_REPEAT)
+        tell(context, "Hold %d finds that its request has been done already, and does nothing",
+             hold);
+    else if (context->hold->ending == ENDING_RESTOCKED)
+        tell(context, "Hold %d took the lock only to put those units back", hold);
     else
         tell_sale(context);
 }
@@ -115,6 +140,26 @@ void tell_cancel(const Context *context)
 {
     tell(context, "Hold %d's release failed, so its order is cancelled", context->hold->n);
     say_stock_moves(context, context->detail);
+}
+
+void tell_return(const Context *context)
+{
+    bool is_again = context->state->is_taken_back;
+    tell(context,
+         is_again ? "Hold %d's order is cancelled once more"
+                  : "Hold %d's order was not paid, so it is cancelled",
+         context->hold->n);
+    say_stock_moves(context, context->detail);
+    tell_tone(context, is_again ? TONE_BAD : TONE_NEUTRAL, 0);
+}
+
+void tell_deadlock(const Context *context)
+{
+    const Checker *checker = context->scenes->checker;
+    g_autofree char *cycle = explain_deadlock(checker, context->detail->deadlock);
+    tell(context, "A deadlock: %s", cycle);
+    int32_t other = deadlock_members(&checker->deadlocks, context->detail->deadlock)->hold;
+    tell_tone(context, TONE_WARNING, hold_state(context->scenes, other) ? other : 0);
 }
 
 void tell_rollback(const Context *context)

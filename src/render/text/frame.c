@@ -31,6 +31,12 @@ void draw_setting(Writer *out, const Report *report)
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s x %s for %s", count_text(key_number(scenario, "stock")).text, product,
                     counted(key_number(scenario, "buyers"), "buyer").text);
+    if (key_number(scenario, "products") > 1)
+        g_string_append_printf(line, ", with that stock for each of %s",
+                               counted(key_number(scenario, "products"), "product").text);
+    if (key_number(scenario, "segments") > 1)
+        g_string_append_printf(line, ", over %s",
+                               counted(key_number(scenario, "segments"), "segment").text);
     append_key(line, scenario, "work", "");
     write_paragraph(out, TINT_FAINT, "%s; %s engine, seed %" PRId64, line->str,
                     engine_names[report->engine], report->seed);
@@ -45,6 +51,9 @@ void draw_setting(Writer *out, const Report *report)
         g_string_append(line, ", local_lock");
     append_key(line, scenario, "update", "");
     append_key(line, scenario, "on_lost_lock", "ignore");
+    append_key(line, scenario, "lock_order", "cart");
+    append_key(line, scenario, "dedupe", "none");
+    append_key(line, scenario, "restock", "increment");
     write_paragraph(out, TINT_FAINT, "%s", line->str);
 }
 

@@ -7,16 +7,26 @@ enum { FINDINGS_SHOWN = 3, MOST_ABREAST = 3, GUTTER = 2, BAR_WIDTH = 24 };
 
 /* In the order shown. Those that count trouble are shown only if there was some. */
 static const Measure shown_measures[] = {
-    TOTAL_ORDERS,          TOTAL_FINAL_STOCK,      TOTAL_OVERSOLD,        TOTAL_DUPLICATE_ITEMS,
+    TOTAL_ORDERS,          TOTAL_UNITS_SOLD,       TOTAL_RETURNED_ORDERS, TOTAL_FINAL_STOCK,
+    TOTAL_OVERSOLD,        TOTAL_REPEAT_ORDERS,    TOTAL_DEADLOCKS,       TOTAL_DUPLICATE_ITEMS,
     TOTAL_STOCK_DRIFT,     TOTAL_UNSOLD,           TOTAL_OVERRUNS,        TOTAL_OVERLAPS,
     TOTAL_FAILED_RELEASES, TOTAL_FOREIGN_RELEASES, TOTAL_REJECTED_WRITES, TOTAL_CANCELLED_ORDERS,
     TOTAL_GAVE_UP,         TOTAL_UNKNOWN_ORDERS,   TIMING_STALL_MAX,      TOTAL_DURATION,
     TIMING_WAIT_P99,       TOTAL_LOCK_ROUND_TRIPS,
 };
 
-static bool is_worth_showing(Measure measure, bool is_zero)
+static bool is_worth_showing(Measure measure, bool is_zero, bool units_are_orders)
 {
+    if (measure == TOTAL_UNITS_SOLD || measure == TOTAL_RETURNED_ORDERS)
+        return !is_zero && !(measure == TOTAL_UNITS_SOLD && units_are_orders);
     return !is_zero || measure == TOTAL_OVERSOLD || measure_tint(measure) == TINT_PLAIN;
+}
+
+static bool shows_total(const Outcome *outcome, Measure measure)
+{
+    const int64_t *values = outcome->values;
+    return is_worth_showing(measure, values[measure] == 0,
+                            values[TOTAL_UNITS_SOLD] == values[TOTAL_ORDERS]);
 }
 
 static Label total_words(const Outcome *outcome, Measure measure)
@@ -31,7 +41,7 @@ static bool totals_fit(const Writer *out, const Outcome *outcome, int abreast)
     int titles[MOST_ABREAST] = {0}, values[MOST_ABREAST] = {0}, width = -GUTTER;
     for (size_t i = 0, shown = 0; i < G_N_ELEMENTS(shown_measures); i++) {
         Measure measure = shown_measures[i];
-        if (!is_worth_showing(measure, outcome->values[measure] == 0))
+        if (!shows_total(outcome, measure))
             continue;
         size_t column = shown++ % (size_t)abreast;
         titles[column] = MAX(titles[column], display_width(measure_title(measure).text));
@@ -55,7 +65,7 @@ static void draw_totals(Writer *out, const Outcome *outcome)
     for (size_t i = 0; i < G_N_ELEMENTS(shown_measures); i++) {
         Measure measure = shown_measures[i];
         int64_t value = outcome->values[measure];
-        if (!is_worth_showing(measure, value == 0))
+        if (!shows_total(outcome, measure))
             continue;
         table_cell(table, TINT_FAINT, measure_title(measure).text);
         table_cell(table, value ? measure_tint(measure) : TINT_PLAIN,
@@ -149,7 +159,9 @@ static void draw_spreads(Writer *out, const Summary *summary)
     for (size_t i = 0; i < G_N_ELEMENTS(shown_measures); i++) {
         Measure measure = shown_measures[i];
         const Spread *spread = &summary->spreads[measure];
-        if (!is_worth_showing(measure, spread->share == 0) || spread->bins->len == 0)
+        if (!is_worth_showing(measure, spread->share == 0,
+                              spread->mean == summary->spreads[TOTAL_ORDERS].mean) ||
+            spread->bins->len == 0)
             continue;
         table_cell(table, TINT_PLAIN, measure_title(measure).text);
         table_cell(table, TINT_PLAIN, measure_mean_words(measure, spread->mean).text);

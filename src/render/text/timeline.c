@@ -18,6 +18,7 @@ enum { WHOLE_SALE = 20, WINDOW = 12, LEAD_IN = 2, NARROWEST_BAR = 16, WIDEST_BAR
 
 typedef struct {
     const Story *story;
+    const char *key; /* the lock whose holds it draws; NULL for all */
     const Hold *holds[WHOLE_SALE];
     int count;
     int64_t folded; /* holds that found no stock, and to which nothing happened */
@@ -38,9 +39,24 @@ static const Injection *fault_at(const Story *story, guint index)
 
 static bool went_wrong(const Hold *hold)
 {
-    return hold->overlapped || hold->oversold || hold->duplicate_of || hold->lost != NEVER ||
-           (hold->release != RELEASE_OK && hold->release != RELEASE_NONE) ||
+    return hold->overlapped || hold->oversold || hold->duplicate_of || hold->repeat_of ||
+           hold->lost != NEVER || (hold->release != RELEASE_OK && hold->release != RELEASE_NONE) ||
            hold->ending == ENDING_CRASHED || hold->ending == ENDING_UNHEARD;
+}
+
+/* Of several locks: that of the first finding, or of the first fault, or else the first to be held.
+ */
+static const char *key_in_trouble(const Story *story)
+{
+    int32_t number = story->injections->len ? fault_at(story, 0)->hold : 0;
+    for (guint i = story->findings->len; i-- > 0;) {
+        const Finding *finding = &g_array_index(story->findings, Finding, i);
+        number = finding->holds[0] ? finding->holds[0] : number;
+    }
+    for (guint i = 0; i < story->holds->len; i++)
+        if (hold_at(story, i)->n >= number)
+            return hold_at(story, i)->key;
+    return NULL;
 }
 
 static void choose_holds(Timeline *timeline)
@@ -54,12 +70,14 @@ static void choose_holds(Timeline *timeline)
     int first_wrong = -1, first_faulted = -1;
     for (guint i = 0; i < story->holds->len; i++) {
         const Hold *hold = hold_at(story, i);
+        if (timeline->key && hold->key != timeline->key)
+            continue;
         bool is_faulted = g_hash_table_contains(faulted, GINT_TO_POINTER(hold->n));
         if (first_wrong < 0 && went_wrong(hold))
             first_wrong = (int)holds->len;
         if (first_faulted < 0 && is_faulted)
             first_faulted = (int)holds->len;
-        if (hold->ending == ENDING_SOLD_OUT && hold->stock_read <= 0 && !is_faulted &&
+        if (hold->ending == ENDING_SOLD_OUT && hold->stock_read < hold->units && !is_faulted &&
             !went_wrong(hold))
             timeline->folded++;
         else
@@ -163,10 +181,12 @@ static void draw_bar(Timeline *timeline, Writer *out, const Hold *hold)
 
 static char *remarks_on(const Story *story, const Hold *hold)
 {
-    static const char *const endings[] = {
+    static const char *const endings[ENDING_COUNT] = {
         [ENDING_UNFINISHED] = "unfinished", [ENDING_SOLD_OUT] = "no stock",
         [ENDING_REJECTED] = "rejected",     [ENDING_WITHHELD] = "withheld",
         [ENDING_CANCELLED] = "cancelled",   [ENDING_ROLLED_BACK] = "rolled back",
+        [ENDING_RETURNED] = "returned",     [ENDING_BACKED_OUT] = "backed out",
+        [ENDING_REPEAT] = "already done",   [ENDING_RESTOCKED] = "restock",
     };
     g_autoptr(GString) remarks = g_string_new(NULL);
     for (guint i = 0; i < story->injections->len; i++)
@@ -175,6 +195,7 @@ static char *remarks_on(const Story *story, const Hold *hold)
     /* Traffic shows a hold's release, but not how its update ended. */
     if (endings[hold->ending] && (hold->ending != ENDING_UNFINISHED || hold->released == NEVER))
         g_string_append_printf(remarks, " %s", endings[hold->ending]);
+    g_string_append(remarks, hold->repeat_of ? " repeat order" : "");
     g_string_append(remarks, hold->duplicate_of ? " duplicate" : "");
     g_string_append(remarks, hold->oversold ? " oversold" : "");
     return display_clip(remarks->str, 36);
@@ -257,7 +278,8 @@ static void draw_hold(Timeline *timeline, Writer *out, const Hold *hold)
     write_put(out, hold->release <= RELEASE_OK ? TINT_FAINT : TINT_WARNING, release);
     write_pad(out, (int)(strlen("release") - strlen(release)));
     g_autofree char *remarks = remarks_on(timeline->story, hold);
-    write_put(out, hold->oversold || hold->duplicate_of ? TINT_BAD : TINT_PLAIN, remarks);
+    write_put(out, hold->oversold || hold->duplicate_of || hold->repeat_of ? TINT_BAD : TINT_PLAIN,
+              remarks);
     write_end_line(out);
 }
 
@@ -305,11 +327,14 @@ static void draw_what_is_left_out(const Timeline *timeline, Writer *out)
 void draw_timeline(Writer *out, const Story *story)
 {
     Timeline timeline = {.story = story};
+    timeline.key = key_in_trouble(story);
     choose_holds(&timeline);
     if (timeline.count == 0)
         return;
     lay_out(&timeline, out->style.width);
     write_gap(out);
+    if (timeline.key)
+        write_paragraph(out, TINT_FAINT, "The holds of %s:", timeline.key);
     write_fence(out);
     draw_axis(&timeline, out);
     for (int i = 0; i < timeline.count; i++)

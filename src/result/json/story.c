@@ -59,6 +59,19 @@ static GArray *code_spans(const Codec *codec, GArray *spans)
     return spans;
 }
 
+/* Each is left out of a hold that wants one unit, alone, for the first time. */
+static void code_order(const Codec *codec, Hold *hold)
+{
+    hold->units =
+        codec_has(codec, "units", hold->units > 1) ? code_number(codec, "units", hold->units) : 1;
+    if (codec_has(codec, "follows", hold->follows))
+        hold->follows = code_number(codec, "follows", hold->follows);
+    if (codec_has(codec, "repeat", hold->is_repeat))
+        hold->is_repeat = codec_flag(codec, "repeat", hold->is_repeat);
+    if (codec_has(codec, "repeat_of", hold->repeat_of))
+        hold->repeat_of = code_number(codec, "repeat_of", hold->repeat_of);
+}
+
 static void code_hold(const Codec *codec, void *item)
 {
     Hold *hold = item;
@@ -67,7 +80,7 @@ static void code_hold(const Codec *codec, void *item)
     hold->ending = codec_choice(codec, "ending", hold->ending, ending_names);
     hold->stock_read = code_figure(codec, "stock_read", hold->stock_read, NO_FIGURE);
 
-    bool is_cancelled = hold->ending == ENDING_CANCELLED;
+    bool is_cancelled = hold_is_taken_back(hold);
     int32_t standing = code_figure(codec, "item", is_cancelled ? NO_FIGURE : hold->item, NO_FIGURE);
     hold->item =
         is_cancelled ? code_figure(codec, "cancelled_item", hold->item, NO_FIGURE) : standing;
@@ -91,6 +104,7 @@ static void code_hold(const Codec *codec, void *item)
         hold->token_rank = code_number(codec, "token_rank", hold->token_rank);
     }
     hold->key = code_key(codec, hold->key);
+    code_order(codec, hold);
     if (codec_has(codec, "uncertain", hold->is_uncertain))
         hold->is_uncertain = codec_flag(codec, "uncertain", hold->is_uncertain);
     if (!codec->is_reading)
@@ -173,8 +187,10 @@ static void code_outcome(const Codec *codec, Outcome *outcome)
     Codec totals = codec_enter(codec, "totals");
     for (Measure total = 0; total < TOTAL_COUNT; total++) {
         const char *name = measures[total].name;
-        if (measures[total].is_newer && !codec_has(&totals, name, true))
+        if (measures[total].is_newer && !codec_has(&totals, name, true)) {
+            values[total] = total == TOTAL_UNITS_SOLD ? values[TOTAL_ORDERS] : 0;
             continue;
+        }
         if (measure_is_from_store(total) &&
             !codec_unless_null(&totals, name, !outcome->stock_unknown))
             outcome->stock_unknown = true;

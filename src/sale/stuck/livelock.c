@@ -17,7 +17,7 @@ void livelock_count_failed_attempt(Sale *sale)
 static Micros longest_wait_for_grant(const Sale *sale)
 {
     const Scenario *scenario = sale->scenario;
-    Micros chance = sale->lock.lease + scenario->rtt;
+    Micros chance = sale->lock->lease + scenario->rtt;
     if (!lock_is(sale->plan->lock, LOCK_BLOCKS))
         chance += MIN(distribution_time_at_tail(&scenario->retry, 0.5), LONGEST_DURATION);
     for (size_t i = 0; i < scenario->fault_count; i++)
@@ -28,7 +28,7 @@ static Micros longest_wait_for_grant(const Sale *sale)
 bool livelock_look(LivelockWatch *watch, const Sale *sale)
 {
     unsigned rounds = sale->failed_attempts / ATTEMPTS_IN_A_ROUND;
-    if (rounds == watch->rounds || !sale->lock.lease)
+    if (rounds == watch->rounds || !sale->lock->lease)
         return false;
     watch->rounds = rounds;
 

@@ -5,6 +5,7 @@
 Inspection stuck_inspect(StuckWatch *watch)
 {
     const LockType *type = watch->probe.shared->type;
+    world_use_lock(watch->probe.task, watch->probe.shared->number, watch->probe.shared->key);
     if (!watch->probe_is_open && type->open)
         type->open(&watch->probe);
     watch->probe_is_open = true;
@@ -14,7 +15,7 @@ Inspection stuck_inspect(StuckWatch *watch)
 Stuckness stuck_look_again(StuckWatch *watch, const Look *look, Micros at)
 {
     watch->next_look = at;
-    watch->holds_at_look = checker_hold_count(look->sale->checker);
+    watch->holds_at_look = look->status->live_holds + look->status->ended_holds;
     return MAYBE_STUCK;
 }
 
@@ -27,9 +28,9 @@ static Stuckness confirm(StuckWatch *watch, const Look *look)
         watch->hopeless_looks = 0;
         return stuck_look_again(watch, look, MAX(last_landing, look->now) + LOOK_EVERY);
     }
-    if (watch->holds_then != sale->holds)
+    if (watch->holds_then != watch->shelf->last_hold)
         watch->hopeless_looks = 0;
-    watch->holds_then = sale->holds;
+    watch->holds_then = watch->shelf->last_hold;
     if (++watch->hopeless_looks > LOOKS_OF_GRACE)
         return STUCK;
     return stuck_look_again(watch, look, look->now + LOOK_EVERY);

@@ -13,13 +13,14 @@ enum {
 };
 
 typedef struct {
+    Shelf *shelf;
     Lock probe;
     bool probe_is_open;
     int64_t cleared;    /* how many suspects have been seen to leave the lock free */
     int hopeless_looks; /* in a row */
-    int32_t holds_then; /* at the first of them */
+    int32_t holds_then; /* the last hold, at the first of them */
     Micros next_look;
-    int32_t holds_at_look;
+    int64_t holds_at_look;
     /* The user's own lock, when the probe last had it: which suspect, and the refusals so far. */
     int64_t had_at;
     unsigned refusals_then;
@@ -31,6 +32,7 @@ typedef enum { NOT_STUCK, MAYBE_STUCK, STUCK } Stuckness;
 /* One look at a lock that no live buyer holds. */
 typedef struct {
     Sale *sale;
+    const LockStatus *status;
     int64_t suspects; /* how many holds may have left it behind */
     bool refused, is_still_refused, buyers_are_gone;
     Micros now;

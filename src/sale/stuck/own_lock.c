@@ -3,7 +3,7 @@
 /* The lock may be broken from the start, and any release may have freed nothing. */
 void own_lock_suspect(Look *look)
 {
-    const LockStatus *status = checker_lock_status(look->sale->checker, 0);
+    const LockStatus *status = look->status;
     bool was_abandoned = status->stalled_since != NEVER;
     look->suspects = status->ended_holds + 1;
     look->refused = status->refused_since_end || (was_abandoned && status->gave_up_on_holder);
@@ -15,19 +15,18 @@ void own_lock_suspect(Look *look)
  */
 static Stuckness judge_after_probe(StuckWatch *watch, const Look *look)
 {
-    Sale *sale = look->sale;
-    if (sale->contenders > 0 && sale->refusals != watch->refusals_then &&
+    if (watch->shelf->contenders > 0 && watch->shelf->refusals != watch->refusals_then &&
         ++watch->hopeless_looks > LOOKS_OF_GRACE)
         return STUCK;
-    watch->refusals_then = sale->refusals;
-    world_wake_all_pollers(sale->supervisor);
+    watch->refusals_then = watch->shelf->refusals;
+    world_wake_all_pollers(look->sale->supervisor);
     return stuck_look_again(watch, look, look->now + LOOK_EVERY);
 }
 
 static Stuckness weigh_probe(StuckWatch *watch, const Look *look, Inspection found)
 {
     /* A probe may extend a wrong lock's lease, which must then have the time to run out. */
-    Micros lease_end = look->now + look->sale->lock.lease;
+    Micros lease_end = look->now + look->sale->lock->lease;
     return stuck_weigh(watch, look, found, lease_end + LOOK_EVERY);
 }
 
@@ -45,7 +44,7 @@ Stuckness own_lock_judge(StuckWatch *watch, const Look *look)
     if (found != FOUND_FREE)
         return weigh_probe(watch, look, found);
     watch->had_at = look->suspects;
-    watch->refusals_then = look->sale->refusals;
+    watch->refusals_then = watch->shelf->refusals;
     watch->hopeless_looks = 0;
     return stuck_look_again(watch, look, look->now + look->patience);
 }

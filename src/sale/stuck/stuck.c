@@ -1,27 +1,35 @@
 #include "sale/stuck/stuck.h"
 
 #include "sale/stuck/own_lock.h"
+#include "scenario/tail.h"
 
 enum { TTLS_OF_PATIENCE = 3 };
 
-StuckWatch stuck_watch_start(Sale *sale)
+SaleWatch sale_watch_start(Sale *sale)
 {
-    return (StuckWatch){
-        .probe = {.shared = &sale->lock, .task = sale->supervisor, .owner = {"supervisor"}},
-    };
+    SaleWatch watch = {.of_shelf = g_new(StuckWatch, sale->shelf_count)};
+    for (int i = 0; i < sale->shelf_count; i++)
+        watch.of_shelf[i] = (StuckWatch){
+            .shelf = &sale->shelves[i],
+            .probe = {.shared = &sale->shelves[i].lock,
+                      .task = sale->supervisor,
+                      .owner = {"supervisor"}},
+        };
+    return watch;
 }
 
-void stuck_watch_end(StuckWatch *watch)
+void sale_watch_end(SaleWatch *watch, const Sale *sale)
 {
-    const LockType *type = watch->probe.shared->type;
-    if (watch->probe_is_open && type->close)
-        type->close(&watch->probe);
+    for (int i = 0; sale->plan->lock->close && i < sale->shelf_count; i++)
+        if (watch->of_shelf[i].probe_is_open)
+            sale->plan->lock->close(&watch->of_shelf[i].probe);
+    g_free(watch->of_shelf);
 }
 
 /* One of our locks is left behind only by a hold that ends with no release. */
 static void our_lock_suspect(Look *look)
 {
-    const LockStatus *status = checker_lock_status(look->sale->checker, 0);
+    const LockStatus *status = look->status;
     look->suspects = status->abandoned_holds;
     look->refused = status->refused_since_abandon || status->gave_up_on_holder;
 }
@@ -30,35 +38,38 @@ static Stuckness our_lock_judge(StuckWatch *watch, const Look *look)
 {
     Inspection found = look->sale->plan->lock->inspect ? stuck_inspect(watch) : FOUND_JAMMED;
     /* With the buyers gone, a lease is left to run out, unless something still renews it. */
-    bool is_over = look->buyers_are_gone && look->sale->hold_kept_for_ever != look->sale->holds;
+    bool is_over =
+        look->buyers_are_gone && watch->shelf->hold_kept_for_ever != watch->shelf->last_hold;
     return stuck_weigh(watch, look, found, is_over ? NEVER : look->later);
 }
 
-static Inspection inspect_local_locks(const Sale *sale)
+static Inspection inspect_local_locks(const Shelf *shelf, Task *supervisor)
 {
-    return sale->local_locks ? host_mutexes_inspect_left_behind(sale->local_locks, sale->supervisor)
-                             : FOUND_FREE;
+    return shelf->local_locks ? host_mutexes_inspect_left_behind(shelf->local_locks, supervisor)
+                              : FOUND_FREE;
 }
 
-Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
+static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
 {
-    const LockStatus *status = checker_lock_status(sale->checker, 0);
+    const Shelf *shelf = watch->shelf;
+    const LockStatus *status = checker_lock_status(sale->checker, shelf->lock.number);
     const LockType *type = sale->plan->lock;
     bool is_own = lock_is(type, LOCK_OPAQUE);
-    Look look = {.sale = sale, .buyers_are_gone = buyers_are_gone};
+    Look look = {.sale = sale, .status = status, .buyers_are_gone = buyers_are_gone};
     (is_own ? own_lock_suspect : our_lock_suspect)(&look);
-    look.refused |= sale->contenders > 0;
-    Inspection local = inspect_local_locks(sale);
+    look.refused |= shelf->contenders > 0;
+    Inspection local = inspect_local_locks(shelf, sale->supervisor);
     /* A lock that cannot be inspected frees itself, unless its last holder keeps it alive. */
-    bool may_be_jammed = type->inspect || (sale->holds && sale->hold_kept_for_ever == sale->holds);
+    bool may_be_jammed =
+        type->inspect || (shelf->last_hold && shelf->hold_kept_for_ever == shelf->last_hold);
     if ((!may_be_jammed && local == FOUND_FREE) || status->live_holds > 0 ||
         look.suspects == watch->cleared || (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
         return NOT_STUCK;
     }
 
-    Micros now = world_now(sale->supervisor), lease = sale->lock.lease;
-    bool nothing_granted = watch->holds_at_look == checker_hold_count(sale->checker);
+    Micros now = world_now(sale->supervisor), lease = sale->lock->lease;
+    bool nothing_granted = watch->holds_at_look == status->live_holds + status->ended_holds;
     if (now < watch->next_look && nothing_granted && buyers_are_gone == watch->was_alone)
         return MAYBE_STUCK;
     look.now = now;
@@ -71,4 +82,82 @@ Stuckness stuck_watch_look(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
     if (local != FOUND_FREE)
         return stuck_weigh(watch, &look, local, buyers_are_gone ? NEVER : look.later);
     return is_own ? own_lock_judge(watch, &look) : our_lock_judge(watch, &look);
+}
+
+static Stuckness look_again(SaleWatch *watch, Micros at)
+{
+    watch->next_look = MIN(watch->next_look, at);
+    return MAYBE_STUCK;
+}
+
+static Stuckness look_at_shelves(SaleWatch *watch, Sale *sale, bool buyers_are_gone)
+{
+    /* The supervisor may be woken at every release, and a round of many shelves is dear. */
+    if (sale->shelf_count > 1) {
+        Micros now = world_now(sale->supervisor);
+        if (!sale->is_suspect)
+            return NOT_STUCK;
+        if (now < watch->next_round && !buyers_are_gone)
+            return look_again(watch, watch->next_round);
+        watch->next_round = now + LOOK_EVERY;
+    }
+    Stuckness worst = NOT_STUCK;
+    for (int i = 0; i < sale->shelf_count; i++) {
+        Stuckness found = look_at_shelf(&watch->of_shelf[i], sale, buyers_are_gone);
+        if (found == STUCK) {
+            sale->closing.stuck_key = i;
+            return STUCK;
+        }
+        if (found == MAYBE_STUCK)
+            worst = look_again(watch, watch->of_shelf[i].next_look);
+    }
+    return worst;
+}
+
+/* By then, a lease that was going to lapse has, and a waiter has had the time to see it. */
+static Micros patience_with_deadlock(const Sale *sale)
+{
+    const Scenario *scenario = sale->scenario;
+    Micros patience = TTLS_OF_PATIENCE * sale->lock->lease;
+    if (!lock_is(sale->plan->lock, LOCK_BLOCKS))
+        patience += MIN(distribution_time_at_tail(&scenario->retry, 1e-6), LONGEST_DURATION);
+    for (size_t i = 0; i < scenario->fault_count; i++)
+        patience += scenario->faults[i].length;
+    return patience;
+}
+
+static Stuckness look_at_deadlocks(SaleWatch *watch, Sale *sale)
+{
+    const Scenario *scenario = sale->scenario;
+    bool buyers_give_up = scenario->wait != FOREVER ||
+                          (scenario->tries != UNLIMITED &&
+                           !lock_is(sale->plan->lock, LOCK_BLOCKS) && !scenario->local_lock);
+    if (scenario->cart.most == 1 || buyers_give_up)
+        return NOT_STUCK;
+    StandingDeadlock oldest = checker_oldest_deadlock(sale->checker);
+    if (!oldest.number)
+        return NOT_STUCK;
+    if (oldest.number != watch->deadlock) {
+        watch->deadlock = oldest.number;
+        watch->hopeless_looks = 0;
+        watch->next_deadlock_look = oldest.since + patience_with_deadlock(sale);
+    }
+    Micros now = world_now(sale->supervisor);
+    if (now >= watch->next_deadlock_look) {
+        watch->hopeless_looks++;
+        watch->next_deadlock_look = now + LOOK_EVERY;
+    }
+    if (watch->hopeless_looks <= LOOKS_OF_GRACE)
+        return look_again(watch, watch->next_deadlock_look);
+    sale->closing.deadlock = oldest.number;
+    sale->closing.stuck_key = oldest.key;
+    return STUCK;
+}
+
+Stuckness sale_watch_look(SaleWatch *watch, Sale *sale, bool buyers_are_gone)
+{
+    watch->next_look = FOREVER;
+    Stuckness deadlock = buyers_are_gone ? NOT_STUCK : look_at_deadlocks(watch, sale);
+    Stuckness jam = deadlock == STUCK ? NOT_STUCK : look_at_shelves(watch, sale, buyers_are_gone);
+    return MAX(deadlock, jam);
 }

@@ -15,20 +15,23 @@ static Micros some_time(Micros longest, Random *random)
 
 static Fault some_fault(const SearchSpace *space, const Case *sale, Random *random)
 {
+    const Scenario *scenario = &space->plan.scenario;
     Fault fault = g_array_index(space->faults, Fault, random_below(random, space->faults->len));
-    int64_t holds = MIN(sale->stock + 1, sale->buyers * sale->purchases);
+    int64_t holds = MIN((sale->stock + 1) * scenario->products,
+                        sale->buyers * sale->purchases * scenario->cart.most);
     fault.hold = 1 + random_below(random, 1 + random_below(random, holds));
-    if (fault.length)
+    if (fault.length || (fault.kind == FAULT_REPEAT && random_below(random, 2)))
         fault.length = some_time(MIN(2 * space->slowest_work, LONGEST_DURATION), random);
     return fault;
 }
 
-static void choose_size(Case *sale, int64_t index, Random *random)
+static void choose_size(const Scenario *scenario, Case *sale, int64_t index, Random *random)
 {
     bool is_crowd = index % CROWD_EVERY == 0;
     int64_t stock = is_crowd ? LARGEST_CROWD : 1 + random_below(random, SMALL);
     int64_t buyers = is_crowd ? LARGEST_CROWD : 2 + random_below(random, SMALL - 1);
-    sale->stock = MIN(sale->stock, stock);
+    /* Each segment must be able to fill an order. */
+    sale->stock = MIN(sale->stock, stock * scenario->quantity.most * scenario->segments);
     sale->buyers = MIN(sale->buyers, buyers);
     sale->purchases = MIN(sale->purchases, SMALL);
 }
@@ -40,7 +43,7 @@ Case generate_case(const SearchSpace *space, int64_t index)
     Case sale = {scenario->stock, scenario->buyers, scenario->purchases,
                  .seed = random_below(&random, SEEDS)};
     if (!space->keeps_size)
-        choose_size(&sale, index, &random);
+        choose_size(scenario, &sale, index, &random);
 
     /* An expectation about times or crowds is about the scenario's own arrivals. */
     if (space->is_searchable && random_below(&random, 2))

@@ -42,8 +42,14 @@ static Blame blame_for(const SearchSpace *space, const Case *sale, const Story *
 
 static void acquit_lock(Report *report, const Scenario *scenario)
 {
+    if (scenario_has_repeats(scenario) || scenario->unpaid > 0) {
+        g_ptr_array_add(report->hunt->steps,
+                        g_strdup("No lock can prevent this by itself. See dedupe and restock."));
+        return;
+    }
     const char *why =
-        scenario->update == UPDATE_RELEASE_FIRST ? "writes after it has released the lock"
+        scenario->update == UPDATE_STALE_READ      ? "reads the stock before it has the lock"
+        : scenario->update == UPDATE_RELEASE_FIRST ? "writes after it has released the lock"
         : scenario->update == UPDATE_DECREMENT_FIRST && scenario_has_fault(scenario, FAULT_CRASH)
             ? "takes an item before it has an order, so a crash in between loses the item"
         : scenario->on_lost_lock == ON_LOST_COMPENSATE
@@ -161,6 +167,12 @@ static bool track_down(Report *report, const SearchSpace *space, const StudyOpti
         g_ptr_array_add(report->notes,
                         g_strdup("The expectation is about the sale's size or its times, so only "
                                  "random sales were tried, and no schedules."));
+    else if (!space->is_plain)
+        g_ptr_array_add(
+            report->notes,
+            g_strdup(
+                "The search of schedules does not cover products, segments, quantities, repeats or "
+                "returns. Only random sales were tried, so a rare order of events may be missed."));
     else if (!try_schedules(report, space, options, began, error))
         return false;
     return report->story || try_random_sales(report, space, options, began, error);

@@ -68,6 +68,8 @@ static bool matters_at(FaultKind kind, Failpoint at)
 {
     if (kind == FAULT_RELEASE_ERROR || kind == FAULT_FORGOTTEN_RELEASE)
         return at == AT_BEFORE_RELEASE || at == AT_MID_RELEASE;
+    if (kind == FAULT_REPEAT)
+        return at == AT_AFTER_READ || at == AT_RETURN;
     if (kind == FAULT_SLOWDOWN)
         return at == AT_AFTER_READ;
     return fault_takes(kind, "at") == (at != AT_GRANT);
@@ -136,7 +138,8 @@ static void choose_faults(SearchSpace *space)
 
 static bool counts_trouble(Measure measure)
 {
-    return measure == TOTAL_OVERSOLD ||
+    return measure == TOTAL_OVERSOLD || measure == TOTAL_REPEAT_ORDERS ||
+           measure == TOTAL_DEADLOCKS ||
            (measure >= TOTAL_DUPLICATE_ITEMS && measure <= TOTAL_CANCELLED_ORDERS);
 }
 
@@ -188,7 +191,7 @@ static Micros resolution_for(const Scenario *scenario)
 static bool writes_what_it_read(Update update)
 {
     return update == UPDATE_READ_WRITE || update == UPDATE_RELEASE_FIRST ||
-           update == UPDATE_FENCED || update == UPDATE_VERSIONED;
+           update == UPDATE_STALE_READ || update == UPDATE_FENCED || update == UPDATE_VERSIONED;
 }
 
 static Bounds bounds_of(const SearchSpace *space, int depth)
@@ -228,6 +231,7 @@ bool space_init(SearchSpace *space, const Scenario *scenario, const cJSON *expec
         return false;
     choose_work(space);
     choose_faults(space);
+    space->is_plain = scenario_is_plain(&calm) && !space->hazards.faults[FAULT_REPEAT];
     space->bounds = bounds_of(space, depth);
     space->least_stock =
         MIN(space->bounds.stock, writes_what_it_read(scenario->update) ? STOCK : 1);

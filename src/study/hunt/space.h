@@ -31,6 +31,7 @@ typedef struct {
     bool is_judged_by[MEASURE_COUNT];
     bool keeps_size;    /* the expectation speaks of this very stock and crowd */
     bool is_searchable; /* every expectation is one that small schedules can test */
+    bool is_plain;      /* and the search can tell the states of these sales apart */
 } SearchSpace;
 
 /* It borrows from the scenario. `expect` may be NULL. Clear it whether or not this succeeds. */

@@ -156,6 +156,21 @@ static ExitCode exit_code_of(const Tuning *tuning)
                                                                             : EXIT_NO_ANSWER;
 }
 
+/* The formula knows one lock, and one hold for each item, as long as its work. */
+static bool check_formula_applies(const Scenario *scenario, GError **error)
+{
+    if (scenario->cart.most > 1)
+        return no_answer(error, "cart: tune cannot tell how long a hold waits for its cart's next "
+                                "lock, which may be far longer than its work. See hold_ms.max in "
+                                "`run --engine virtual --runs 1000 --ttl 1h --lock-order sorted`");
+    Scenario one_lock = *scenario;
+    one_lock.dedupe = DEDUPE_NONE;
+    return scenario_is_plain(&one_lock) ||
+           no_answer(error, "tune cannot count the holds that products, segments, quantity, unpaid "
+                            "orders or repeats make. Leave those keys out, and give the number of "
+                            "orders in the whole sale as --stock");
+}
+
 Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const StudyOptions *options,
                    GError **error)
 {
@@ -164,6 +179,8 @@ Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const Stu
                   MOST_FAULTS - ADDED_FAULTS);
         return NULL;
     }
+    if (!check_formula_applies(scenario, error))
+        return NULL;
     g_autoptr(Report) report = report_new(REPORT_TUNE, ENGINE_VIRTUAL, scenario->seed);
     report->tuning = tuning_new(asked->risk);
     g_ptr_array_extend(report->notes, scenario->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);

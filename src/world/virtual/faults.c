@@ -10,7 +10,7 @@ static void shorten_journal(Simulator *sim, int node)
     uint64_t oldest = UINT64_MAX;
     for (guint i = 0; i < sim->fibers.all->len; i++) {
         Fiber *fiber = sim->fibers.all->pdata[i];
-        if (fiber->state != FIBER_UNUSED && !fiber->main && fiber->task.hold)
+        if (fiber->state != FIBER_UNUSED && fiber->task.is_buyer && fiber->task.hold)
             oldest = MIN(oldest, connection_for(fiber, node)->before_grant);
     }
     model_forget_before(sim->nodes[node].model, oldest);
@@ -26,7 +26,8 @@ void faults_mark_grant(Task *holder, const char *lock_key)
         connection->before_grant =
             connection->was_blocking ? model_version_before_write(sim->nodes[node].model, lock_key)
                                      : connection->before_command;
-        if (holder->hold % HOLDS_BETWEEN_SHORTENINGS == 0)
+        /* A buyer who waits for its cart's next lock shows no hold. */
+        if (holder->hold % HOLDS_BETWEEN_SHORTENINGS == 0 && sim->world.needs.locks <= 1)
             shorten_journal(sim, node);
     }
 }
@@ -83,5 +84,5 @@ void faults_inject_into_node(Task *holder, int node, const Fault *fault, const c
         g_assert_not_reached();
     }
     server->last_change = sim->now;
-    polling_lock_changed(sim);
+    polling_locks_changed(sim);
 }

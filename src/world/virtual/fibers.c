@@ -94,7 +94,7 @@ void fiber_wake(Fiber *fiber, Io why)
     Simulator *sim = simulator_of(&fiber->task);
     timers_cancel(&sim->timers, &fiber->timer);
     if (fiber->state == FIBER_PARKED)
-        parking_remove(&sim->polling.parking, &fiber->parked);
+        parking_remove(&polling_of(&fiber->task)->parking, &fiber->parked);
     fiber->woken_by = why;
     fibers_append_ready(&sim->fibers, fiber);
 }

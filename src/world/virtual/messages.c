@@ -21,7 +21,7 @@ static Micros link_delay(const Simulator *sim, const Connection *connection, Mic
 {
     const Fiber *fiber = connection->fiber;
     const WorldNeeds *needs = &sim->world.needs;
-    bool is_background = fiber->main && !fiber->task.is_supervisor;
+    bool is_background = !fiber->task.is_buyer && !fiber->task.is_supervisor;
     if (connection->role < ROLE_LOCK || (needs->lock_nodes == 1 && !is_background))
         return needs->rtt;
 
@@ -52,7 +52,7 @@ void message_send(Simulator *sim, Connection *connection, const Command *command
     connection->lands_at = sent + link_delay(sim, connection, sent);
     fiber->messages++;
     if (sim->world.needs.lock_nodes > 1 && connection->role >= ROLE_LOCK)
-        polling_expect_command(sim, connection);
+        polling_expect_command(connection);
 
     /* Delays differ little, so a message's place is at or near the end, unless it is backdated. */
     bool is_first = fiber->is_backdated && connection->lands_at == sim->now;

@@ -31,6 +31,33 @@ void parked_skip(const Parked *parked, NextPoll *next, Micros moment, int64_t mo
     *next = at;
 }
 
+static void ring_make(Parking *parking, size_t bucket_count)
+{
+    parking->bucket_count = bucket_count;
+    parking->buckets = g_new0(Parked *, bucket_count);
+    parking->used_buckets = g_new0(uint64_t, (bucket_count + 63) / 64);
+    parking->in_ring = parking->used_words = 0;
+}
+
+static void ring_set_period(Parking *parking, Micros period)
+{
+    parking->period = period;
+    parking->shift = (int)g_bit_storage((gulong)period / parking->bucket_count);
+}
+
+void parking_init(Parking *parking, bool expects_crowd)
+{
+    parking->others = g_ptr_array_new();
+    ring_make(parking, expects_crowd ? RING_BUCKETS : FEW_BUCKETS);
+}
+
+void parking_clear(Parking *parking)
+{
+    g_ptr_array_unref(parking->others);
+    g_free(parking->buckets);
+    g_free(parking->used_buckets);
+}
+
 static void ring_add(Parking *parking, Parked *parked)
 {
     parked->phase = parked->next.arrival % parking->period;
@@ -52,6 +79,23 @@ static void ring_add(Parking *parking, Parked *parked)
     parked->before = before;
     parked->after = before->after;
     before->after = parked->after->before = parked;
+}
+
+/* Buyers of one phase keep their order. */
+static void ring_grow(Parking *parking)
+{
+    g_autofree Parked **few = parking->buckets;
+    g_free(parking->used_buckets);
+    ring_make(parking, RING_BUCKETS);
+    ring_set_period(parking, parking->period);
+    for (size_t bucket = 0; bucket < FEW_BUCKETS; bucket++) {
+        if (few[bucket])
+            few[bucket]->before->after = NULL;
+        for (Parked *parked = few[bucket], *next; parked; parked = next) {
+            next = parked->after;
+            ring_add(parking, parked);
+        }
+    }
 }
 
 static void ring_remove(Parking *parking, Parked *parked)
@@ -109,10 +153,10 @@ void parking_add(Parking *parking, Parked *parked)
         parking->first = NULL;
     /* Steady from the first sleep, or its next poll might be more than a period away. */
     Micros period = distribution_is_steady(parked->retry, 0) ? steady_period(parked, 0) : 0;
-    if (period && !parking->in_ring) {
-        parking->period = period;
-        parking->shift = (int)g_bit_storage((gulong)period / RING_BUCKETS);
-    }
+    if (period && !parking->in_ring)
+        ring_set_period(parking, period);
+    if (parking->bucket_count == FEW_BUCKETS && parking->in_ring >= (size_t)8 * FEW_BUCKETS)
+        ring_grow(parking);
     if (period && period == parking->period) {
         ring_add(parking, parked);
         return;

@@ -23,7 +23,8 @@ typedef struct Parked {
     struct Parked *before, *after;
 } Parked;
 
-enum { RING_BUCKETS = 64 * 64 };
+/* Most of many locks never have a crowd, so their rings start small. */
+enum { FEW_BUCKETS = 16, RING_BUCKETS = 64 * 64 };
 
 /*
  * Buyers with one fixed period keep their order for ever, so they stand in a ring, by phase, and
@@ -33,12 +34,16 @@ typedef struct {
     Micros period;
     int shift; /* from a phase to its bucket */
     size_t in_ring;
-    uint64_t used_words, used_buckets[RING_BUCKETS / 64];
-    Parked *buckets[RING_BUCKETS]; /* each a circular list, by phase and then by coming */
+    size_t bucket_count;
+    uint64_t used_words, *used_buckets;
+    Parked **buckets; /* each a circular list, by phase and then by coming */
     GPtrArray *others;
     Parked *first;      /* what parking_first last found; NULL if that may have changed */
     GQueue unreachable; /* the fibers whose polls would all fail, and so can never be first */
 } Parking;
+
+void parking_init(Parking *parking, bool expects_crowd);
+void parking_clear(Parking *parking);
 
 void parking_add(Parking *parking, Parked *parked);
 void parking_remove(Parking *parking, Parked *parked);

@@ -3,18 +3,37 @@
 #include "world/virtual/fibers.h"
 #include "world/virtual/servers.h"
 
-void polling_reset(Simulator *sim)
+void polling_clear(Simulator *sim)
 {
-    Polling *polling = &sim->polling;
-    polling->is_opaque = polling->may_be_free = false;
-    polling->next_expiry = FOREVER;
-    polling->make_polls_until = -1;
-    polling->changes++;
+    Pollings *pollings = &sim->pollings;
+    for (int lock = 0; lock < pollings->count; lock++)
+        parking_clear(&pollings->of_lock[lock].parking);
+    g_free(pollings->of_lock);
+    g_free(pollings->due.heap);
+    *pollings = (Pollings){.mode = pollings->mode};
 }
 
-static void wake_all_parked(Simulator *sim)
+void polling_reset(Simulator *sim)
 {
-    Polling *polling = &sim->polling;
+    Pollings *pollings = &sim->pollings;
+    int count = MAX(sim->world.needs.locks, 1);
+    if (pollings->count != count) {
+        polling_clear(sim);
+        pollings->count = count;
+        pollings->of_lock = g_new0(Polling, count);
+        for (int lock = 0; lock < count; lock++)
+            parking_init(&pollings->of_lock[lock].parking, count == 1);
+    }
+    for (Polling *polling = pollings->of_lock; polling < pollings->of_lock + count; polling++) {
+        polling->is_opaque = polling->may_be_free = false;
+        polling->next_expiry = FOREVER;
+        polling->make_polls_until = -1;
+        polling->changes++;
+    }
+}
+
+static void wake_all_parked(Simulator *sim, Polling *polling)
+{
     Parking *parking = &polling->parking;
     polling->wake_alls++;
     /* Those in the ring can stay there: in one period, each of them polls once. */
@@ -29,34 +48,40 @@ static void wake_all_parked(Simulator *sim)
     }
 }
 
-void polling_wake_all(World *world)
+void polling_wake_all(Task *task)
 {
-    Simulator *sim = (Simulator *)world;
-    wake_all_parked(sim);
-    for (GList *link = sim->polling.parking.unreachable.head; link; link = link->next) {
+    Polling *polling = polling_of(task);
+    wake_all_parked(simulator_of(task), polling);
+    for (GList *link = polling->parking.unreachable.head; link; link = link->next) {
         Fiber *fiber = link->data;
         if (fiber->state == FIBER_SLEEPING)
             fiber_wake(fiber, IO_OK);
     }
 }
 
-static void lock_may_be_free(Simulator *sim)
+static void lock_may_be_free(Simulator *sim, Polling *polling)
 {
-    if (sim->polling.is_opaque)
-        wake_all_parked(sim);
+    if (polling->is_opaque)
+        wake_all_parked(sim, polling);
     else
-        sim->polling.may_be_free = true;
+        polling->may_be_free = true;
 }
 
-void polling_lock_changed(Simulator *sim)
+static void lock_changed(Simulator *sim, Polling *polling)
 {
-    sim->polling.changes++;
-    lock_may_be_free(sim);
+    polling->changes++;
+    lock_may_be_free(sim, polling);
 }
 
-static void lock_is_taken(Simulator *sim)
+void polling_locks_changed(Simulator *sim)
 {
-    Polling *polling = &sim->polling;
+    Pollings *pollings = &sim->pollings;
+    for (int lock = 0; lock < pollings->count; lock++)
+        lock_changed(sim, polling_touch(pollings, &pollings->of_lock[lock]));
+}
+
+static void lock_is_taken(Simulator *sim, Polling *polling)
+{
     polling->may_be_free = false;
     if (polling->changes_at_expiry != polling->changes || polling->next_expiry <= sim->now) {
         polling->changes_at_expiry = polling->changes;
@@ -65,9 +90,8 @@ static void lock_is_taken(Simulator *sim)
 }
 
 /* FOREVER if no parked buyer's poll needs making. */
-static Micros next_poll(Simulator *sim)
+static Micros next_poll(const Simulator *sim, Polling *polling)
 {
-    Polling *polling = &sim->polling;
     Micros until = polling->may_be_free ? FOREVER : polling->make_polls_until;
     if (until < sim->now || parking_is_empty(&polling->parking))
         return FOREVER;
@@ -75,10 +99,9 @@ static Micros next_poll(Simulator *sim)
     return arrival <= until ? arrival : FOREVER;
 }
 
-Micros polling_next_due(Simulator *sim)
+static Micros next_due(const Simulator *sim, Polling *polling)
 {
-    const Polling *polling = &sim->polling;
-    Micros poll = next_poll(sim);
+    Micros poll = next_poll(sim, polling);
     if (polling->may_be_free)
         return poll;
     /* A poll of several nodes may reach the first before a key expires, and the last after. */
@@ -88,16 +111,37 @@ Micros polling_next_due(Simulator *sim)
     return MIN(poll, polling->next_expiry - warning);
 }
 
+Micros polling_next_due(Simulator *sim)
+{
+    Pollings *pollings = &sim->pollings;
+    if (pollings->count == 1)
+        return next_due(sim, pollings->of_lock);
+    for (Polling *polling; (polling = pollings->touched);
+         pollings->touched = polling->next_touched) {
+        polling->is_touched = false;
+        Micros due = parking_is_empty(&polling->parking) ? FOREVER : next_due(sim, polling);
+        if (due < FOREVER)
+            timers_set(&pollings->due, &polling->timer, due);
+        else
+            timers_cancel(&pollings->due, &polling->timer);
+    }
+    return timers_next_due(&pollings->due);
+}
+
 void polling_fire(Simulator *sim)
 {
-    Polling *polling = &sim->polling;
-    if (next_poll(sim) == sim->now) {
+    Pollings *pollings = &sim->pollings;
+    Polling *polling = pollings->of_lock;
+    if (pollings->count > 1)
+        polling =
+            polling_touch(pollings, CONTAINER_OF(timers_first(&pollings->due), Polling, timer));
+    if (next_poll(sim, polling) == sim->now) {
         fiber_wake(CONTAINER_OF(polling->parking.first, Fiber, parked), IO_OK);
     } else if (sim->now < polling->next_expiry) {
         polling->make_polls_until = polling->next_expiry;
     } else {
         polling->next_expiry = FOREVER;
-        polling_lock_changed(sim);
+        lock_changed(sim, polling);
     }
 }
 
@@ -109,14 +153,16 @@ void polling_attempt_begins(Task *task)
         .is_going_on = true,
         .met_fault = task_is_out(task, OUTAGE_PARTITION),
         .began = sim->now - (fiber->is_backdated ? sim->messages.shortest_poll : 0),
+        .next_expiry = FOREVER,
         .round_trips_before = task->lock_round_trips,
     };
 }
 
-void polling_expect_command(Simulator *sim, const Connection *message)
+void polling_expect_command(const Connection *message)
 {
+    Polling *polling = polling_of(&message->fiber->task);
     if (!message->fiber->attempt.is_going_on)
-        sim->polling.make_polls_until = MAX(sim->polling.make_polls_until, message->lands_at);
+        polling->make_polls_until = MAX(polling->make_polls_until, message->lands_at);
 }
 
 /* A key that has expired is removed only by the next command, so the count of changes is no guide.
@@ -124,12 +170,12 @@ void polling_expect_command(Simulator *sim, const Connection *message)
 static bool key_expired_during(const Simulator *sim, const AttemptRecord *attempt)
 {
     return attempt->first_arrival < sim->now &&
-           servers_next_expiry(sim, attempt->first_arrival) <= sim->now;
+           MIN(attempt->next_expiry, servers_next_expiry(sim, attempt->first_arrival)) <= sim->now;
 }
 
 const Reply *polling_known_refusal(const Simulator *sim, const Fiber *fiber)
 {
-    const Polling *polling = &sim->polling;
+    const Polling *polling = polling_of(&fiber->task);
     bool is_known =
         polling->changes_at_refusal == polling->changes && sim->now < polling->next_expiry;
     return is_known && fiber->attempt.is_going_on && !fiber->attempt.has_reached_server
@@ -143,10 +189,13 @@ void polling_before_command(Simulator *sim, Fiber *fiber)
     if (!attempt->is_going_on)
         return;
     if (!attempt->has_reached_server) {
+        const Polling *polling = polling_of(&fiber->task);
+        if (sim->pollings.count > 1) /* Another lock's command may remove our expired key. */
+            attempt->next_expiry = servers_next_expiry(sim, sim->now);
         attempt->has_reached_server = true;
         attempt->first_arrival = sim->now;
-        attempt->changes_before = sim->polling.changes;
-        attempt->wake_alls_before = sim->polling.wake_alls;
+        attempt->changes_before = polling->changes;
+        attempt->wake_alls_before = polling->wake_alls;
     } else {
         attempt->was_disturbed |= key_expired_during(sim, attempt);
     }
@@ -155,14 +204,15 @@ void polling_before_command(Simulator *sim, Fiber *fiber)
 void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused)
 {
     AttemptRecord *attempt = &fiber->attempt;
-    sim->polling.changes += caused.changes;
+    Polling *polling = polling_of(&fiber->task);
+    polling->changes += caused.changes;
     if (attempt->is_going_on) {
         attempt->own_changes += caused.changes;
         attempt->clock_reads += caused.clock_reads;
     }
     /* An attempt can only take the lock, or give back what it took; its end settles which. */
-    if (caused.changes && (!attempt->is_going_on || sim->polling.is_opaque))
-        lock_may_be_free(sim);
+    if (caused.changes && (!attempt->is_going_on || polling->is_opaque))
+        lock_may_be_free(sim, polling);
 }
 
 /*
@@ -180,16 +230,16 @@ static bool majority_is_taken(const Simulator *sim, const AttemptRecord *attempt
 }
 
 /* A buyer's first and last polls cannot be skipped, but they need not be run on the model. */
-static void remember_refusal(Simulator *sim, Fiber *fiber)
+static void remember_refusal(const Simulator *sim, Polling *polling, Fiber *fiber)
 {
     const AttemptRecord *attempt = &fiber->attempt;
     bool was_one_command = fiber->task.lock_round_trips == attempt->round_trips_before + 1;
-    if (sim->polling.mode == POLLS_LITERAL || !was_one_command || attempt->own_changes)
+    if (sim->pollings.mode == POLLS_LITERAL || !was_one_command || attempt->own_changes)
         return;
     const Reply *reply = connection_for(fiber, ROLE_LOCK)->reply;
     if (reply->type == REPLY_NIL || reply->type == REPLY_INTEGER) {
-        sim->polling.refusal = *reply;
-        sim->polling.changes_at_refusal = sim->polling.changes;
+        polling->refusal = *reply;
+        polling->changes_at_refusal = polling->changes;
     }
 }
 
@@ -197,21 +247,21 @@ void polling_attempt_ends(Task *task, const Poll *poll)
 {
     Simulator *sim = simulator_of(task);
     AttemptRecord *attempt = &fiber_of(task)->attempt;
+    Polling *polling = polling_of(task);
     attempt->is_going_on = false;
-    sim->polling.is_opaque = poll->opaque;
+    polling->is_opaque = poll->opaque;
     if (!attempt->has_reached_server)
         return;
-    attempt->was_disturbed |=
-        sim->polling.changes - attempt->changes_before != attempt->own_changes ||
-        key_expired_during(sim, attempt);
+    attempt->was_disturbed |= polling->changes - attempt->changes_before != attempt->own_changes ||
+                              key_expired_during(sim, attempt);
     bool was_answered = !poll->failed && !attempt->met_fault;
     if (was_answered &&
         (!attempt->was_disturbed || (!poll->opaque && majority_is_taken(sim, attempt))))
-        lock_is_taken(sim);
+        lock_is_taken(sim, polling);
     else if (attempt->own_changes)
-        lock_may_be_free(sim);
+        lock_may_be_free(sim, polling);
     if (was_answered && !attempt->was_disturbed && !poll->granted && !poll->opaque)
-        remember_refusal(sim, fiber_of(task));
+        remember_refusal(sim, polling, fiber_of(task));
     attempt->was_futile =
         was_answered && (!poll->opaque ||
                          !(attempt->own_changes || attempt->clock_reads || attempt->was_disturbed));

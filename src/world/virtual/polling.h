@@ -8,20 +8,24 @@
  *
  * The user's own lock may answer each buyer differently. There, a buyer is parked only if its own
  * attempt changed nothing and read no clock, and any change wakes them all.
+ *
+ * Each of several locks has its own parked buyers, whom only its own commands wake. The expiry of
+ * any key wakes them too, which costs a poll and changes no result.
  */
 #pragma once
 
 #include "world/virtual/simulator.h"
 
 void polling_reset(Simulator *sim);
+void polling_clear(Simulator *sim);
 
 /* Each does what its namesake in driver.h says. */
 void polling_attempt_begins(Task *task);
 void polling_attempt_ends(Task *task, const Poll *poll);
-void polling_wake_all(World *world);
+void polling_wake_all(Task *task);
 
 /* A command is on its way to one of several nodes, where a poll may land on either side of it. */
-void polling_expect_command(Simulator *sim, const Connection *message);
+void polling_expect_command(const Connection *message);
 
 /* The reply to the first command of a poll that must be made, but could only be refused; or NULL.
  */
@@ -32,7 +36,7 @@ void polling_before_command(Simulator *sim, Fiber *fiber);
 void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused);
 
 /* For a change that no command made. */
-void polling_lock_changed(Simulator *sim);
+void polling_locks_changed(Simulator *sim);
 
 /* When the scheduler must next call polling_fire, to wake a buyer or to note an expiry. */
 Micros polling_next_due(Simulator *sim);

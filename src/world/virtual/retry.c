@@ -46,7 +46,7 @@ static void count_skipped_polls(Fiber *fiber, Poll *poll)
 static Io sleep_out_outage(Fiber *fiber, Poll *poll)
 {
     Task *task = &fiber->task;
-    GQueue *unreachable = &simulator_of(task)->polling.parking.unreachable;
+    GQueue *unreachable = &polling_of(task)->parking.unreachable;
     Parked *parked = plan_polls(fiber, poll, 0);
     Micros until = MIN(network_unreachable_until(task), poll->give_up_at - parked->busy);
     GList link = {.data = fiber};
@@ -61,16 +61,16 @@ Io retry_skipping_futile_polls(Task *task, Poll *poll)
 {
     Simulator *sim = simulator_of(task);
     Fiber *fiber = fiber_of(task);
-    Polling *polling = &sim->polling;
+    Polling *polling = polling_of(task);
     const AttemptRecord *attempt = &fiber->attempt;
     Micros way_to_server = sim->messages.shortest_poll;
     /* With no round trip and no sleep, a spin would keep the clock from ever moving. */
     if (sim->now == attempt->began && world_sleep_until(task, sim->now + 1) == IO_STOPPED)
         return IO_STOPPED;
-    if (polling->mode == POLLS_PARKED && !attempt->has_reached_server &&
+    if (sim->pollings.mode == POLLS_PARKED && !attempt->has_reached_server &&
         sim->now < network_unreachable_until(task))
         return sleep_out_outage(fiber, poll);
-    if (polling->mode == POLLS_LITERAL || !attempt->was_futile ||
+    if (sim->pollings.mode == POLLS_LITERAL || !attempt->was_futile ||
         attempt->wake_alls_before != polling->wake_alls)
         return world_retry_literally(task, poll);
 

@@ -58,6 +58,7 @@ typedef enum {
 typedef struct {
     bool is_going_on, has_reached_server, met_fault, was_disturbed, was_futile;
     Micros began, first_arrival;
+    Micros next_expiry; /* as its first command found it, if there are several locks */
     int64_t round_trips_before;
     uint64_t changes_before, own_changes, clock_reads, wake_alls_before;
 } AttemptRecord;
@@ -114,8 +115,8 @@ typedef struct {
     Random random;
 } Arrivals;
 
-typedef struct {
-    Polls mode;
+/* The polls for one lock. */
+typedef struct Polling {
     bool is_opaque;
     bool may_be_free;        /* the lock's servers have changed since a poll was last refused */
     uint64_t changes;        /* on those servers */
@@ -126,7 +127,20 @@ typedef struct {
     Reply refusal;              /* of the last attempt that was one command, and changed nothing */
     uint64_t changes_at_refusal;
     Parking parking;
+
+    /* Where there are several locks. */
+    Timer timer;
+    bool is_touched;
+    struct Polling *next_touched;
 } Polling;
+
+typedef struct {
+    Polls mode;
+    int count;
+    Polling *of_lock;
+    Timers due;       /* of the locks that have parked buyers */
+    Polling *touched; /* those whose timers must be set again */
+} Pollings;
 
 typedef struct {
     World world;
@@ -146,7 +160,7 @@ typedef struct {
     ModelLua *lua;
     Server stock, nodes[MOST_NODES];
     GHashTable *keys;
-    Polling polling;
+    Pollings pollings;
 } Simulator;
 
 static inline Fiber *fiber_of(Task *task)
@@ -157,6 +171,24 @@ static inline Fiber *fiber_of(Task *task)
 static inline Simulator *simulator_of(const Task *task)
 {
     return (Simulator *)task->world;
+}
+
+static inline Polling *polling_touch(Pollings *pollings, Polling *polling)
+{
+    if (!polling->is_touched) {
+        polling->is_touched = true;
+        polling->next_touched = pollings->touched;
+        pollings->touched = polling;
+    }
+    return polling;
+}
+
+/* Of the lock that the task uses. The caller may change it. */
+static inline Polling *polling_of(const Task *task)
+{
+    Pollings *pollings = &simulator_of(task)->pollings;
+    return pollings->count == 1 ? pollings->of_lock
+                                : polling_touch(pollings, &pollings->of_lock[task->lock]);
 }
 
 static inline Connection *connection_for(Fiber *fiber, int role)

@@ -104,7 +104,7 @@ static void free_simulator(World *world)
     fibers_clear(&sim->fibers);
     servers_stop(sim);
     g_free(sim->arrivals.at_barrier);
-    g_ptr_array_unref(sim->polling.parking.others);
+    polling_clear(sim);
     g_hash_table_unref(sim->keys);
     g_array_unref(sim->moves);
     g_free(sim->timers.heap);
@@ -147,8 +147,7 @@ World *virtual_world_new(const WorldNeeds *needs, Polls polls)
     messages_init(&sim->messages, needs);
     sim->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     sim->moves = g_array_new(FALSE, FALSE, sizeof(Move));
-    sim->polling.mode = polls;
-    sim->polling.parking.others = g_ptr_array_new();
+    sim->pollings.mode = polls;
     servers_start(sim);
     return &sim->world;
 }

@@ -7,7 +7,7 @@
 #include "world/virtual/lua/interpreter.h"
 #include "world/virtual/lua/syntax.h"
 
-enum { MOST_KEPT_WORDS = 12 };
+enum { MOST_KEPT_WORDS = 64 };
 
 typedef struct {
     int function, lists[2];      /* places in the registry; the lists are KEYS and ARGV */
@@ -87,6 +87,22 @@ static void update_kept_lists(lua_State *state, Compiled *compiled, const Word *
     }
 }
 
+/* A script for carts gets as many words as its cart needs. */
+static void resize_kept_lists(lua_State *state, Compiled *compiled, int word_count)
+{
+    g_assert(word_count <= MOST_KEPT_WORDS);
+    for (int list = 0; list < 2; list++) {
+        lua_rawgeti(state, LUA_REGISTRYINDEX, compiled->lists[list]);
+        for (int i = compiled->word_count; i > 0; i--) {
+            lua_pushnil(state);
+            lua_rawseti(state, -2, i);
+            compiled->words[i - 1] = (Word){0};
+        }
+        lua_pop(state, 1);
+    }
+    compiled->word_count = word_count;
+}
+
 bool compiled_push(ModelLua *lua, const Script *script, int key_count)
 {
     const Call *call = lua->call;
@@ -98,7 +114,8 @@ bool compiled_push(ModelLua *lua, const Script *script, int key_count)
         set_global_list(lua->state, SLOT_ARGV_NAME, call->words + key_count,
                         call->count - key_count);
     } else {
-        g_assert(call->count == compiled->word_count);
+        if (call->count != compiled->word_count)
+            resize_kept_lists(lua->state, compiled, call->count);
         update_kept_lists(lua->state, compiled, call->words, key_count);
     }
     lua_rawgeti(lua->state, LUA_REGISTRYINDEX, compiled->function);

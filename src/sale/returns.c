@@ -1,0 +1,65 @@
+/* Unpaid orders: each is cancelled a while later, and its units go back on their shelves. */
+#include "sale/record.h"
+
+/* Between the look for a repeat and the increment, the job updates its order. */
+enum { CANCELLING_TAKES = MILLISECOND };
+
+/* An order in a transaction stands only once its release has committed it. */
+static bool is_committed(const CartLine *line)
+{
+    return !line->buyer->sale->plan->checker.release_commits ||
+           (line->release == RELEASE_OK && !line->forgets_release);
+}
+
+void return_if_unpaid(Buyer *buyer)
+{
+    Sale *sale = buyer->sale;
+    if (sale->scenario->unpaid == 0 || !is_committed(buyer->lines))
+        return;
+    Random random = random_stream((uint64_t)sale->seed, RANDOM_UNPAID, (uint64_t)buyer->request);
+    if (random_fraction(&random) >= sale->scenario->unpaid)
+        return;
+    FOR_EACH_LINE(line, buyer)
+    errand_plan(sale, buyer->task,
+                (Errand){.buyer = buyer->number,
+                         .request = -line->hold,
+                         .shelf = line->item->shelf,
+                         .units = line->item->units,
+                         .due = world_now(buyer->task) + sale->scenario->return_after});
+}
+
+static bool put_back(Buyer *buyer, int32_t order)
+{
+    Store *store = &buyer->sale->store;
+    if (world_sleep_until(buyer->task, world_now(buyer->task) + CANCELLING_TAKES) == IO_STOPPED)
+        return false;
+    RECORD_BY(buyer->sale, buyer->task, .kind = EVENT_COMPENSATING, .hold = order);
+    return (!store->type->remove_order || store->type->remove_order(buyer->task, order)) &&
+           store->type->put_back(store, buyer->task, buyer->items) == STORE_DONE;
+}
+
+static void record_return(Buyer *buyer, int32_t order)
+{
+    RECORD_BY(buyer->sale, buyer->task, .kind = EVENT_RETURNED, .hold = order,
+              .stock = (int32_t)buyer->items->left);
+}
+
+void return_order(Buyer *buyer, const Errand *errand)
+{
+    const Plan *plan = buyer->sale->plan;
+    int32_t order = (int32_t)-errand->request;
+    bool locks = plan->scenario.restock == RESTOCK_LOCKED;
+    bool awaits_commit = locks && plan->checker.release_commits;
+    faults_repeat_return(buyer, errand);
+    if (!dedupe_before_lock(buyer))
+        return;
+    bool is_put_back =
+        (!locks || acquire_all(buyer)) && dedupe_in_lock(buyer) && put_back(buyer, order);
+    if (is_put_back && !awaits_commit)
+        record_return(buyer, order);
+    if (is_put_back)
+        dedupe_mark_done(buyer);
+    holds_give_back(buyer, is_put_back ? ENDING_RESTOCKED : ENDING_REPEAT);
+    if (is_put_back && awaits_commit && is_committed(buyer->lines))
+        record_return(buyer, order);
+}

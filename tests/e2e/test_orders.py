@@ -1,0 +1,141 @@
+"""Products, carts, quantities, repeats and returns: the known answers, in both engines."""
+import pytest
+from harness import flashlock, report_of, sale
+
+pytestmark = pytest.mark.cpu
+
+ENGINES = ["virtual", pytest.param("real", marks=pytest.mark.asleep)]
+STORES = ["redis", "memory", "postgres"]
+
+
+def totals(report, *names):
+    return [report["totals"][name] for name in names]
+
+
+@pytest.mark.parametrize("lock", ["none", "local", "set-lua", "watchdog", "redlock", "queue"])
+def test_a_stale_read_oversells_under_any_lock(lock):
+    report = sale(engine="virtual", update="stale-read", stock=1, buyers=2, work="50ms", lock=lock)
+    assert (report["verdict"], *totals(report, "orders", "overruns")) == ("corrupt", 2, 0)
+    assert "before it asked for the lock" in report["cause"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("dedupe, store, orders", [
+    ("none", "redis", 2), ("before-lock", "memory", 2), ("in-lock", "redis", 1),
+    ("in-lock", "postgres", 1), ("atomic", "redis", 1), ("atomic", "memory", 1)])
+def test_a_double_click(engine, dedupe, store, orders):
+    report = sale(engine=engine, buyers=1, stock=5, work="500ms", ttl="9s", update="atomic",
+                  store=store, fault="repeat,hold=1", dedupe=dedupe)
+    assert totals(report, "orders", "repeat_orders") == [orders, orders - 1]
+    assert report["verdict"] == ("safe" if orders == 1 else "corrupt")
+
+
+def test_a_repeat_reaches_another_host():
+    report = sale(engine="virtual", buyers=1, work="50ms", update="atomic", lock="local",
+                  fault="repeat,hold=1", dedupe="in-lock")
+    assert report["totals"]["repeat_orders"] == 1
+
+
+@pytest.mark.parametrize("timeout, resends, orders", [("1s", 3, 1), ("30ms", 1, 2), ("30ms", 3, 4)])
+def test_a_customer_resends_until_an_answer_comes(timeout, resends, orders):
+    report = sale(engine="virtual", buyers=1, work="50ms", client_timeout=timeout, resends=resends)
+    assert report["totals"]["orders"] == orders
+    assert report["totals"]["duration_ms"] < 60 * orders
+
+
+def test_carts_deadlock_unless_their_locks_are_sorted():
+    keys = dict(engine="virtual", products=2, cart=2, buyers=20, lock="watchdog", seed=1)
+    assert sale(runs=100, **keys)["verdicts"]["stuck"] > 50
+    assert sale(runs=100, lock_order="sorted", **keys)["verdicts"]["safe"] == 100
+    assert "and waits for product" in sale(**keys)["cause"]
+
+
+@pytest.mark.parametrize("breaker", [{"lock": "set-lua"}, {"lock": "watchdog", "wait": "2s"}])
+def test_a_deadlock_that_is_broken_is_still_at_risk(breaker):
+    report = sale(engine="virtual", products=2, cart=2, buyers=20, work="9ms", update="atomic",
+                  seed=1, **breaker)
+    assert report["verdict"] == "at-risk"
+    finding = next(each for each in report["findings"] if each["kind"] == "deadlock")
+    assert report["steps"][finding["step"]]["kind"] == "deadlock"
+
+
+@pytest.mark.parametrize("cure, verdict", [
+    ({}, "corrupt"), ({"restock": "locked"}, "safe"), ({"update": "atomic"}, "safe")])
+def test_a_return_beside_a_checkout(cure, verdict):
+    report = sale(engine="virtual", lock="queue", work="100ms", buyers=8, unpaid="100%",
+                  return_after="150ms", **cure)
+    assert (report["verdict"], report["totals"]["returned_orders"]) == (verdict, 8)
+    assert (report["totals"]["stock_drift"] < 0) == (verdict == "corrupt")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("store", STORES)
+def test_three_units_each(engine, store):
+    report = sale(engine=engine, quantity=3, stock=10, buyers=20, work="1ms", ttl="9s", store=store)
+    assert totals(report, "orders", "units_sold", "final_stock", "unsold") == [3, 9, 1, 0]
+
+
+@pytest.mark.asleep
+@pytest.mark.parametrize("keys", [
+    dict(lock="queue", update="fenced", cart=2),
+    dict(lock="postgres-lease", store="postgres", update="fenced", cart=2),
+    dict(lock="zookeeper", store="postgres", update="atomic", cart=2),
+    dict(lock="postgres-row"), dict(lock="postgres-advisory")], ids=lambda keys: keys["lock"])
+def test_real_servers_sell_what_the_model_does(keys):
+    orders = dict(products=3, segments=2, stock=60, buyers=8, quantity="1..3", lock_order="sorted",
+                  work="5ms", ttl="9s", unpaid="40%", return_after="20ms", restock="locked",
+                  dedupe="in-lock", seed=4)
+    real = sale(**orders, **keys)
+    virtual = sale(engine="virtual", **{**orders, **keys, "lock": "queue"})
+    names = ("orders", "units_sold", "returned_orders", "final_stock")
+    assert (real["verdict"], totals(real, *names)) == ("safe", totals(virtual, *names))
+    assert real["totals"]["returned_orders"] > 0
+
+
+def test_one_products_error_never_cancels_anothers():
+    """Hold 1 crashes with its item taken, and the other product gets an item back twice."""
+    report = sale(engine="virtual", products=2, buyers=2, arrival="0ms,1ms", work="50ms",
+                  update="decrement-first", unpaid="100%", seed=1,
+                  fault=["crash,hold=1,at=before-write", "repeat,hold=2,at=return"])
+    assert len({hold["key"] for hold in report["holds"]}) == 2
+    assert (report["verdict"], *totals(report, "final_stock", "stock_drift")) == ("corrupt", 40, 2)
+
+
+def test_segments_sell_every_item_and_sooner():
+    keys = dict(engine="virtual", stock=203, buyers=250, work="10ms", lock="queue", seed=1)
+    one, ten = sale(**keys)["totals"], sale(segments=10, **keys)["totals"]
+    assert (ten["orders"], ten["final_stock"]) == (203, 0)
+    assert ten["last_order_ms"] * 8 < one["last_order_ms"]
+
+
+def test_a_lock_that_jams_is_found_among_many():
+    report = sale(engine="virtual", products=50, buyers=400, lock="setnx", work="5ms",
+                  fault="crash,hold=30", seed=1)
+    assert report["verdict"] == "stuck" and "Hold 30 crashed" in report["cause"]
+
+
+@pytest.mark.parametrize("keys, verdict", [
+    (dict(products=2, cart=2, lock="watchdog", hazards="none"), "stuck"),
+    (dict(update="atomic", dedupe="before-lock", hazards="repeat"), "corrupt"),
+    (dict(update="stale-read", lock="queue", hazards="none"), "corrupt")])
+def test_hunt_finds_them(keys, verdict):
+    assert report_of("hunt", runs=2000, seed=1, **keys)["verdict"] == verdict
+
+
+def test_hunt_never_calls_its_random_sales_complete():
+    report = report_of("hunt", runs=300, products=2, update="atomic", hazards="pause")
+    assert (report["exit"], report["complete"]) == (0, False)
+
+
+@pytest.mark.parametrize("words, code, says", [
+    ("run --cart 2", 2, "--products 2"),
+    ("run --quantity 3..1", 2, "write 1..3"),
+    ("run --quantity 3 --stock 10 --segments 5", 2, "no segment has more than 2"),
+    ("run --popularity steep", 2, "zipf(1.1)"),
+    ("run --fault repeat,hold=1,at=return", 2, "--unpaid"),
+    ("run --unpaid 5% --fault crash,hold=1,at=return", 2, "only a repeat"),
+    ("run --products 2 --cart 2 --lock postgres-row", 2, "postgres-lease"),
+    ("tune --products 2 --cart 2", 3, "next lock")])
+def test_what_cannot_work_is_refused_by_name(words, code, says):
+    done = flashlock(*words.split())
+    assert done.returncode == code and says in " ".join(done.stderr.split())
