@@ -1,7 +1,13 @@
 # `cmake --install`, and a .deb from `cpack`.
 include(GNUInstallDirs)
 install(TARGETS flashlock)
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR}
+        PATTERN __pycache__ EXCLUDE)
+# The docs link to these: locks and scripts that readers copy, and the reference reports.
+install(DIRECTORY src/lock DESTINATION ${CMAKE_INSTALL_DOCDIR}/src)
+install(DIRECTORY src/store DESTINATION ${CMAKE_INSTALL_DOCDIR}/src FILES_MATCHING PATTERN *.lua)
+install(DIRECTORY results/reference DESTINATION ${CMAKE_INSTALL_DOCDIR}/results
+        PATTERN *.sh EXCLUDE)
 install(FILES README.md README.zh-CN.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 
 # The program prints these from its own tables, so they cannot drift from it.

@@ -9,14 +9,14 @@ const char program_summary[] = "see whether a distributed lock really protects t
 const char program_about[] =
     "flashlock runs a flash sale, in which many buyers race for a few items under a distributed "
     "lock. It checks what happened, and says whether anything was oversold, and why. The real "
-    "engine uses threads and real servers; the virtual one runs thousands of sales a second, "
-    "each replayable from its seed.";
+    "engine uses threads and real servers. The virtual engine runs thousands of sales a second, "
+    "and a seed always gives the same sale.";
 
 const char *const exit_code_meanings[] = {
     [EXIT_PASSED] = "the expectations hold; with none, every sale was safe",
     [EXIT_FAILED] = "an expectation failed; with none, a sale was corrupt, stuck or at risk",
     [EXIT_BAD_INPUT] = "bad usage or bad input; nothing was started",
-    [EXIT_NO_ANSWER] = "no answer: a server was out of reach, or the job was cut short",
+    [EXIT_NO_ANSWER] = "no answer: a server failed, the job was cut short, or it tested nothing",
 };
 
 void help_append_row(GString *text, const char *label, size_t indent, const char *words)

@@ -15,14 +15,14 @@ const char *const audit_total_names[AUDIT_TOTAL_COUNT] = {
 
 // clang-format off
 const Words audit_total_words[AUDIT_TOTAL_COUNT] = {
-    [AUDIT_HOLDS] = {"holds", TONE_NEUTRAL, "holds that the capture settles", NULL},
+    [AUDIT_HOLDS] = {"holds", TONE_NEUTRAL, "holds whose result the capture shows", NULL},
     [AUDIT_OVERRUNS] = {"overruns", TONE_WARNING, "holds that outlived their lease", NULL},
     [AUDIT_FOREIGN_RELEASES] = {"foreign releases", TONE_WARNING, "releases that freed the lock of another hold", NULL},
     [AUDIT_LOST_LOCKS] = {"lost locks", TONE_WARNING, "holds whose lock went before their lease ended", NULL},
     [AUDIT_UNRELEASED] = {"unreleased", TONE_WARNING, "holds that never tried to release", NULL},
     [AUDIT_NO_EXPIRY] = {"no expiry", TONE_WARNING, "holds whose lock had no expiry", NULL},
-    [AUDIT_UNCERTAIN] = {"uncertain", TONE_NEUTRAL, "holds that the capture cannot settle; they count nowhere else", NULL},
-    [AUDIT_LOST_UPDATES] = {"lost updates", TONE_BAD, "writes that rested on an old read of the stock", NULL},
+    [AUDIT_UNCERTAIN] = {"uncertain", TONE_NEUTRAL, "holds whose result the capture does not show; no other total has them", NULL},
+    [AUDIT_LOST_UPDATES] = {"lost updates", TONE_BAD, "writes that were based on an old read of the stock", NULL},
 };
 // clang-format on
 

@@ -9,6 +9,7 @@ import textwrap
 import pytest
 
 from harness import PROGRAM, ROOT, SANITIZED, UserRedis, report_of
+from links import broken_links
 
 pytestmark = pytest.mark.cpu
 PAGES = ["README.md", "docs/course.md", "docs/choosing.md", "docs/experiment.md",
@@ -80,17 +81,10 @@ def test_a_page_has_commands(page):
     assert any(block[0] == page for block in BLOCKS)
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
-    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
-
-
 @pytest.mark.parametrize("page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]),
                          ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
+    assert broken_links(page) == []
 
 
 def test_each_demonstration_is_whole_and_blames_a_line_that_still_stands():

@@ -10,6 +10,7 @@ import jsonschema
 import pytest
 
 from harness import PROGRAM, ROOT, SANITIZED, flashlock, sale
+from links import broken_links
 
 pytestmark = pytest.mark.cpu
 BUILD = pathlib.Path(PROGRAM).parent
@@ -123,6 +124,12 @@ def test_zsh_completes_at_a_real_prompt():
     assert "GOT<RUN TRY-ONCE --UPDATE=ATOMIC>" in seen
 
 
+def assert_the_docs_link_only_to_what_is_installed(prefix):
+    pages = list((prefix / "share/doc/flashlock").rglob("*.md"))
+    assert {"README.md", "queue.md"} <= {page.name for page in pages}
+    assert [link for page in pages for link in broken_links(page)] == []
+
+
 def assert_works_for_an_ordinary_user(prefix):
     for name in ("man/man1/flashlock.1.gz", "flashlock/scenario.schema.json",
                  "bash-completion/completions/flashlock", "doc/flashlock/docs/install.md",
@@ -149,6 +156,7 @@ def open_folder():
 def test_the_installed_program_runs_a_sale(open_folder):
     output_of("cmake", "--install", BUILD, "--prefix", open_folder)
     assert_works_for_an_ordinary_user(open_folder)
+    assert_the_docs_link_only_to_what_is_installed(open_folder)
     assert (open_folder / "share/zsh/site-functions/_flashlock").exists()
 
 
@@ -162,4 +170,5 @@ def test_the_unpacked_package_runs_a_sale(open_folder, tmp_path):
         assert name in depends
     output_of("dpkg-deb", "--extract", package, open_folder)
     assert_works_for_an_ordinary_user(open_folder / "usr")
+    assert_the_docs_link_only_to_what_is_installed(open_folder / "usr")
     assert (open_folder / "usr/share/zsh/vendor-completions/_flashlock").exists()

@@ -44,12 +44,12 @@ static bool hunt(Request *request, GError **error)
 // clang-format off
 static const Option options[] = {
     {.name = "hazards", .placeholder = "LIST",
-     .help = "what may go wrong, with commas between: kinds of fault, and slow, without which the "
-             "work stays the scenario's own; or none (default: all)"},
+     .help = "what may go wrong, with commas between: kinds of fault, and slow for work that "
+             "outlasts the TTL; or none (default: all but forgotten-release and repeat)"},
     {"depth", "N", .help = "the most faults in one sale, up to 6 (default: 2)"},
     {"runs", "N", .set = OPTIONS_RUNS,
-     .help = "the most schedules and random sales to try, however long that takes (default: as "
-             "many schedules as 50s allow, and then 30,000 random sales)"},
+     .help = "the most schedules and random sales to try, with no time limit (default: "
+             "schedules for up to 50s, and then 30,000 random sales)"},
     {0},
 };
 
@@ -61,7 +61,7 @@ const Subcommand command_hunt = {
     .about = "Tries every schedule of a small sale in virtual time, and then random larger sales, "
              "until one is corrupt or stuck, or fails --expect. It shrinks that sale to the fewest "
              "buyers and faults, tells its story, and saves it under results/ to be replayed on a "
-             "real Redis. It exits with 1 if it found one, and with 0 if not.",
+             "real Redis. It exits with 1 if it finds such a sale.",
     .examples = {
         {"--lock watchdog", "find the smallest sale that breaks Redisson's kind of lock"},
         {"--lock-script my-lock --hazards slow,crash",

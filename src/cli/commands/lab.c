@@ -52,7 +52,7 @@ const Subcommand command_lab = {
     .name = "lab",
     .operands = "[SCENARIO]",
     .most_operands = 1,
-    .summary = "break a lock with your own hands, in a browser",
+    .summary = "break a lock yourself, step by step, in a browser",
     .about = "Serves a page on 127.0.0.1, prints its address, and runs until Ctrl-C. On the page "
              "you change a sale and see its verdict follow, play the buyers step by step, and "
              "take challenges. Every sale runs in virtual time. The page opens on SCENARIO, which "

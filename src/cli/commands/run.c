@@ -19,7 +19,7 @@ static bool run(Request *request, GError **error)
 
 // clang-format off
 static const Option options[] = {
-    {"trace", NULL, .help = "also print each command and its reply, with futile polls folded"},
+    {"trace", NULL, .help = "also print each command and its reply; repeated polls are only counted"},
     {0},
 };
 
@@ -34,7 +34,7 @@ const Subcommand command_run = {
              "Redis unless --redis names yours.",
     .examples = {
         {"iphone-oversell", "watch 20 phones be oversold, on a real Redis"},
-        {"iphone-oversell --update atomic", "the same sale, with a cure"},
+        {"iphone-oversell --update atomic", "the same sale, fixed by an atomic update"},
         {"--ttl 500ms --work 0ms..1s --engine virtual --runs 1000",
          "see how often a sale breaks, over a thousand of them in virtual time"},
         {"--lock watchdog --work 20ms --fault kind=pause,hold=3,for=2s",

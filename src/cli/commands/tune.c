@@ -51,7 +51,7 @@ static const Option own_options[] = {
                               "lock that is renewed needs it"},
     {"engine", "NAME", .choices = (const char *const[]){"virtual", NULL},
      .help = "tune always uses virtual time"},
-    {"runs", "N", .help = "how many virtual sales check the answer (default: about a second's worth)"},
+    {"runs", "N", .help = "how many virtual sales check the answer (default: as many as run in about 1s)"},
     {"jobs", "N", .help = "worker threads for virtual sales (default: all cores)"},
     {0},
 };
@@ -66,7 +66,7 @@ const Subcommand command_tune = {
              "with 3 if it has no answer: for example, if there are too few measured times.",
     .examples = {
         {"--work 'lognormal(median=120ms, p99=900ms)' --stock 500 --risk 1%",
-         "choose a TTL, from two figures on your dashboard"},
+         "choose a TTL, from the median and the p99 of your work"},
         {"--work @times.csv --stock 500 --risk 1%", "the same from measured hold times"},
         {"--like redisson --pause 5s", "a lock that is renewed, and must survive a pause"},
         {"sale.json --check 10s", "fail a build if this TTL is too short"},
