@@ -11,7 +11,6 @@ BuyerView sale_buyer_view(const Sale *sale, int number)
     return (BuyerView){
         .is_present = true,
         .believes = line->release == RELEASE_NONE,
-        .hold = line->hold,
         .token = line->lock.token,
         .stock_read = line->has_read ? line->item->read : NO_FIGURE,
     };
@@ -19,8 +18,6 @@ BuyerView sale_buyer_view(const Sale *sale, int number)
 
 int64_t sale_catch_up(Sale *sale)
 {
-    for (Event event; history_next(sale->history, &event);)
-        checker_add(sale->checker, &event);
-    trace_read(sale->supervisor, FOREVER);
+    supervisor_feed_checker(sale);
     return checker_standing_orders(sale->checker);
 }

@@ -6,7 +6,6 @@
 typedef struct {
     bool is_present;
     bool believes; /* that it has the lock */
-    int32_t hold;  /* 0 until it is granted the lock */
     int64_t token;
     int64_t stock_read; /* or NO_FIGURE */
 } BuyerView;

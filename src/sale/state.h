@@ -218,3 +218,4 @@ void steering_note_buyer(Buyer *buyer, bool is_present);
 
 /* supervisor.c */
 void supervisor_main(Task *task, void *context);
+void supervisor_feed_checker(Sale *sale);

@@ -23,7 +23,7 @@ static void tell_observer(const Sale *sale, const Event *event)
     }
 }
 
-static void feed_checker(Sale *sale)
+void supervisor_feed_checker(Sale *sale)
 {
     const Observer *observer = sale->observer;
     Micros began = observer ? world_now(sale->supervisor) : 0;
@@ -50,7 +50,7 @@ static void watch_over(Sale *sale, SaleWatch *watch)
         bool buyers_are_gone = sale->buyers_to_come == 0;
         if (world_stopped(task))
             return;
-        feed_checker(sale);
+        supervisor_feed_checker(sale);
         /* A chooser may hold a waiter back for any time, so a jam shows only once it lets go. */
         if (world_chooser(task) && !buyers_are_gone) {
             world_wait(task, FOREVER);
@@ -106,7 +106,7 @@ static void close_doors(Sale *sale)
     network_close(task);
     errands_clear(&sale->errands);
     renewers_clear(&sale->renewers);
-    feed_checker(sale);
+    supervisor_feed_checker(sale);
     checker_close(sale->checker);
 
     if (buyers_finished)

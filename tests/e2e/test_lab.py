@@ -236,6 +236,12 @@ def test_every_plain_lesson_can_be_played(lab):
         assert lab.ask("play", **{**question, "moves": [0, -1]})["report"]["totals"]["orders"] > 0
 
 
+def test_a_sale_that_the_search_does_not_cover_is_no_game():
+    with Lab(products=2) as lab:
+        for topic in "play", "hint", "attack":
+            assert "one product" in lab.ask(topic, **game())["error"]
+
+
 def test_a_move_that_is_not_on_offer_is_refused(lab):
     for moves in [1], [-2], [-1, 0], [0.5]:
         assert lab.ask("play", **{**game(), "moves": moves})["error"].startswith("moves: ")
