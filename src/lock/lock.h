@@ -127,6 +127,8 @@ struct LockType {
     void (*open)(Lock *lock);
     void (*close)(Lock *lock);
     void (*freeze)(Lock *lock, bool is_frozen); /* a pause begins, or ends */
+    /* For a lock that renews by itself: another thread calls `renewed(lock)`. NULL ends that. */
+    void (*watch_renewals)(Lock *lock, void (*renewed)(void *lock));
     /*
      * For a lock whose traffic is not ours: does each fault that strikes the traffic. If the
      * grant's reply can be struck, attempt() reaches AT_GRANT itself.

@@ -32,6 +32,12 @@ static void freeze(Lock *lock, bool is_frozen)
     adapter_freeze(state->adapter, is_frozen);
 }
 
+static void watch_renewals(Lock *lock, void (*renewed)(void *lock))
+{
+    const State *state = lock->state;
+    adapter_watch_renewals(state->adapter, renewed, lock);
+}
+
 static void inject(Lock *lock, const Fault *fault)
 {
     State *state = lock->state;
@@ -145,7 +151,14 @@ static bool check(const Scenario *scenario, GError **error)
 }
 
 const LockType lock_own_adapter = {
-    OWN_LOCK(LOCK_IN_ADAPTER), .check = check,     .open = open_adapter,
-    .close = close_adapter,    .freeze = freeze,   .inject = inject,
-    .attempt = attempt,        .release = release, .inspect = inspect_by_taking,
+    OWN_LOCK(LOCK_IN_ADAPTER),
+    .check = check,
+    .open = open_adapter,
+    .close = close_adapter,
+    .freeze = freeze,
+    .inject = inject,
+    .attempt = attempt,
+    .release = release,
+    .inspect = inspect_by_taking,
+    .watch_renewals = watch_renewals,
 };

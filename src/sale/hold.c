@@ -21,6 +21,9 @@ static void drop_connection(CartLine *line)
 
 static void stop_acting_as_holder(CartLine *line)
 {
+    const LockType *type = line->lock.shared->type;
+    if (type->watch_renewals)
+        type->watch_renewals(&line->lock, NULL);
     line->is_held = false;
     renewal_stop(g_steal_pointer(&line->renewer));
     world_act_for(line->lock.task, line->lock.buyer, 0);
@@ -95,9 +98,18 @@ bool holds_reach(Buyer *buyer, Failpoint at)
     return true;
 }
 
+static void record_seen_renewal(void *lock)
+{
+    const CartLine *line = lock;
+    if (!world_stopped(line->lock.task))
+        RECORD(line, EVENT_RENEWAL, .answer = ANSWER_YES);
+}
+
 void hold_start_renewing(CartLine *line)
 {
     const SharedLock *shared = line->lock.shared;
+    if (shared->type->watch_renewals)
+        shared->type->watch_renewals(&line->lock, record_seen_renewal);
     if (!shared->renew)
         return;
     if (lock_is(shared->type, LOCK_ALWAYS_RENEWS))

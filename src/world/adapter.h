@@ -20,6 +20,12 @@ const char *adapter_receive(Adapter *adapter);
  */
 bool adapter_removed_lock(const Adapter *adapter);
 
+/*
+ * From now on, another thread calls `renewed` whenever the adapter is seen to extend the lock's
+ * key. NULL ends that. Never on a user's server.
+ */
+void adapter_watch_renewals(Adapter *adapter, void (*renewed)(void *context), void *context);
+
 /* Fails the sale: the adapter did what `format` says. Adds the last of its standard error. */
 void adapter_fail(Adapter *adapter, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -31,6 +31,12 @@ def test_node_redlock_does_not_take_a_servers_error_for_a_refusal():
         assert done.returncode == 3 and "NOPERM" in done.stderr, done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("library, renews", [("redis-semaphore", True), ("redis-py", False)])
+def test_the_report_has_a_librarys_renewals(library, renews):
+    report = sale(lock_command=LIBRARIES[library], **TINY, work="1500ms")
+    assert any(renewal["hold"] == 1 for renewal in report["renewals"]) == renews
+
+
 def test_an_eviction_reaches_a_key_that_the_library_has_prefixed():
     report = sale(lock_command=LIBRARIES["redis-semaphore"], **{**TINY, "ttl": "30s"}, work="1s",
                   fault="kind=evict,hold=1")

@@ -232,6 +232,17 @@ bool adapter_removed_lock(const Adapter *adapter)
     return adapter->tap && adapter->tap->has_removed_lock;
 }
 
+void adapter_watch_renewals(Adapter *adapter, void (*renewed)(void *context), void *context)
+{
+    Tap *tap = adapter->tap;
+    if (!tap)
+        return;
+    pthread_mutex_lock(&tap->node->mutex);
+    tap->renewed = renewed;
+    tap->context = context;
+    pthread_mutex_unlock(&tap->node->mutex);
+}
+
 /* ---- Faults ---- */
 
 bool adapter_uses_proxy(const Adapter *adapter)

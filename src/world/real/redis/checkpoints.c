@@ -8,7 +8,7 @@ typedef struct {
     char *digest;
     int64_t expiry_ms;  /* 0 for never */
     GRefString *before; /* the last copy without this value */
-    bool is_new;        /* the key was not in the copy before the latest, or had expired */
+    KeyChange change;   /* since the copy before the latest */
 } KeyState;
 
 struct Checkpoints {
@@ -60,12 +60,14 @@ static KeyState *key_state_new(const Checkpoints *checkpoints, const Reply *fiel
     const KeyState *old = g_hash_table_lookup(checkpoints->keys, fields[0].text);
     const char *digest = fields[1].text;
     int64_t expiry_ms = fields[2].integer;
-    bool is_new = !old || (has_expired(old, now_ms) && old->expiry_ms + 1 < expiry_ms);
+    bool ends_later = old && old->expiry_ms && old->expiry_ms + 1 < expiry_ms;
+    bool is_new = !old || (has_expired(old, now_ms) && ends_later);
     bool has_changed = is_new || !g_str_equal(old->digest, digest);
+    KeyChange change = is_new ? KEY_CREATED : ends_later && !has_changed ? KEY_EXTENDED : KEY_KEPT;
     KeyState *state = g_new(KeyState, 1);
     *state =
         (KeyState){g_strdup(digest), expiry_ms,
-                   g_ref_string_acquire(has_changed ? checkpoints->latest : old->before), is_new};
+                   g_ref_string_acquire(has_changed ? checkpoints->latest : old->before), change};
     return state;
 }
 
@@ -105,7 +107,7 @@ KeyChange checkpoints_last_change(const Checkpoints *checkpoints, const char *na
 {
     const KeyState *now = g_hash_table_find(checkpoints->keys, has_name, (void *)name);
     if (now)
-        return now->is_new ? KEY_CREATED : KEY_KEPT;
+        return now->change;
     const KeyState *old = g_hash_table_find(checkpoints->earlier_keys, has_name, (void *)name);
     return old && !has_expired(old, checkpoints->taken_ms + 1) ? KEY_REMOVED : KEY_ABSENT;
 }

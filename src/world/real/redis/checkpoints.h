@@ -18,7 +18,7 @@ LinkStatus checkpoints_take(Checkpoints *checkpoints);
 /* Below, `name` is the end of a key's name, since a library may put a prefix before it. */
 
 /* What became of the key between the last two copies. An expiry is no removal. */
-typedef enum { KEY_ABSENT, KEY_KEPT, KEY_CREATED, KEY_REMOVED } KeyChange;
+typedef enum { KEY_ABSENT, KEY_KEPT, KEY_EXTENDED, KEY_CREATED, KEY_REMOVED } KeyChange;
 KeyChange checkpoints_last_change(const Checkpoints *checkpoints, const char *name);
 
 /* The last copy from before the key got its value, or the latest if it has none. A new string. */

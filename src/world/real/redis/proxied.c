@@ -22,6 +22,8 @@ static bool on_sent(void *context, G_GNUC_UNUSED int connection)
     proxied_checkpoint(node);
     KeyChange change =
         tap->lock_key ? checkpoints_last_change(node->checkpoints, tap->lock_key) : KEY_ABSENT;
+    if (change == KEY_EXTENDED && tap->renewed)
+        tap->renewed(tap->context);
     pthread_mutex_unlock(&node->mutex);
     if (change != KEY_ABSENT)
         tap->has_seen_lock = true;

@@ -12,6 +12,10 @@ typedef struct {
     atomic_bool was_used, has_seen_lock, has_removed_lock;
     atomic_bool parks_grant; /* the reply to the next command that creates the key is parked */
     int has_parked;          /* an eventfd, which says that that has happened */
+
+    /* Told of each command that extends the key's life, if set. Guarded by the node's mutex. */
+    void (*renewed)(void *context);
+    void *context;
 } Tap;
 
 /*
