@@ -111,6 +111,11 @@ def test_a_forgotten_release_jams_its_host_for_good(keys, verdict):
                    fault="kind=forgotten-release,hold=1", **keys)["verdict"] == verdict
 
 
+def test_a_forgotten_local_lock_does_not_hide_the_jam_on_redis():
+    assert virtual(like="redis-py", local_lock="true", hosts=3, stock=3, buyers=3, work="1ms",
+                   limit="1m", fault="kind=forgotten-release,hold=1")["verdict"] == "stuck"
+
+
 @pytest.mark.parametrize("like, cause", [
     ("spring", "its host's mutex"), ("redisson", "renewal goes on"), ("redis-py", "not expire")])
 def test_a_forgotten_release_has_its_cause_and_a_cure(like, cause):

@@ -79,9 +79,14 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
     look.later = MIN(now + MAX(LOOK_EVERY, lease / 4), MAX(look.overdue_at, now + LOOK_EVERY));
     watch->was_refused = look.refused;
     watch->was_alone = buyers_are_gone;
-    if (local != FOUND_FREE)
-        return stuck_weigh(watch, &look, local, buyers_are_gone ? NEVER : look.later);
-    return is_own ? own_lock_judge(watch, &look) : our_lock_judge(watch, &look);
+    /* With no lease, a mutex that nobody waits for is never overdue, but the lock may be jammed. */
+    if (local == FOUND_FREE || (local == FOUND_TAKEN && !lease && may_be_jammed)) {
+        Stuckness found = is_own ? own_lock_judge(watch, &look) : our_lock_judge(watch, &look);
+        if (local == FOUND_FREE || found != NOT_STUCK)
+            return found;
+        watch->cleared = 0; /* The mutex is still left behind. */
+    }
+    return stuck_weigh(watch, &look, local, buyers_are_gone ? NEVER : look.later);
 }
 
 static Stuckness look_again(SaleWatch *watch, Micros at)
