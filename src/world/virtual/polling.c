@@ -25,7 +25,8 @@ void polling_reset(Simulator *sim)
             parking_init(&pollings->of_lock[lock].parking, count == 1);
     }
     for (Polling *polling = pollings->of_lock; polling < pollings->of_lock + count; polling++) {
-        polling->is_opaque = polling->may_be_free = false;
+        polling->is_opaque = polling->may_be_free = polling->is_won = false;
+        polling->last_upset = -1;
         polling->next_expiry = FOREVER;
         polling->make_polls_until = -1;
         polling->changes++;
@@ -61,6 +62,7 @@ void polling_wake_all(Task *task)
 
 static void lock_may_be_free(Simulator *sim, Polling *polling)
 {
+    polling->is_won = false;
     if (polling->is_opaque)
         wake_all_parked(sim, polling);
     else
@@ -70,6 +72,7 @@ static void lock_may_be_free(Simulator *sim, Polling *polling)
 static void lock_changed(Simulator *sim, Polling *polling)
 {
     polling->changes++;
+    polling->last_upset = sim->now;
     lock_may_be_free(sim, polling);
 }
 
@@ -229,6 +232,15 @@ static bool majority_is_taken(const Simulator *sim, const AttemptRecord *attempt
     return 2 * unchanged >= needs->lock_nodes && !key_expired_during(sim, attempt);
 }
 
+/* After an outage, the winner's own late release may have taken some of its votes away. */
+static bool winner_keeps_votes(const Simulator *sim, const Polling *polling,
+                               const AttemptRecord *attempt)
+{
+    const WorldNeeds *needs = &sim->world.needs;
+    return needs->lock_nodes > 1 && !needs->outages && !polling->is_opaque &&
+           polling->last_upset < attempt->first_arrival && !key_expired_during(sim, attempt);
+}
+
 /* A buyer's first and last polls cannot be skipped, but they need not be run on the model. */
 static void remember_refusal(const Simulator *sim, Polling *polling, Fiber *fiber)
 {
@@ -255,8 +267,10 @@ void polling_attempt_ends(Task *task, const Poll *poll)
     attempt->was_disturbed |= polling->changes - attempt->changes_before != attempt->own_changes ||
                               key_expired_during(sim, attempt);
     bool was_answered = !poll->failed && !attempt->met_fault;
-    if (was_answered &&
-        (!attempt->was_disturbed || (!poll->opaque && majority_is_taken(sim, attempt))))
+    polling->is_won &= sim->now < polling->next_expiry;
+    polling->is_won |= poll->granted && winner_keeps_votes(sim, polling, attempt);
+    if (polling->is_won || (was_answered && (!attempt->was_disturbed ||
+                                             (!poll->opaque && majority_is_taken(sim, attempt)))))
         lock_is_taken(sim, polling);
     else if (attempt->own_changes)
         lock_may_be_free(sim, polling);

@@ -118,9 +118,11 @@ typedef struct {
 /* The polls for one lock. */
 typedef struct Polling {
     bool is_opaque;
-    bool may_be_free;        /* the lock's servers have changed since a poll was last refused */
-    uint64_t changes;        /* on those servers */
-    uint64_t wake_alls;      /* times that every parked buyer was woken */
+    bool may_be_free;   /* the lock's servers have changed since a poll was last refused */
+    bool is_won;        /* a buyer has a majority of them, whatever losers take and give back */
+    Micros last_upset;  /* when a fault or an expiry last changed them */
+    uint64_t changes;   /* on those servers */
+    uint64_t wake_alls; /* times that every parked buyer was woken */
     Micros make_polls_until; /* after that, even if the lock is taken */
     Micros next_expiry;
     uint64_t changes_at_expiry; /* when that was worked out */
