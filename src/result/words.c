@@ -39,7 +39,7 @@ const Words finding_words[FINDING_KIND_COUNT] = {
         FINDING("Double return", TONE_BAD, "an order's units went back twice"),
     [FINDING_DEADLOCK] = FINDING("Deadlock", TONE_STUCK, "buyers waited for each other's locks"),
     [FINDING_GAVE_UP] = FINDING("Gave up", TONE_NEUTRAL, "buyers stopped asking for the lock"),
-    [FINDING_LOST_UPDATE] = FINDING("Lost update", TONE_BAD, "a write rested on an old read"),
+    [FINDING_LOST_UPDATE] = FINDING("Lost update", TONE_BAD, "a write was based on an old read"),
     [FINDING_BELOW_ZERO] = FINDING("Below zero", TONE_BAD, "a stock went below 0, and stayed"),
     [FINDING_UNRELEASED] = FINDING("Unreleased", TONE_WARNING, "a hold never tried to release"),
     [FINDING_NO_EXPIRY] = FINDING("No expiry", TONE_WARNING, "a lock was taken with no lease"),

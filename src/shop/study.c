@@ -43,7 +43,8 @@ static void note_limits(const Shop *shop, const Scenario *scenario, const Summar
         file->start && file->instances == 1
             ? "With one instance, a lock inside the process looks as good as a shared one."
             : NULL,
-        !shop->redis ? "Only the books were checked. With --redis URL, the locks are watched too."
+        !shop->redis ? "Only the orders and the stock were checked. With --redis URL, the locks "
+                       "are watched too."
                      : NULL,
         has_failover && (file->stock.redis_key || shop->habits.keeps_more_in_redis)
             ? "The failover lost the lock alone. If the stock is in that Redis too, a real one can "
