@@ -98,7 +98,8 @@ typedef struct Lock {
     int64_t token;
     unsigned nodes_held; /* a bit for each server that granted */
     Effect effect; /* of its last call, if it saw more than the reply says; the sale resets it */
-    void *state;   /* the type's own */
+    Micros lease_seen; /* after its last call, on the key itself; FOREVER for none; 0 if not seen */
+    void *state;       /* the type's own */
     /* Marks a place where faults strike. False if the buyer cannot go on. */
     bool (*failpoint)(struct Lock *lock, Failpoint at);
 } Lock;

@@ -57,7 +57,9 @@ static CallResult call(Lock *lock, OwnScript which)
     CallValues values = {shared->key, lock->owner.text, shared->ttl_ms.text, shared->lease,
                          buyers_clock(lock)};
     lock->effect = EFFECT_AS_TOLD;
-    return own_call(own_of(lock), which, &values, run_on_server, lock);
+    CallResult result = own_call(own_of(lock), which, &values, run_on_server, lock);
+    lock->lease_seen = result.after.expires_in;
+    return result;
 }
 
 static bool says_yes(const Lock *lock, OwnScript which, const CallResult *result)

@@ -10,13 +10,13 @@ static bool matters(const Step *step)
            (step->tone != TONE_NEUTRAL || !is_routine);
 }
 
-/* How many of the steps from `from` up to `to` are the same renewal as this one. */
-static guint count_repeats(const Story *story, const Step *step, guint from, guint to)
+/* Whether one of the steps from `from` up to `to` is the same renewal as this one. */
+static bool is_repeated(const Story *story, const Step *step, guint from, guint to)
 {
-    guint count = 0;
     for (guint i = from; step->kind == STEP_RENEWAL && i < to; i++)
-        count += g_str_equal(g_array_index(story->steps, Step, i).text, step->text);
-    return count;
+        if (g_str_equal(g_array_index(story->steps, Step, i).text, step->text))
+            return true;
+    return false;
 }
 
 void story_outline(const Story *story, GPtrArray *sentences)
@@ -24,15 +24,14 @@ void story_outline(const Story *story, GPtrArray *sentences)
     guint count = 0;
     for (guint i = 0; i < story->steps->len; i++) {
         const Step *step = &g_array_index(story->steps, Step, i);
-        if (!matters(step) || count_repeats(story, step, 0, i) || ++count > MOST_SENTENCES)
+        if (!matters(step) || is_repeated(story, step, 0, i) || ++count > MOST_SENTENCES)
             continue;
         Micros at = (step->at + MILLISECOND / 2) / MILLISECOND * MILLISECOND;
-        guint repeats = count_repeats(story, step, i + 1, story->steps->len);
-        Label again =
-            label_printf(" This happens %u more time%s.", repeats, repeats > 1 ? "s" : "");
-        g_ptr_array_add(sentences, g_strdup_printf("At %s, %c%s%s", duration_words(at).text,
-                                                   g_ascii_tolower(step->text[0]), step->text + 1,
-                                                   repeats ? again.text : ""));
+        const char *again =
+            is_repeated(story, step, i + 1, story->steps->len) ? " This happens again." : "";
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("At %s, %c%s%s", duration_words(at).text,
+                                        g_ascii_tolower(step->text[0]), step->text + 1, again));
     }
     if (count > MOST_SENTENCES)
         g_ptr_array_add(sentences, g_strdup_printf("%u more steps follow; --html shows them.",

@@ -7,6 +7,14 @@ static Effect take_effect(Lock *lock)
     return effect;
 }
 
+/* The lease that the lock's last call gave, or 0 for none. */
+static Micros lease_given(const Lock *lock)
+{
+    return lock->lease_seen == FOREVER ? 0
+           : lock->lease_seen          ? lock->lease_seen
+                                       : lock->shared->lease;
+}
+
 static Answer answer_of(Owned owned)
 {
     return owned == OWNED_YES ? ANSWER_YES : owned == OWNED_NO ? ANSWER_NO : ANSWER_NONE;
@@ -17,7 +25,7 @@ void record_grant(CartLine *line, Failpoint at)
     const SharedLock *shared = line->lock.shared;
     RECORD(line, take_effect(&line->lock) == EFFECT_NONE ? EVENT_ADMITTED : EVENT_GRANTED,
            .buyer = line->lock.buyer, .requested = line->requested,
-           .lease = at == AT_MID_ACQUIRE ? 0 : shared->lease,
+           .lease = at == AT_MID_ACQUIRE ? 0 : lease_given(&line->lock),
            .token = shared->fenced ? line->lock.token : 0);
     Buyer *buyer = line->buyer;
     if (!buyer->sale->is_plain)
@@ -53,7 +61,7 @@ static bool record_regain(Sale *sale, Lock *lock, int32_t hold, Effect effect)
 {
     if (effect != EFFECT_REVIVED && effect != EFFECT_TOOK_OVER)
         return false;
-    RECORD_BY(sale, lock->task, .kind = EVENT_REGAINED, .hold = hold, .lease = sale->lock->lease,
+    RECORD_BY(sale, lock->task, .kind = EVENT_REGAINED, .hold = hold, .lease = lease_given(lock),
               .effect = effect);
     return true;
 }
@@ -65,7 +73,7 @@ void record_renewal(Sale *sale, Lock *lock, int32_t hold, Owned owned)
         return;
     if (owned == OWNED_YES && effect != EFFECT_NONE)
         RECORD_BY(sale, lock->task, .kind = EVENT_EXTENDED, .hold = hold,
-                  .lease = sale->lock->lease);
+                  .lease = lease_given(lock));
     RECORD_BY(sale, lock->task, .kind = EVENT_RENEWAL, .hold = hold, .answer = answer_of(owned));
 }
 
@@ -77,7 +85,7 @@ void record_check(CartLine *line, Owned owned)
     bool renews = sale->plan->lock->owned == sale->plan->lock->renew;
     if (!record_regain(sale, &line->lock, line->hold, effect) && renews && owned == OWNED_YES &&
         effect != EFFECT_NONE)
-        RECORD(line, EVENT_EXTENDED, .lease = sale->lock->lease);
+        RECORD(line, EVENT_EXTENDED, .lease = lease_given(&line->lock));
     if (sale->plan->checker.wants_story)
         RECORD(line, EVENT_CHECKED, .answer = answer_of(owned));
 }

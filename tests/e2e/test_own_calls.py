@@ -191,4 +191,12 @@ def test_a_hunt_tells_a_repeated_renewal_once():
     found = report_of("hunt", lock_script=ROOT / "examples/wrong/renew-wrong-key", hazards="slow",
                       ttl="10s", tries=1, seed=1)
     told = [step for step in found["steps"] if "hold 1 is told that its lease is renewed" in step]
-    assert len(told) == 1 and told[0].endswith("This happens 2 more times.")
+    assert len(told) == 1 and told[0].endswith("This happens again.")
+
+
+@pytest.mark.parametrize("script, lease_end", [("no-expiry", None), ("ttl-too-long", 1000000),
+                                               ("renew-drops-expiry", None),
+                                               ("renew-adds-up", 2000)])
+def test_a_hold_s_lease_is_the_one_that_its_key_has(script, lease_end):
+    report = sale(**{**SMALL, "work": "500ms"}, lock_script=ROOT / "examples/wrong" / script)
+    assert report["holds"][0]["lease_end_ms"] == (lease_end and pytest.approx(lease_end, abs=3))

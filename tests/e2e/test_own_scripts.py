@@ -90,7 +90,8 @@ def test_a_ttl_in_the_wrong_unit_is_not_put_down_to_the_machine(engine):
     report = sale(engine=engine, lock_script=WRONG / "ttl-too-short",
                   **{**SMALL, "work": "300ms", "ttl": "2s"})
     assert report["verdict"] == "corrupt"
-    assert "before its 2,000 ms lease had run out" in report["cause"]
+    assert "ms lease, although the TTL is 2,000 ms" in report["cause"]
+    assert report["holds"][0]["lease_end_ms"] - report["holds"][0]["acquired_ms"] < 3
 
 
 @both_engines

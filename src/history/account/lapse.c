@@ -234,8 +234,13 @@ static char *why_lapsed(const Checker *checker, const Entry *entry)
         return why_regained(checker, entry);
     if (!entry->lease)
         return NULL;
-    if (checker->config.lock_is_opaque)
-        return why_own_lapsed(checker, entry);
+    if (checker->config.lock_is_opaque) {
+        g_autofree char *lapse = why_own_lapsed(checker, entry);
+        bool is_short = entry->lease < checker->config.lease - checker->config.lease / 20;
+        return lapse && is_short
+                   ? g_strdup_printf("%s, although the TTL is %s", lapse, MS(checker->config.lease))
+                   : g_steal_pointer(&lapse);
+    }
     why = why_faulted(checker, entry);
     return why ? why : why_overran(checker, entry);
 }

@@ -4,6 +4,12 @@
 #include "history/account/explain.h"
 #include "history/account/stock_sentences.h"
 
+/* The user's own lock is taken to keep to its TTL, unless its key showed another lease. */
+static bool lease_is_assumed(const Context *context)
+{
+    return context->config->lock_is_opaque && context->entry->lease == context->config->lease;
+}
+
 static void tell_grant(const Context *context)
 {
     const Hold *hold = context->hold;
@@ -207,7 +213,7 @@ static void tell_expiry(const Context *context)
     tell(context, "Hold %d's lease runs out%s%s%s", hold,
          context->moment->fate == LOCK_TAKEN ? " early" : "",
          state->is_in[STATE_FROZEN] ? " while it is frozen" : "",
-         context->config->lock_is_opaque ? ", going by the TTL" : "");
+         lease_is_assumed(context) ? ", going by the TTL" : "");
     if (!state->is_in[STATE_BELIEVERS]) {
         tell(context, ", which frees the lock");
         return;
