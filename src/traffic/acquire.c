@@ -53,7 +53,8 @@ static void settle_earlier_holds(Traffic *traffic, LockKey *key, const Caller *c
         bool is_same_owner = hold->owner == claim.owner && !may_be_shared(key, claim);
         bool is_done = hold->seen.client.id == caller->client.id && !hold->may_have_released &&
                        (family_is_serial(key->family) || (hold->was_checked && hold->call_count));
-        if (is_same_owner && !hold->seen.is_sure && !hold->call_count && !hold->may_have_released)
+        bool is_retry = is_same_owner || (is_done && !hold->seen.has_expired);
+        if (is_retry && !hold->seen.is_sure && !hold->call_count && !hold->may_have_released)
             hold_revoke(traffic, hold);
         else if (is_same_owner || is_done)
             hold_settle(traffic, hold);
@@ -88,7 +89,7 @@ static void count_refusal(const LockKey *key, const Caller *caller)
     if (!key->holder)
         return;
     key->holder->seen.last_refusal = caller->spot;
-    key->family->own_refusals +=
+    key->holder->has_shared_connection |=
         key->holder->seen.is_sure && key->holder->seen.client.id == caller->client.id;
 }
 
@@ -100,6 +101,10 @@ void acquire_try(Traffic *traffic, LockKey *key, const Caller *caller, Claim cla
     key->missed_by = 0;
     if (key->holder && key->holder->owner == claim.owner)
         doubt_holder(traffic, key, caller, claim);
+    /* A connection that does one thing at a time asks again only if it was refused. */
+    if (key->holder && !key->holder->seen.is_sure && family_is_serial(key->family) &&
+        key->holder->seen.client.id == caller->client.id)
+        hold_revoke(traffic, key->holder);
     bool is_close = key->holder && is_tie(key->holder, now);
     if (key->holder && now >= dead_at(key->holder->seen.expires))
         hold_expire(traffic, key->holder);
@@ -173,7 +178,7 @@ OpenHold *acquire_grant(Traffic *traffic, LockKey *key, const Caller *caller, Cl
     return announce(traffic, hold);
 }
 
-OpenHold *acquire_promote(Traffic *traffic, LockKey *key, const Attempted *attempt, Micros now)
+static Attempted stop_waiting(const Traffic *traffic, const LockKey *key, const Attempted *attempt)
 {
     Attempted won = *attempt;
     uint64_t names[] = {won.owner, won.client.id};
@@ -182,6 +187,32 @@ OpenHold *acquire_promote(Traffic *traffic, LockKey *key, const Attempted *attem
         if (slot && slot->last.line == won.last.line)
             slot->is_waiting = slot->is_unanswered = slot->may_have_won = false;
     }
+    return won;
+}
+
+OpenHold *acquire_promote_robbed(Traffic *traffic, LockKey *key, const Attempted *attempt)
+{
+    Attempted won = stop_waiting(traffic, key, attempt);
+    OpenHold *holder = key->holder, *hold = hold_begin(traffic, key, &won, true);
+    Theft theft = key->theft;
+    key->theft = (Theft){0};
+    /* It takes the place of the attempt that the replay took for the victim. */
+    for (GList *link = key->lapsed.head, *next; link; link = next) {
+        next = link->next;
+        if (((OpenHold *)link->data)->seen.number == theft.victim)
+            hold_revoke(traffic, link->data);
+    }
+    hold->seen.number = theft.victim;
+    hold->seen.taken_by = theft.taken_by;
+    hold->is_uncertain = theft.spot.at >= hold->seen.expires - TIE;
+    hold_lose(traffic, hold, theft.spot);
+    key->holder = holder;
+    return hold;
+}
+
+OpenHold *acquire_promote(Traffic *traffic, LockKey *key, const Attempted *attempt, Micros now)
+{
+    Attempted won = stop_waiting(traffic, key, attempt);
 
     /* A holder that came after this one's lease keeps the lock. */
     Micros dead = won.lease ? dead_at(won.last.at + won.lease) : FOREVER;

@@ -108,6 +108,10 @@ void capture_note_limits(const Capture *capture, GPtrArray *notes)
         g_ptr_array_add(notes, g_strdup_printf("The time goes back at line %d. Later times are "
                                                "shown as if it had gone on.",
                                                capture->restart_line));
+    if (counts->has_unknown_stock)
+        g_ptr_array_add(notes, g_strdup("MONITOR shows no replies, so a stock that is only counted "
+                                        "down may have gone below 0 unseen. Record from before it "
+                                        "is SET."));
     if (counts->forgotten_holds)
         g_ptr_array_add(notes, g_strdup_printf("Only %s keys that may be locks are followed at "
                                                "once, so %s were dropped. Name the locks with "

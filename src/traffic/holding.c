@@ -121,6 +121,8 @@ static void count_release(const OpenHold *hold, const Caller *caller, bool is_na
     family->owner_releases += is_named;
     family->plain_releases += is_plain;
     family->checked_releases += is_plain && hold->was_checked;
+    family->own_refusals +=
+        hold->has_shared_connection && hold == hold->key->holder && !hold->is_uncertain;
     if (hold->seen.client.id == caller->client.id)
         family->same_connection++;
     else
@@ -166,6 +168,8 @@ static void release_late(Traffic *traffic, OpenHold *hold, const Caller *caller,
 {
     OpenHold *victim = removes_key ? hold->key->holder : NULL;
     hold->seen.ended = caller->spot;
+    hold->seen.is_sure |= removes_key && hold->seen.client.id == caller->client.id &&
+                          !hold->is_contested && family_is_serial(hold->key->family);
     if (victim && (is_tie(victim, caller->spot.at) || is_tie(hold, caller->spot.at)))
         victim->is_uncertain = true;
     else if (victim)
@@ -174,6 +178,8 @@ static void release_late(Traffic *traffic, OpenHold *hold, const Caller *caller,
     hold_settle(traffic, hold);
     if (!victim)
         return;
+    if (!victim->seen.is_sure)
+        victim->key->theft = (Theft){caller->spot, victim->seen.number, number};
     victim->seen.taken_by = number;
     victim->seen.is_witness = true;
     hold_lose(traffic, victim, caller->spot);
@@ -188,6 +194,8 @@ void holding_remove(Traffic *traffic, LockKey *key, const Caller *caller, Guard 
         hold = sender_by_connection(traffic, key, caller);
     if (removes_key || (hold && hold == key->holder && hold->seen.is_sure))
         key->doubt_at = 0;
+    if (removes_key)
+        key->removed_line = caller->spot.line;
     if (!hold)
         return;
     if (caller->script && is_named)

@@ -159,10 +159,20 @@ static HoldEnd end_of(OpenHold *hold)
     return seen->has_expired ? END_OVERRAN : END_LOST;
 }
 
+/* The traffic ended too soon after its lease to tell a slow holder from a dead one. */
+static bool may_still_work(const Traffic *traffic, const TrafficHold *seen)
+{
+    enum { LEASES = 10 };
+    return traffic->has_ended && traffic->now.at - seen->lost.at <= LEASES * seen->lease;
+}
+
 void hold_settle(Traffic *traffic, OpenHold *hold)
 {
     TrafficHold *seen = &hold->seen;
     seen->end = end_of(hold);
+    seen->may_have_overrun = seen->has_expired && seen->is_sure && hold->owner &&
+                             (seen->end == END_UNCERTAIN ||
+                              (seen->end == END_UNRELEASED && may_still_work(traffic, seen)));
     if (seen->lease && seen->ended.line)
         seen->least_left = MIN(seen->least_left, seen->expires - seen->ended.at);
     const TrafficListener *listener = &traffic->options.listener;

@@ -114,6 +114,7 @@ LockKey *keys_add(Traffic *traffic, int db, Bytes name, Spot now)
 
 void keys_finish(Traffic *traffic)
 {
+    traffic->has_ended = true;
     while (traffic->key_order.length) {
         LockKey *key = g_queue_peek_head(&traffic->key_order);
         catch_up(traffic, key, traffic->now);

@@ -17,6 +17,7 @@ static const Verb verbs[] = {
     {"exists", OP_PROBE, .stride = 1},
     {"eval", .kind = OP_SCRIPT},
     {"mget", OP_GET, .stride = 1},
+    {"hmget", OP_GET, .member_at = 2},
     {"hexists", OP_PROBE, .member_at = 2},
     {"hincrby", OP_ADD, .member_at = 2, .value_at = 3, .sign = 1},
     {"pttl", .kind = OP_PROBE},

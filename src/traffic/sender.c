@@ -27,14 +27,17 @@ static OpenHold *likeliest_lapsed(const LockKey *key, const Caller *caller, bool
     OpenHold *best = NULL;
     Likeness most = LIKE_NOT;
     for (GList *link = key->lapsed.tail; link; link = link->prev) {
-        Likeness like = likeness(link->data, caller, by_name);
-        if (skips_checked && ((OpenHold *)link->data)->call_count)
+        OpenHold *hold = link->data;
+        Likeness like = likeness(hold, caller, by_name);
+        if (skips_checked && hold->call_count)
             continue;
-        if (like && like == most)
-            ((OpenHold *)link->data)->may_be_mistaken = true;
+        if (best && like == most) {
+            hold->may_be_mistaken = true;
+            best->seen.other_sender = MAX(best->seen.other_sender, hold->seen.granted.line);
+        }
         if (like > most) {
             most = like;
-            best = link->data;
+            best = hold;
         }
     }
     return best;
@@ -67,7 +70,7 @@ OpenHold *sender_by_name(const LockKey *key, const Caller *caller)
     return choose(key, caller, true);
 }
 
-/* The key has no holder, so this DEL is one too many: the last was not the release it seemed. */
+/* No holder can have sent this DEL, so an earlier one was not the release that it seemed. */
 static OpenHold *robbed_hold(const LockKey *key, const Caller *caller)
 {
     for (GList *link = key->lapsed.tail; link; link = link->prev) {
@@ -86,15 +89,27 @@ OpenHold *sender_by_connection(Traffic *traffic, LockKey *key, const Caller *cal
     OpenHold *hold = choose(key, caller, false);
     const Attempted *attempt = attempts_find(&traffic->attempts, key->id, caller->client.id);
     bool is_rival = attempt && attempt->may_have_won && attempt->last.line >= traffic->gap.line;
-    if (hold && is_rival && attempt->last.line > hold->seen.granted.line && !hold->seen.is_sure)
-        hold->is_contested = true;
+    bool is_pooled = family_is_pooled(key->family);
+    if (hold && is_rival && attempt->last.line > hold->seen.granted.line) {
+        /* The connection has asked again since, so the DEL may end that attempt instead. */
+        if (hold != key->holder && family_is_serial(key->family))
+            hold = NULL;
+        else if (!hold->seen.is_sure)
+            hold->is_contested = true;
+        else
+            hold->is_uncertain |= hold != key->holder && !is_pooled;
+    }
     if (hold)
         return hold;
-    if (is_rival && !family_is_pooled(key->family))
+    if (is_rival && !is_pooled && key->removed_line < attempt->last.line)
         return acquire_promote(traffic, key, attempt, caller->spot.at);
-    if (key->holder)
+    if (is_rival && family_is_serial(key->family) && key->theft.spot.line > attempt->last.line)
+        return acquire_promote_robbed(traffic, key, attempt);
+    if (key->holder && (is_pooled || key->holder->seen.client.host == caller->client.host))
         return key->holder;
     hold = robbed_hold(key, caller);
+    if (key->holder)
+        return hold ? hold : key->holder;
     /* It may be a late release through a pool that nothing has shown yet. */
     OpenHold *last = g_queue_peek_tail(&key->lapsed);
     if (!hold && last && !last->may_have_released && is_recent(last, caller->spot.at))

@@ -46,11 +46,12 @@ typedef struct {
     bool may_be_mistaken; /* a command that was taken as another hold's may have been its own */
     bool is_proven;       /* a script showed that it had the lock */
     bool is_uncertain;
-    bool is_contested;      /* another attempt on its connection may be the one that won */
-    bool asked_again;       /* its owner went on asking, as if it had been refused */
-    bool was_checked;       /* by a GET, as before a DEL */
-    bool was_displaced;     /* another owner was granted the lock while its lease ran */
-    bool may_have_released; /* a DEL on another connection freed its lock */
+    bool is_contested;          /* another attempt on its connection may be the one that won */
+    bool asked_again;           /* its owner went on asking, as if it had been refused */
+    bool has_shared_connection; /* another attempt was refused on it meanwhile */
+    bool was_checked;           /* by a GET, as before a DEL */
+    bool was_displaced;         /* another owner was granted the lock while its lease ran */
+    bool may_have_released;     /* a DEL on another connection freed its lock */
     int call_count;
     IdleCall calls[MOST_CALLS_KEPT];
     GList in_key, in_traffic;
@@ -59,6 +60,12 @@ typedef struct {
     GList in_stock;
     int64_t first_version, last_version; /* of the stock at its reads */
 } OpenHold;
+
+/* A late DEL took the lock of a hold whose grant was in doubt. */
+typedef struct {
+    Spot spot;
+    int64_t victim, taken_by;
+} Theft;
 
 struct LockKey {
     uint64_t id, subject;
@@ -69,7 +76,8 @@ struct LockKey {
     GQueue lapsed;      /* holds that have lost the lock, and may still try to release it */
     Micros doubt_at;    /* the latest moment at which it may have been granted unseen; or 0 */
     uint64_t missed_by; /* the connection whose GET has just found no key; or 0 */
-    int32_t last_line;
+    Theft theft;        /* the latest */
+    int32_t last_line, removed_line;
     GList in_traffic;
 };
 
@@ -80,7 +88,7 @@ struct Traffic {
     TrafficCounts counts;
     Spot now;
     Spot gap; /* the first command, or the first after the latest gap */
-    bool is_in_gap;
+    bool is_in_gap, has_ended;
     Spot flushes[DATABASES];
 
     Families families;

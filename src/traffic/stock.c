@@ -198,20 +198,40 @@ static void find_read(Traffic *traffic, Stock *stock, StockUpdate *write, bool m
     stock_forget_reader(hold);
 }
 
+/* A client gives back at once, so a stock that rests below 0 was oversold. */
 static void report_below_zero(const Traffic *traffic, const Stock *stock)
 {
     const TrafficListener *listener = &traffic->options.listener;
-    if (stock->below_zero.written.line && !stock->is_put_back && listener->below_zero)
+    bool may_be_put_back = stock->is_put_back && !stock->below_zero.is_blind &&
+                           traffic->now.at - stock->last.written.at <= SECOND;
+    if (stock->below_zero.written.line && !may_be_put_back && listener->below_zero)
         listener->below_zero(listener->context, stock->name, &stock->below_zero);
 }
 
-static void watch_zero(const Traffic *traffic, Stock *stock, const StockUpdate *write)
+/* Whether the write gives back just what its host took beyond 0, which a restock does not. */
+static bool puts_back(Traffic *traffic, const Stock *stock, const StockUpdate *write)
+{
+    if (write->is_blind || write->figure_written == UNKNOWN_FIGURE ||
+        stock->figure == UNKNOWN_FIGURE || MIN(stock->figure, write->figure_written) >= 0)
+        return false;
+    int64_t change = write->figure_written - stock->figure;
+    Attempted *takes = attempts_enter(&traffic->stock_reads, stock->id,
+                                      write->client.host + (uint64_t)ABS(change));
+    bool gives_back = change > 0 && takes->unused > 0;
+    takes->last = write->written;
+    takes->unused = MIN(takes->unused, INT32_MAX - 1) + (change < 0) - gives_back;
+    return gives_back;
+}
+
+static void watch_zero(Traffic *traffic, Stock *stock, const StockUpdate *write)
 {
     bool was_below = stock->below_zero.written.line != 0;
     bool is_below = write->figure_written < 0 && write->figure_written != UNKNOWN_FIGURE;
-    stock->is_put_back |= was_below && !write->is_blind && write->figure_written > stock->figure;
+    bool is_put_back = puts_back(traffic, stock, write);
+    stock->is_put_back |= is_put_back;
     if (was_below && !is_below) {
-        report_below_zero(traffic, stock);
+        if (!is_put_back || stock->below_zero.is_blind)
+            report_below_zero(traffic, stock);
         stock->below_zero = (StockUpdate){0};
     } else if (is_below && !was_below) {
         stock->below_zero = *write;
@@ -267,6 +287,7 @@ void stock_apply(Traffic *traffic, int db, const Operation *operation, const Cal
         bytes_to_integer(operation->value, &write.figure_written);
     if (kind == OP_ADD && stock->figure != UNKNOWN_FIGURE && ABS(stock->figure) < FOREVER)
         write.figure_written = stock->figure + operation->change;
+    traffic->counts.has_unknown_stock |= kind == OP_ADD && stock->figure == UNKNOWN_FIGURE;
     bool is_read_in_same_script = stock->read_line > caller->spot.line;
     note_write(traffic, stock, write, !is_read_in_same_script && operation->condition < IF_EQUAL);
 }

@@ -56,7 +56,9 @@ typedef struct {
     bool has_expired;         /* if so, `lost` has the line of the next grant, or none */
     Spot ended;               /* its release, or else the renewal that found its lock gone */
     bool never_released;      /* so it lasted until `ended` at least */
+    bool may_have_overrun;    /* its lease ran out, and it may have been at work still */
     int64_t victim, taken_by; /* the holds on either side of a foreign release, or 0 */
+    int32_t other_sender;     /* the grant's line of a hold that fits its late release as well */
     bool is_witness;          /* it is part of another hold's trouble */
     StockUpdate update;
 } TrafficHold;
@@ -107,6 +109,7 @@ typedef struct {
     int64_t forgotten_holds; /* of keys not known to be locks, past MOST_IDLE_KEYS */
     int64_t stock_keys, stock_writes;
     bool has_too_many_stock_keys;
+    bool has_unknown_stock; /* a number was added to one, or taken, before any write showed it */
 } TrafficCounts;
 
 const TrafficCounts *traffic_counts(const Traffic *traffic);

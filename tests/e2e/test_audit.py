@@ -123,6 +123,52 @@ def test_a_late_del_frees_anothers_lock(owners):
                                         ("overrun", [3, 4, 5])]
 
 
+def busy_lock():
+    """Each connection is seen to do one thing at a time."""
+    capture = Capture()
+    for ms in range(-6000, 0, 100):
+        capture.take(ms, A, "1").take(ms + 1, B, "1").add(ms + 2, A, "DEL lock:1")
+    return capture
+
+
+@pytest.mark.parametrize("winner, loser", [(B, C), (C, B)])
+def test_a_chain_of_wrong_deletes_that_begins_with_a_tie_is_settled(winner, loser):
+    capture = busy_lock().take(0, A, "1").take(500.6, B, "1").take(501, C, "1")
+    capture.add(600, A, "DEL lock:1").take(610, loser, "1").add(700, winner, "DEL lock:1")
+    assert troubles(capture.add(800, loser, "DEL lock:1").audit()) == {
+        "holds": 63, "overruns": 1, "foreign_releases": 2, "lost_locks": 2}
+
+
+def test_a_chain_that_a_stranger_begins_is_settled():
+    capture = busy_lock().take(0, A, "1").add(10, C, "DEL lock:1").take(20, B, "1")
+    report = capture.add(30, A, "DEL lock:1").add(40, B, "DEL lock:1").audit()
+    assert troubles(report) == {"holds": 62, "foreign_releases": 1, "lost_locks": 2}
+
+
+def test_a_connection_that_asks_again_has_left_its_hold():
+    capture = busy_lock().take(0, A, "1").take(499.9, A, "1").add(510, A, "DEL lock:1")
+    report = capture.add(9000, C, "PING").audit()
+    assert [kind for kind, _ in findings(report)] == ["unreleased"]
+
+
+def test_a_late_del_that_fits_two_holds_names_both():
+    capture = Capture().take(0, A, "1").take(600, A, "1").take(1200, B, "1")
+    report = capture.add(1300, A, "DEL lock:1").add(1400, B, "DEL lock:1").audit()
+    assert report["totals"]["foreign_releases"] == 1
+    assert "or line 6 came from the hold granted at line 3" in report["cause"]
+
+
+def test_a_lease_that_ran_out_just_before_the_end_is_no_answer():
+    capture = Capture().take(0, A, X).take(600, B, Y).release(700, B, Y)
+    report = capture.audit()
+    assert (report["exit"], troubles(report)) == (3, {"holds": 1, "uncertain": 1})
+    assert "still at work" in report["no_answer"]
+    work = report_of("tune", work="@" + capture.save(), runs=1)["work_file"]
+    assert (work["count"], work["max_ms"]) == (2, None)
+    report = capture.add(9000, C, "PING").audit()
+    assert (report["exit"], troubles(report)) == (0, {"holds": 2, "unreleased": 1})
+
+
 def test_a_refused_client_that_deletes_the_key_takes_the_holders_lock():
     capture = Capture().take(0, A, "1").take(10, B, "1").add(11, B, "DEL lock:1")
     report = capture.add(100, A, "DEL lock:1").audit()
@@ -299,6 +345,10 @@ def test_a_semaphore_is_left_out():
     ([(A, "GET s"), (B, "DECR s"), (A, "SET s 50")], []),
     ([(A, "DECR s"), (B, "DECRBY s 1")], ["below-zero"]),
     ([(A, "DECR s"), (B, "DECR s"), (B, "INCR s"), (A, "DECR s")], []),
+    ([(A, "DECR s"), (B, "DECR s"), (C, "INCRBY s 50")], ["below-zero"]),
+    ([(A, "DECR s"), (B, "DECR s"), (C, "INCR s")], ["below-zero"]),
+    ([(A, "DECRBY s 2"), (B, "DECR s"), (A, "INCRBY s 2"), (B, "INCR s")], []),
+    ([(A, "SET s -1"), (B, "DECR s"), (B, "INCR s")], ["below-zero"]),
 ])
 def test_the_books_with_no_lock(commands, kinds):
     capture = Capture().add(0, C, "SET s 1")
@@ -307,6 +357,16 @@ def test_the_books_with_no_lock(commands, kinds):
     report = capture.audit(stock_key="s")
     assert [kind for kind, _ in findings(report)] == kinds
     assert report["verdict"] == ("corrupt" if kinds else "inconclusive")
+
+
+def test_a_stock_that_rests_below_zero_is_corrupt_though_others_put_back():
+    capture = Capture().add(0, C, "SET s 0").add(1, A, "DECR s").add(2, A, "INCR s")
+    report = capture.add(3, B, "DECR s").add(5000, C, "PING").audit(stock_key="s")
+    assert findings(report) == [("below-zero", [6])]
+
+
+def test_a_stock_whose_figure_never_shows_has_a_note():
+    assert "below 0 unseen" in Capture().add(1, A, "DECR s").audit(stock_key="s")["notes"][0]
 
 
 def test_the_totals_stay_whole_when_the_report_keeps_only_some_holds():

@@ -24,7 +24,7 @@ class Model:
         self.is_constant = release == "del" and seed % 2
         self.start = self.random.uniform(0, 100)
         self.capture = Capture(self.start)
-        self.now, self.lock, self.stock, self.version = 0, None, 10**6, 0
+        self.now, self.lock, self.stock, self.version, self.foreign = 0, None, 10**6, 0, 0
         self.grants, self.overruns, self.unreleased, self.stale = set(), set(), set(), set()
         clients = [(self.random.random(), n, self.client(n)) for n in range(4)]
         heapq.heapify(clients)
@@ -55,7 +55,7 @@ class Model:
                 if not self.owner():
                     break
                 yield self.random.uniform(0, 6)
-            self.lock = (owner, expiry := self.clock() + TTL)
+            self.lock = (owner, expiry := self.clock() + TTL, n)
             self.grants.add(line)
             yield 0
             self.send(n, "GET stock:1")
@@ -85,6 +85,7 @@ class Model:
                 yield 0
             if frees:
                 self.send(n, "DEL lock:1")
+        self.foreign += frees and self.owner() is not None and self.lock[2] != n
         self.lock = None if frees else self.lock
 
 
@@ -110,13 +111,25 @@ def test_a_troubled_run_is_never_safe_and_no_finding_is_wrong(release, connectio
         assert model.capture.audit()["verdict"] == "at-risk", seed
         report = model.capture.audit(stock_key="stock:*")
         overruns = lines_of(report, "overrun")
-        assert overruns <= model.overruns | model.unreleased, seed
+        in_doubt = {each["lines"][0] for each in report["findings"] if "; or line" in each["text"]}
+        assert overruns - in_doubt <= model.overruns, seed
+        assert report["totals"]["foreign_releases"] <= model.foreign, seed
         assert lines_of(report, "lost-update", -1) <= model.stale, seed
         if release in ("script", "ifeq"):
             assert overruns <= model.overruns and report["totals"]["lost_locks"] == 0, seed
             assert len(overruns) >= 0.8 * len(model.overruns), seed
             assert report["totals"]["lost_updates"] >= 0.8 * len(model.stale), seed
             assert report["totals"]["uncertain"] <= 0.02 * len(model.grants), seed
+
+
+@pytest.mark.parametrize("release", ["get-del", "del"])
+def test_a_connection_for_each_client_settles_releases_that_name_no_owner(release):
+    models = [Model(seed, release, "own", is_troubled=True) for seed in range(4)]
+    totals = [model.capture.audit()["totals"] for model in models]
+    assert sum(each["uncertain"] for each in totals) < 0.02 * sum(len(m.grants) for m in models)
+    if release == "del":
+        assert sum(each["foreign_releases"] for each in totals) > 0.8 * sum(
+            model.foreign for model in models)
 
 
 def soup(seed, length):

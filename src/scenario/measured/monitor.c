@@ -36,7 +36,9 @@ static void take_hold(void *context, const TrafficHold *hold)
     Holds *holds = context;
     FamilyHolds *family = holds_of(holds, hold->family);
     Micros time = MAX(MAX(hold->ended.at, hold->lost.at) - hold->granted.at, 0);
-    if (hold->end == END_UNCERTAIN)
+    if (hold->end == END_UNCERTAIN && hold->may_have_overrun)
+        g_array_append_val(family->least, (Micros){hold->lost.at - hold->granted.at});
+    else if (hold->end == END_UNCERTAIN)
         family->uncertain++;
     else if (hold->end == END_OPEN)
         family->longest_open = MAX(family->longest_open, holds->capture.last - hold->granted.at);
@@ -121,7 +123,7 @@ static bool add_times(Reading *reading, Holds *holds, const GPtrArray *families,
     if (unended) {
         add_open_bucket(reading->measured, unended, MIN(least, LONGEST_DURATION));
         reading_note(reading,
-                     "%s of the holds had no release, so each counts as longer than %s. The "
+                     "%s of the holds had no known end, so each counts as longer than %s. The "
                      "capture does not say how much longer.",
                      count_text(unended).text,
                      duration_words(reading->measured->longest_seen).text);

@@ -31,7 +31,17 @@ static void pass_clear(Pass *pass)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
 
-static const char *why_no_answer(const Report *report, const Pass *pass)
+static bool may_hide_overrun(Pass *pass)
+{
+    const GPtrArray *families = traffic_families(pass->capture.traffic);
+    for (guint i = 0; i < families->len; i++)
+        if (family_is_lock(families->pdata[i]) &&
+            collector_tally(&pass->collector, families->pdata[i])->possible_overruns)
+            return true;
+    return false;
+}
+
+static const char *why_no_answer(const Report *report, Pass *pass)
 {
     enum { FEW_HOLDS = 20 };
     const TrafficCounts *counts = traffic_counts(pass->capture.traffic);
@@ -45,6 +55,9 @@ static const char *why_no_answer(const Report *report, const Pass *pass)
         return "no whole hold is in this traffic; record for longer";
     if (totals[AUDIT_UNCERTAIN] > MAX(totals[AUDIT_HOLDS], FEW_HOLDS))
         return "this traffic leaves most holds uncertain; record for longer, and with no gaps";
+    if (may_hide_overrun(pass))
+        return "a lease ran out, and this traffic cannot show whether its holder had crashed or "
+               "was still at work; record for longer";
     if (pass->keys->stock_keys && !counts->stock_keys)
         return "no key that --stock-key names is read or written here; check the glob";
     if (counts->has_too_many_stock_keys)

@@ -92,7 +92,10 @@ static void take_hold(void *context, const TrafficHold *hold)
     tally->totals[AUDIT_LOST_UPDATES] += hold->update.is_stale;
     if (hold->end == END_OPEN && !hold->lease && hold->last_refusal.line)
         keep(collector, tally, hold, KEPT_TROUBLED);
-    if (hold->end == END_OPEN || hold->end == END_UNCERTAIN) {
+    tally->possible_overruns += hold->may_have_overrun;
+    /* One that wrote the stock stays, since the checker may find it at work beside another. */
+    if (hold->end == END_OPEN || hold->end == END_UNCERTAIN ||
+        (hold->may_have_overrun && !hold->update.written.line)) {
         tally->totals[AUDIT_UNCERTAIN]++;
         return;
     }

@@ -11,7 +11,7 @@ typedef enum { KEPT_PLAIN, KEPT_TROUBLED, KEPT_WITNESS, KEPT_LEFT, KEPT_REASON_C
 
 typedef struct {
     int64_t totals[AUDIT_TOTAL_COUNT];
-    int64_t renewals;
+    int64_t renewals, possible_overruns;
     Times holds, waits, leases, renewal_periods;
     Micros least_left;
     int kept[KEPT_REASON_COUNT];

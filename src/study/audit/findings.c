@@ -54,6 +54,11 @@ static void point_at_holds(const Finder *finder, Finding *finding)
         add_line(finding, hold->update.written.line);
         return;
     }
+    if (hold->other_sender && hold->ended.line) {
+        g_autofree char *text = finding->text;
+        finding->text = g_strdup_printf("%s; or line %d came from the hold granted at line %d",
+                                        text, hold->ended.line, hold->other_sender);
+    }
     add_line(finding, hold->granted.line);
     add_line(finding, other ? other->granted.line : 0);
     add_line(finding, hold->has_expired ? 0 : hold->lost.line);
