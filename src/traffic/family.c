@@ -18,8 +18,7 @@ bool family_is_lock(const Family *family)
                        (family->checked_releases ? MIN(family->expiries, family->reads) : 0);
     return family->plain_releases && 2 * releases >= family->grants &&
            family->reads <= own_reads + family->grants / 2 + 1 &&
-           2 * family->fills <= family->grants - family->keys + 1 &&
-           2 * family->overwrites < family->grants;
+           2 * family->fills <= family->grants && 2 * family->overwrites < family->grants;
 }
 
 bool family_is_pooled(const Family *family)

@@ -18,7 +18,7 @@ typedef struct {
     int64_t repeated_owners;   /* a second client asked in the name of the holder's owner */
     int64_t retries, tidyings; /* what followed a refusal: the next attempt, or a release */
     int64_t own_refusals;      /* holds on whose own connection another attempt was refused */
-    int64_t overwrites;
+    int64_t overwrites, overwritten_holds;
     Micros forgotten_at; /* the last grant of a key that was forgotten while it was held; or 0 */
     bool is_set_with_nx, has_late_expiry, is_hash;
     bool admits_many; /* as a semaphore or a read lock does */

@@ -293,6 +293,7 @@ void holding_overwrite(Traffic *traffic, LockKey *key, Micros at)
     key->doubt_at = at;
     if (!key->holder)
         return;
+    key->family->overwritten_holds += key->holder->seen.is_sure;
     key->holder->is_uncertain = true;
     hold_settle(traffic, key->holder);
 }

@@ -8,7 +8,7 @@
 /* Redis keeps time in whole milliseconds, and MONITOR reads the clock a little after a command. */
 #define TIE (1200)
 
-enum { MOST_CALLS_KEPT = 4, DATABASES = 256 };
+enum { MOST_CALLS_KEPT = 4, DATABASES = 256, MISSES_KEPT = 1024 };
 
 /* What one script has been seen to do to locks. */
 typedef struct {
@@ -97,6 +97,7 @@ struct Traffic {
     GQueue open_holds; /* by number */
     int64_t hold_count;
     Attempts attempts;
+    uint64_t misses[MISSES_KEPT]; /* ids of keys that were read lately, and are not followed */
 
     GHashTable *roles; /* of ScriptRole, by id */
     ScriptRun *run;

@@ -12,6 +12,7 @@ struct Stock {
     StockUpdate last;             /* the latest write */
     StockUpdate below_zero;       /* the write that took it there, if it is there now */
     bool is_put_back;             /* its clients take first, and give back what was not there */
+    Stock *next_field;            /* a hash's own entry begins the list of its fields */
     GQueue readers;               /* of OpenHold */
 };
 
@@ -28,11 +29,9 @@ void stock_forget_reader(OpenHold *hold)
     hold->stock = NULL;
 }
 
-/* Each field of a hash is a stock of its own. NULL if there are too many. */
-static Stock *stock_of(Traffic *traffic, int db, const Operation *operation)
+/* NULL if there are too many. */
+static Stock *stock_with_id(Traffic *traffic, uint64_t id, const Operation *operation)
 {
-    uint64_t id = key_id(db, operation->key);
-    id = operation->member.text ? bytes_hash(operation->member, id) : id;
     Stock *stock = g_hash_table_lookup(traffic->stocks, &id);
     if (stock)
         return stock;
@@ -50,6 +49,20 @@ static Stock *stock_of(Traffic *traffic, int db, const Operation *operation)
     g_hash_table_add(traffic->stocks, stock);
     traffic->counts.stock_keys++;
     return stock;
+}
+
+/* Each field of a hash is a stock of its own. */
+static Stock *stock_of(Traffic *traffic, int db, const Operation *operation)
+{
+    Stock *whole = stock_with_id(traffic, key_id(db, operation->key), operation);
+    if (!whole || !operation->member.text)
+        return whole;
+    Stock *field = stock_with_id(traffic, bytes_hash(operation->member, whole->id), operation);
+    if (field && !field->last_line) {
+        field->next_field = whole->next_field;
+        whole->next_field = field;
+    }
+    return field;
 }
 
 /* How likely it is that a read of this stock by this client is the hold's; 0 if it is not. */
@@ -106,6 +119,18 @@ static void note_read(Traffic *traffic, Stock *stock, const TrafficClient *clien
     read->version = stock->version;
     read->hold = hold && hold->stock == stock ? hold->seen.number : 0;
     stock->read_line = spot.line;
+}
+
+/* A read of a whole hash is one of each field, or of the latest few if it has many. */
+static void note_reads(Traffic *traffic, Stock *stock, const Operation *operation,
+                       const TrafficClient *client, Spot spot)
+{
+    enum { MOST_FIELDS = 16 };
+    Stock *field = operation->member.text ? NULL : stock->next_field;
+    if (!field)
+        note_read(traffic, stock, client, spot);
+    for (int i = 0; field && i < MOST_FIELDS; i++, field = field->next_field)
+        note_read(traffic, field, client, spot);
 }
 
 /* Whether a client that read the one figure would write the other, by what the stock has shown. */
@@ -184,6 +209,11 @@ static void find_read(Traffic *traffic, Stock *stock, StockUpdate *write, bool m
         write->hold = read->hold;
         write->is_stale = may_be_stale && read->last.line >= traffic->gap.line &&
                           is_stale_alone(stock, read, write);
+        /* It may be a larger sale than any so far, or a figure copied from another store. */
+        bool is_lower = write->figure_written < read->figure || read->figure == UNKNOWN_FIGURE;
+        if (may_be_stale && read->last.line >= traffic->gap.line && !write->is_stale && is_lower &&
+            read->version != stock->version && !stock->read_line && !traffic->counts.doubtful_write)
+            traffic->counts.doubtful_write = write->written.line;
     }
     if (!hold)
         return;
@@ -268,7 +298,7 @@ void stock_apply(Traffic *traffic, int db, const Operation *operation, const Cal
         stock->figure = UNKNOWN_FIGURE;
     stock->last_line = spot.line;
     if (kind == OP_GET) {
-        note_read(traffic, stock, &caller->client, spot);
+        note_reads(traffic, stock, operation, &caller->client, spot);
         return;
     }
     if (operation->condition == IF_ABSENT)

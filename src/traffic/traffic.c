@@ -79,9 +79,15 @@ static void apply_to_lock(Traffic *traffic, const TrafficCommand *command,
     OperationKind kind = operation->kind;
     if (kind == OP_PROBE || kind == OP_SET_FIELD || kind == OP_ADD_MEMBER)
         return;
-    LockKey *key = keys_find(traffic, key_id(command->db, operation->key), traffic->now);
-    if (!key && kind == OP_SET && operation->condition == IF_ABSENT)
+    uint64_t id = key_id(command->db, operation->key), *miss = &traffic->misses[id % MISSES_KEPT];
+    LockKey *key = keys_find(traffic, id, traffic->now);
+    if (!key && kind == OP_GET)
+        *miss = id;
+    if (!key && kind == OP_SET && operation->condition == IF_ABSENT) {
         key = keys_add(traffic, command->db, operation->key, traffic->now);
+        if (key && *miss == id)
+            key->missed_by = traffic_client(command->client).id;
+    }
     if (!key)
         return;
     Caller caller = {.spot = traffic->now, .client = traffic_client(command->client)};

@@ -329,6 +329,39 @@ def test_with_no_whole_hold_there_is_no_answer():
     assert capture.audit(lock_key="mistyped:*")["exit"] == 3
 
 
+def test_a_cache_whose_keys_are_each_filled_once_is_no_lock():
+    capture = Capture()
+    for n in range(10):
+        capture.add(1000 * n, A, f"GET cache:{n}").take(1000 * n + 1, A, X, f"cache:{n}")
+        capture.add(1000 * n + 600, A, f"DEL cache:{n}")
+    report = capture.audit()
+    assert (report["locks"], report["candidates"]) == ([], [{"name": "cache:*", "keys": 10}])
+
+
+def test_an_overwritten_lock_is_no_answer():
+    capture = Capture().take(0, A, X).release(10, A, X).take(20, A, Y)
+    report = capture.add(30, B, f"GETSET lock:1 {Z}").add(40, A, "DEL lock:1").audit()
+    assert report["exit"] == 3 and "overwritten" in report["no_answer"]
+
+
+@pytest.mark.parametrize("owners", [[Y] * 9, [f"{Y}{n}" for n in range(9)], ["1"] * 9])
+def test_a_key_that_may_be_stuck_since_before_the_capture_is_no_answer(owners):
+    capture = Capture(start=0).take(0, A, X, ttl=0).add(10, A, "DEL lock:1")
+    for n, owner in enumerate(owners):
+        capture.take(500 * n + 20, B, owner, "lock:2", ttl=0)
+    assert "may be stuck" in capture.audit()["no_answer"]
+
+
+@pytest.mark.parametrize("read, write, verdict", [
+    ("GET s", "SET s", "corrupt"), ("HGETALL s", "HSET s n", "corrupt"),
+    ("HMGET s price n", "HSET s n", "corrupt"), ("GET s", "SET s", "inconclusive")])
+def test_a_read_before_the_lock_is_never_safe(read, write, verdict):
+    capture = Capture().add(0, C, f"{write} 5").add(9, B, read)
+    capture.take(10, A, X).add(11, A, read).add(12, A, f"{write} 4").release(13, A, X)
+    capture.take(14, B, Y).add(15, B, f"{write} {4 if verdict == 'corrupt' else 2}")
+    assert capture.release(16, B, Y).audit(stock_key="s")["verdict"] == verdict
+
+
 def test_a_semaphore_is_left_out():
     capture = Capture()
     for ms, owner in enumerate([X, Y]):

@@ -31,17 +31,39 @@ static void pass_clear(Pass *pass)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
 
-static bool may_hide_overrun(Pass *pass)
+/* Trouble that the traffic hints at, and can neither prove nor rule out; or NULL. */
+static char *open_question(Pass *pass)
 {
     const GPtrArray *families = traffic_families(pass->capture.traffic);
-    for (guint i = 0; i < families->len; i++)
-        if (family_is_lock(families->pdata[i]) &&
-            collector_tally(&pass->collector, families->pdata[i])->possible_overruns)
-            return true;
-    return false;
+    for (guint i = 0; i < families->len; i++) {
+        const Family *family = families->pdata[i];
+        const FamilyTally *tally = collector_tally(&pass->collector, family);
+        if (!family_is_lock(family))
+            continue;
+        if (tally->possible_overruns)
+            return g_strdup_printf(
+                "a lease on %s ran out, and this traffic cannot show whether its "
+                "holder had crashed or was still at work; record for longer",
+                family->name);
+        if (family->overwritten_holds)
+            return g_strdup_printf(
+                "a key of %s was overwritten while it was held, so its holder may "
+                "have lost it; look for a write to it with no NX",
+                family->name);
+        if (tally_is_far_longer(tally, tally->longest_jam))
+            return g_strdup_printf(
+                "a key of %s was asked for over %s and never released, so it may "
+                "be stuck since before the capture; check it with `redis-cli TTL`",
+                family->name, duration_words(tally->longest_jam).text);
+    }
+    int32_t line = traffic_counts(pass->capture.traffic)->doubtful_write;
+    return line ? g_strdup_printf("line %d sets a stock that had changed since its client read it, "
+                                  "so it may be a lost update; check where that figure comes from",
+                                  line)
+                : NULL;
 }
 
-static const char *why_no_answer(const Report *report, Pass *pass)
+static const char *why_no_answer(const Report *report, const Pass *pass)
 {
     enum { FEW_HOLDS = 20 };
     const TrafficCounts *counts = traffic_counts(pass->capture.traffic);
@@ -55,9 +77,6 @@ static const char *why_no_answer(const Report *report, Pass *pass)
         return "no whole hold is in this traffic; record for longer";
     if (totals[AUDIT_UNCERTAIN] > MAX(totals[AUDIT_HOLDS], FEW_HOLDS))
         return "this traffic leaves most holds uncertain; record for longer, and with no gaps";
-    if (may_hide_overrun(pass))
-        return "a lease ran out, and this traffic cannot show whether its holder had crashed or "
-               "was still at work; record for longer";
     if (pass->keys->stock_keys && !counts->stock_keys)
         return "no key that --stock-key names is read or written here; check the glob";
     if (counts->has_too_many_stock_keys)
@@ -97,7 +116,8 @@ static Report *pass_report(Pass *pass, const char *source)
     report->story = story_of_holds(pass->collector.holds, NULL, capture->first,
                                    capture->last - capture->first, audit->clients);
     complete_story(report->story, &pass->collector, audit);
-    report->no_answer = g_strdup(why_no_answer(report, pass));
+    const char *lack = why_no_answer(report, pass);
+    report->no_answer = lack ? g_strdup(lack) : open_question(pass);
     set_exit_code(report);
     return report;
 }

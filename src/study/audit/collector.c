@@ -2,6 +2,8 @@
 
 #include "result/list.h"
 
+enum { FAR_LONGER = 10 };
+
 static void clear_tally(void *item)
 {
     FamilyTally *tally = item;
@@ -92,6 +94,9 @@ static void take_hold(void *context, const TrafficHold *hold)
     tally->totals[AUDIT_LOST_UPDATES] += hold->update.is_stale;
     if (hold->end == END_OPEN && !hold->lease && hold->last_refusal.line)
         keep(collector, tally, hold, KEPT_TROUBLED);
+    if (!hold->is_sure && !hold->lease && !hold->ended.line && !hold->lost.line)
+        tally->longest_jam =
+            MAX(tally->longest_jam, MAX(hold->granted.at, hold->last_refusal.at) - hold->requested);
     tally->possible_overruns += hold->may_have_overrun;
     /* One that wrote the stock stays, since the checker may find it at work beside another. */
     if (hold->end == END_OPEN || hold->end == END_UNCERTAIN ||
@@ -134,12 +139,16 @@ TrafficListener collector_listener(Collector *collector)
                              .context = collector};
 }
 
+bool tally_is_far_longer(const FamilyTally *tally, Micros time)
+{
+    return tally->holds.count && time > MAX(FAR_LONGER * tally->holds.max, SECOND);
+}
+
 /* It has no expiry, and refuses others until late in the capture, far longer than any hold took. */
 static bool is_stuck(const FamilyTally *tally, const TrafficHold *hold, Micros end)
 {
-    enum { FAR_LONGER = 10 };
     Micros refused_for = hold->last_refusal.at - hold->granted.at;
-    return tally->holds.count && refused_for > MAX(FAR_LONGER * tally->holds.max, SECOND) &&
+    return tally_is_far_longer(tally, refused_for) &&
            end - hold->last_refusal.at < FAR_LONGER * refused_for;
 }
 

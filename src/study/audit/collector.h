@@ -14,6 +14,7 @@ typedef struct {
     int64_t renewals, possible_overruns;
     Times holds, waits, leases, renewal_periods;
     Micros least_left;
+    Micros longest_jam; /* of attempts with no expiry, at a key whose holder is not known */
     int kept[KEPT_REASON_COUNT];
 } FamilyTally;
 
@@ -38,6 +39,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Collector, collector_clear)
 TrafficListener collector_listener(Collector *collector);
 
 FamilyTally *collector_tally(Collector *collector, const Family *family);
+
+/* Whether a key that was held for this long was held far longer than any hold took. */
+bool tally_is_far_longer(const FamilyTally *tally, Micros time);
 
 /*
  * After traffic_finish. It drops the holds of what are no locks, and puts the rest in the order of
