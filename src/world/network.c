@@ -2,7 +2,7 @@
 #include "world/mutex.h"
 #include "world/redis_digest.h"
 
-/* Each uses up a connection, and no new one can be opened through a partition. */
+/* Each late command uses up a connection, and a partition lets no new one be opened. */
 enum { MOST_LATE_COMMANDS = 4 * MOST_NODES };
 
 typedef struct {

@@ -19,6 +19,7 @@ ABOUT = {
     "duplicate": {"finish"}, "oversold": {"finish"}, "rejected": {"finish"},
     "cancelled": {"cancel"}, "stuck": {"fault", "leave", "release"},
     "stall": {"fault", "leave", "release"}, "drift": {"end"}, "gave-up": {"gave-up", "end"},
+    "deadlock": {"deadlock"}, "repeat-order": {"finish"}, "double-return": {"return"},
 }
 
 
@@ -34,7 +35,8 @@ def check_account(report, steps):
     assert (steps[0]["kind"], steps[-1]["kind"]) == ("start", "end")
     times = [step["at_ms"] for step in steps]
     assert times == sorted(times)
-    assert steps[-1]["state"]["orders"] == report["totals"]["orders"]
+    if not any("key" in step for step in steps):  # A state is that of one key.
+        assert steps[-1]["state"]["orders"] == report["totals"]["orders"]
     assert all(hold["spans"] for hold in report["holds"])
     for finding in report["findings"]:
         step = steps[finding["step"]]

@@ -36,8 +36,8 @@ typedef struct {
     int64_t suspects; /* how many holds may have left it behind */
     bool refused, is_still_refused, buyers_are_gone;
     Micros now;
-    Micros patience, overdue_at; /* how long a lock that expires may refuse, and so until when */
-    Micros later;                /* when another look would be worth while */
+    Micros stuck_after, overdue_at; /* how long a lock that expires may refuse, and so until when */
+    Micros later;                   /* when another look would be worth while */
 } Look;
 
 Inspection stuck_inspect(StuckWatch *watch);

@@ -46,5 +46,5 @@ Stuckness own_lock_judge(StuckWatch *watch, const Look *look)
     watch->had_at = look->suspects;
     watch->refusals_then = watch->shelf->refusals;
     watch->hopeless_looks = 0;
-    return stuck_look_again(watch, look, look->now + look->patience);
+    return stuck_look_again(watch, look, look->now + look->stuck_after);
 }

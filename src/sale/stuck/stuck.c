@@ -3,7 +3,7 @@
 #include "sale/stuck/own_lock.h"
 #include "scenario/tail.h"
 
-enum { TTLS_OF_PATIENCE = 3 };
+enum { TTLS_UNTIL_STUCK = 3 };
 
 SaleWatch sale_watch_start(Sale *sale)
 {
@@ -74,8 +74,8 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
         return MAYBE_STUCK;
     look.now = now;
     look.is_still_refused = look.refused && watch->was_refused && nothing_granted;
-    look.patience = TTLS_OF_PATIENCE * lease;
-    look.overdue_at = lease ? status->last_end + look.patience : FOREVER;
+    look.stuck_after = TTLS_UNTIL_STUCK * lease;
+    look.overdue_at = lease ? status->last_end + look.stuck_after : FOREVER;
     look.later = MIN(now + MAX(LOOK_EVERY, lease / 4), MAX(look.overdue_at, now + LOOK_EVERY));
     watch->was_refused = look.refused;
     watch->was_alone = buyers_are_gone;
@@ -123,12 +123,12 @@ static Stuckness look_at_shelves(SaleWatch *watch, Sale *sale, bool buyers_are_g
 static Micros patience_with_deadlock(const Sale *sale)
 {
     const Scenario *scenario = sale->scenario;
-    Micros patience = TTLS_OF_PATIENCE * sale->lock->lease;
+    Micros stuck_after = TTLS_UNTIL_STUCK * sale->lock->lease;
     if (!lock_is(sale->plan->lock, LOCK_BLOCKS))
-        patience += MIN(distribution_time_at_tail(&scenario->retry, 1e-6), LONGEST_DURATION);
+        stuck_after += MIN(distribution_time_at_tail(&scenario->retry, 1e-6), LONGEST_DURATION);
     for (size_t i = 0; i < scenario->fault_count; i++)
-        patience += scenario->faults[i].length;
-    return patience;
+        stuck_after += scenario->faults[i].length;
+    return stuck_after;
 }
 
 static Stuckness look_at_deadlocks(SaleWatch *watch, Sale *sale)

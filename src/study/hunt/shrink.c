@@ -16,7 +16,7 @@ static bool fails_alike(const Shrinker *shrinker, const Scenario *scenario)
     Verdict verdict = shrinker->verdict;
     if (!runner_scenario_fails(shrinker->runner, scenario))
         return false;
-    /* What fails an expectation may do so with a milder verdict, but never by a worse one. */
+    /* A smaller sale that fails the expectation may have a milder verdict, but not a worse one. */
     return shrinker->runner->judge
                ? shrinker->runner->outcome.verdict <= MAX(verdict, VERDICT_AT_RISK)
                : shrinker->runner->outcome.verdict == verdict;
@@ -249,7 +249,7 @@ static GArray *rounder_times(const SearchSpace *space, Micros time, bool may_be_
     return times;
 }
 
-/* Takes the first of the least frail. */
+/* Takes the time whose failure survives the most small changes. In a tie, the first wins. */
 static void round_a_time(const Shrinker *shrinker, size_t index)
 {
     const SearchSpace *space = shrinker->runner->space;
@@ -330,7 +330,7 @@ static Case loosened(const SearchSpace *space, const Transcript *transcript, Ran
             sale.faults[i].nodes = MAX(sale.faults[i].nodes, other.nodes);
     }
     bool is_coarse = random_below(random, 2);
-    Micros reach = (random_below(random, 2) ? MILLISECOND : 0) + 4 * scenario->rtt;
+    Micros spread = (random_below(random, 2) ? MILLISECOND : 0) + 4 * scenario->rtt;
     Micros skipped =
         random_below(random, 2) * random_below(random, space->bounds.renewals) * space->plan.renew;
     for (size_t i = 0; i < case_time_count(&sale); i++) {
@@ -339,7 +339,7 @@ static Case loosened(const SearchSpace *space, const Transcript *transcript, Ran
             continue;
         *time -= *time > skipped ? skipped : 0;
         Micros shift = is_coarse ? random_below(random, 12) * scenario->ttl / 10
-                                 : random_below(random, 2 * reach + 1) - reach;
+                                 : random_below(random, 2 * spread + 1) - spread;
         *time = allowed(space, &sale, i, *time + (random_below(random, 2) ? shift : 0));
     }
     return sale;

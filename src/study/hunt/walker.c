@@ -9,7 +9,7 @@ struct Walker {
     Chooser chooser; /* first, so that its functions can find the walker */
     Runner runner;
     Plan plans[DIGEST_BUYERS + 1]; /* for each stock, with every fault that may strike */
-    bool can_strike_at[FAILPOINT_COUNT];
+    bool can_inject_at[FAILPOINT_COUNT];
     const Onlooker *onlooker; /* or NULL */
     KnownTest *is_known;      /* may be NULL */
     const void *known_context;
@@ -35,7 +35,7 @@ static bool is_open_ended(const Fault *fault, const Scenario *scenario)
     return fault->length && fault->kind != FAULT_SLOWDOWN && fault->kind != FAULT_CLOCK_JUMP;
 }
 
-static const Fault *strike(Walker *walker, Decision step, int buyer, int32_t hold)
+static const Fault *apply_fault(Walker *walker, Decision step, int buyer, int32_t hold)
 {
     Course *course = &walker->course;
     Injected *injected = &course->injected[course->faults];
@@ -176,11 +176,11 @@ static const Fault *inject(Chooser *chooser, int buyer, int32_t hold, Failpoint 
 {
     Walker *walker = (Walker *)chooser;
     const Course *course = &walker->course;
-    if (walker->has_let_go || !walker->can_strike_at[at] || !course_may_inject(course))
+    if (walker->has_let_go || !walker->can_inject_at[at] || !course_may_inject(course))
         return NULL;
     const Decision *step = next_of_path(walker);
     if (step)
-        return step->kind == DECIDE_FAULT ? strike(walker, *step, buyer, hold) : NULL;
+        return step->kind == DECIDE_FAULT ? apply_fault(walker, *step, buyer, hold) : NULL;
 
     Junction junction = {.now = now};
     junction.moves = sale_moves(walker->runner.sale, &junction.count);
@@ -207,7 +207,7 @@ Walker *walker_new(const SearchSpace *space)
     walker->chooser = (Chooser){choose, inject};
     walker->runner = runner_open(space);
     for (guint i = 0; i < space->faults->len; i++)
-        walker->can_strike_at[g_array_index(space->faults, Fault, i).at] = true;
+        walker->can_inject_at[g_array_index(space->faults, Fault, i).at] = true;
 
     Case sale = small_sale(walker, space->bounds.stock);
     sale.work[sale.work_count++] =

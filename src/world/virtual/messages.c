@@ -4,7 +4,7 @@
 #include "world/virtual/polling.h"
 #include "world/virtual/servers.h"
 
-/* With this much, Redlock's votes split about as often as they do on real servers. */
+/* With this jitter, Redlock's votes split about as often as they do on real servers. */
 enum { JITTER = MILLISECOND / 5 };
 
 void messages_init(Messages *messages, const WorldNeeds *needs)

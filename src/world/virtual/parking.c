@@ -151,7 +151,7 @@ void parking_add(Parking *parking, Parked *parked)
 {
     if (parking->first && parked->next.arrival < parking->first->next.arrival)
         parking->first = NULL;
-    /* Steady from the first sleep, or its next poll might be more than a period away. */
+    /* Only a buyer whose every sleep is the same can join the ring. Another might skip a period. */
     Micros period = distribution_is_steady(parked->retry, 0) ? steady_period(parked, 0) : 0;
     if (period && !parking->in_ring)
         ring_set_period(parking, period);

@@ -37,7 +37,7 @@ static void wake_all_parked(Simulator *sim, Polling *polling)
 {
     Parking *parking = &polling->parking;
     polling->wake_alls++;
-    /* Those in the ring can stay there: in one period, each of them polls once. */
+    /* Buyers in the ring can stay parked: each of them polls once in the next period. */
     if (parking->in_ring)
         polling->make_polls_until = MAX(polling->make_polls_until, sim->now + parking->period);
     while (parking->others->len) {
