@@ -246,7 +246,10 @@ static char *with_sample(const SaleRecord *record, const char *trouble, const ch
 char *account_why_miscounted(const SaleRecord *record)
 {
     const ShopBooks *books = &record->books;
-    if (!books->purchases[RESULT_ORDERED]) {
+    /* A crash may take with it every answer that was to confirm an order. */
+    bool sold_unheard = record->watch.habits->confirms_orders && books->purchases[RESULT_UNKNOWN] &&
+                        books_units_taken(books) > 0;
+    if (!books->purchases[RESULT_ORDERED] && !sold_unheard) {
         g_autofree char *fitting = fitting_test(record);
         return with_sample(record, "nothing was ordered", fitting);
     }

@@ -305,9 +305,10 @@ static bool read_service(ShopFile *file, const cJSON *root, GError **error)
 
 static bool read_root(ShopFile *file, const cJSON *root, GError **error)
 {
-    if (!check_object(
-            root, NAMES("start", "url", "instances", "reset", "buy", "stock", "orders", "guarded"),
-            "examples/shops/right.json", error))
+    if (!check_object(root,
+                      NAMES("about", "start", "url", "instances", "reset", "buy", "stock", "orders",
+                            "guarded"),
+                      "examples/shops/right.json", error))
         return false;
     const cJSON *guarded = member(root, "guarded");
     if (guarded && !cJSON_IsBool(guarded))

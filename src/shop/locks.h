@@ -6,6 +6,7 @@
 /* What earlier sales have shown of a shop. */
 typedef struct {
     bool is_known;
+    bool confirms_orders;     /* some answer has passed `ordered` */
     char *family;             /* the name of its lock's keys; NULL if it takes no Redis lock */
     Micros lease;             /* 0 for none */
     Micros work;              /* how long an order holds the lock or, with none, takes */

@@ -306,20 +306,20 @@ ShopRedis *shop_redis_start(const ShopFile *file, RedisAccess *access, GError **
     return g_steal_pointer(&redis);
 }
 
-ShopRedis *shop_redis_join(const ShopFile *file, const char *text, const char *ca_file,
+ShopRedis *shop_redis_join(const ShopFile *file, const char *url, const char *ca_file,
                            bool may_be_remote, GError **error)
 {
     g_autoptr(ShopRedis) redis = shop_redis_new();
-    RedisUrl *url = &redis->peer.url;
-    bool is_good = redis_url_parse(text, url, error);
-    if (is_good && !may_be_remote && !url->socket_path && !host_is_loopback(url->host))
+    RedisUrl *server = &redis->peer.url;
+    bool is_good = redis_url_parse(url, server, error);
+    if (is_good && !may_be_remote && !server->socket_path && !host_is_loopback(server->host))
         is_good = bad_input(error, "the server is not on this machine. " IF_REMOTE);
-    if (!is_good || (url->tls && !(redis->peer.trust = tls_trust_new(ca_file, error))) ||
+    if (!is_good || (server->tls && !(redis->peer.trust = tls_trust_new(ca_file, error))) ||
         !peer_resolve(&redis->peer, error)) {
         g_prefix_error(error, "--redis: ");
         return NULL;
     }
-    if (url->password)
-        secrets_add(file->secrets, url->password, "PASSWORD");
+    if (server->password)
+        secrets_add(file->secrets, server->password, "PASSWORD");
     return g_steal_pointer(&redis);
 }

@@ -137,6 +137,7 @@ static void tidy_up(Shop *shop, const SaleRecord *record)
             shop_redis_remove(shop->redis, hold->db, hold->key);
     }
     shop->habits.is_known = true;
+    shop->habits.confirms_orders |= record->books.purchases[RESULT_ORDERED] > 0;
     if (!shop->habits.family && !shop->habits.work && record->answers.latencies->len)
         shop->habits.work = g_array_index(record->answers.latencies, Micros, 0);
 }
