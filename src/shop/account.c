@@ -119,6 +119,20 @@ static char *explain_books(const SaleRecord *record)
     return books_explain(&record->books);
 }
 
+/* The checker takes a lock that is stuck for one with no expiry. */
+static void explain_long_lease(const SaleRecord *record, Story *story)
+{
+    for (guint i = 0; record->faults.victim.lease && i < story->findings->len; i++) {
+        Finding *finding = &g_array_index(story->findings, Finding, i);
+        if (finding->kind != FINDING_STUCK)
+            continue;
+        g_free(finding->text);
+        finding->text = g_strdup_printf(
+            "hold %d left its lock behind for %s, far longer than the shop's usual lease",
+            finding->holds[0], duration_words(record->faults.victim.lease).text);
+    }
+}
+
 static void explain(const SaleRecord *record, Story *story)
 {
     GString *text = g_string_new(NULL);
@@ -216,6 +230,8 @@ Story *account_story(SaleRecord *record)
         if (record->scenario->faults[i].kind == FAULT_REPEAT &&
             books_final_stock(&record->books) > 0)
             fault_set_add(&outcome->injected, i);
+    if (record->faults.is_stuck)
+        explain_long_lease(record, story);
     explain(record, story);
     add_books_to_steps(record, story);
     return story;

@@ -71,6 +71,7 @@ void books_fill_totals(const ShopBooks *books, Outcome *outcome)
         confirmed += books->products[i].units[RESULT_ORDERED];
         sold += kindest_reading(books, &books->products[i]);
     }
+    totals[TOTAL_UNITS_SOLD] = confirmed;
     if (outcome->stock_unknown) {
         totals[TOTAL_OVERSOLD] = MAX(confirmed - books->stock * books->product_count, 0);
         return;
@@ -78,6 +79,7 @@ void books_fill_totals(const ShopBooks *books, Outcome *outcome)
     Imbalance found = books_balance(books);
     totals[TOTAL_FINAL_STOCK] = books_final_stock(books);
     totals[TOTAL_OVERSOLD] = found.oversold;
+    totals[TOTAL_REPEAT_ORDERS] = found.repeat_orders;
     totals[TOTAL_STOCK_DRIFT] = found.drift;
     totals[TOTAL_UNSOLD] = MAX(MIN(books->stock * books->product_count, books->demand) - sold, 0);
 }

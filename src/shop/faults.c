@@ -258,8 +258,9 @@ static void end_wait(ShopFaults *faults)
         /* A service may clear its locks as it starts. */
         if (!service_address(faults->service, faults->holder.instance))
             return;
-        faults->is_stuck =
-            shop_redis_keeps_for_ever(faults->redis, faults->victim.db, faults->victim.key);
+        Micros left = shop_redis_time_left(faults->redis, faults->victim.db, faults->victim.key);
+        /* Symfony first takes its lock for five minutes, and only then sets the real lease. */
+        faults->is_stuck = left > 3 * MAX(faults->habits->lease, faults->scenario->ttl);
     }
     shop_faults_end(faults);
 }

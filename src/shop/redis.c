@@ -227,9 +227,10 @@ void shop_redis_remove(ShopRedis *redis, int db, const char *key)
     ask_in(redis, db, COMMAND("DEL", key, key));
 }
 
-bool shop_redis_keeps_for_ever(ShopRedis *redis, int db, const char *key)
+Micros shop_redis_time_left(ShopRedis *redis, int db, const char *key)
 {
-    return ask_in(redis, db, COMMAND("PTTL", key)) == -1;
+    int64_t left = ask_in(redis, db, COMMAND("PTTL", key));
+    return left == -1 ? FOREVER : MIN(left, FOREVER / MILLISECOND) * MILLISECOND;
 }
 
 void shop_redis_drop_clients(ShopRedis *redis)

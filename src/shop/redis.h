@@ -49,7 +49,9 @@ bool shop_redis_call(ShopRedis *redis, void (*function)(void *context), void *co
 ProxyClient *shop_redis_client(const ShopRedis *redis, int instance);
 
 void shop_redis_remove(ShopRedis *redis, int db, const char *key);
-bool shop_redis_keeps_for_ever(ShopRedis *redis, int db, const char *key);
+
+/* FOREVER if the key has no expiry, and below 0 if it is absent. */
+Micros shop_redis_time_left(ShopRedis *redis, int db, const char *key);
 
 /* What a failover does besides losing writes: connections close, and scripts are forgotten. */
 void shop_redis_drop_clients(ShopRedis *redis);

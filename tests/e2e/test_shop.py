@@ -227,7 +227,7 @@ def test_products_and_quantities_have_books_of_their_own():
                       reset={"request": "POST /reset?n={stock}&p={product}"},
                       stock={"request": "GET /stock?p={product}"},
                       buy={"request": "POST /buy?p={product}&q={quantity}"})
-    assert outcome(report, "orders", "final_stock") == ("safe", 0, 6, 2)
+    assert outcome(report, "orders", "units_sold", "final_stock") == ("safe", 0, 6, 18, 2)
 
 
 @pytest.mark.parametrize("dedupes, verdict", [(True, "safe"), (False, "corrupt")])
@@ -245,6 +245,7 @@ def test_a_running_shop_meets_the_hazards_that_need_no_redis(dedupes, verdict):
     rows = {row["scenario"]: row for row in report["rows"] if "skipped" not in row}
     assert {name: row["verdict"] for name, row in rows.items()} == {
         "none": "safe", "repeat": verdict}
+    assert rows["repeat"]["summary"]["repeat_orders"]["max"] == (0 if dedupes else 5)
     assert dedupes or "5 repeated requests were ordered twice" in rows["repeat"]["cause"]
 
 

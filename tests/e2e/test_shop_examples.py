@@ -18,7 +18,7 @@ LATE = "kind=late-reply,hold=3,by=3s"
 MISTAKES = [
     ("no_lock", [], "corrupt", dict(lock="none")),
     ("local_mutex", [], "corrupt", dict(lock="local")),
-    ("read_before_lock", [], "corrupt", None),
+    ("read_before_lock", [], "corrupt", dict(update="stale-read")),
     ("release_before_commit", [], "corrupt", dict(update="release-first")),
     ("no_expiry", ["kind=crash,hold=3"], "stuck", dict(lock="setnx")),
     ("plain_del", ["kind=pause,hold=3,for=3s"], "corrupt", dict(lock="set-del")),
@@ -123,3 +123,13 @@ def test_a_shop_that_asks_only_once_still_meets_its_race(shop):
     code.write_text(code.read_text().replace("sleep=0.03", "blocking_timeout=0"))
     report = sale(shop=path, stock=3, buyers=8, fault=LATE)
     assert (report["verdict"], report["totals"]["final_stock"]) == ("corrupt", -1)
+
+
+def test_a_first_lease_of_five_minutes_is_stuck_and_not_waited_out(shop):
+    path = shop("plain_del")
+    code = path.with_suffix(".php")
+    code.write_text(code.read_text().replace("1000]", "300000]").replace(
+        "$left = stock", "$redis->pexpire('lock:stock', 1000); $left = stock"))
+    report = sale(shop=path, stock=3, buyers=6, fault="kind=lost-reply,hold=2", seconds=100)
+    assert report["verdict"] == "stuck"
+    assert "far longer than the shop's usual lease" in report["cause"]
