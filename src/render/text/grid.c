@@ -184,14 +184,16 @@ static void draw_method(const GArray *rows, Writer *out)
                         "another may do worse. A share says how many sales had the worst verdict.");
         return;
     }
-    write_paragraph(
-        out, TINT_FAINT,
-        "A cell is the worst that any schedule of 3 buyers and 1 fault does (%s in all).",
-        counted(schedules, "schedule").text);
+    /* A cell whose samples are all corrupt needs no search. */
+    Label tried =
+        schedules ? label_printf(" (%s in all)", counted(schedules, "schedule").text) : (Label){""};
+    write_paragraph(out, TINT_FAINT,
+                    "A cell is the worst that any schedule of 3 buyers and 1 fault does%s.",
+                    tried.text);
     if (in_doubt)
         write_paragraph(out, TINT_WARNING,
                         "The search is not complete in %s, marked with ?: it was cut short, or the "
-                        "scripts keep deadlines by TIME, which it cannot see.",
+                        "scripts use TIME or math.random.",
                         counted(in_doubt, "cell").text);
 }
 
