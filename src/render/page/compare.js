@@ -1,7 +1,8 @@
 /* The page of a comparison: a coloured table, in which each cell opens its details and its replay. */
 import { cellsFor, keysOf, signNotes } from './cells.js';
 import { definitions, html, set, table } from './dom.js';
-import { badge, card, checkBadge, pageEnd, pageHead } from './parts.js';
+import { badge, card, checkBadge, pageEnd, pageHead, verdictBanner } from './parts.js';
+import { mainView } from './sale.js';
 import {
   VERDICT_NAMES,
   capital,
@@ -126,6 +127,13 @@ function hazardCard({ hazards = {}, rows }) {
   return meanings.length > 0 && card('The hazards', definitions(meanings, 'dl.hazards'));
 }
 
+/** The verdict and timeline of a shop's worst sale. @param {CompareReport} report */
+function worstSale(report) {
+  if (!report.worst_sale) return [];
+  const sale = { ...report, ...report.worst_sale };
+  return [verdictBanner(sale, sale.cause), sale.holds.length > 0 && mainView(sale).element];
+}
+
 /** @param {CompareReport} report */
 export function comparePage(report) {
   const { rows, grid } = report;
@@ -184,8 +192,9 @@ export function comparePage(report) {
   const subject = rows.length && !keys.includes('scenario') ? ` of ${rows[0].scenario}` : '';
   const title = grid ? 'Locks against hazards' : counted(rows.length, 'combination') + subject;
   return [
-    pageHead(report, title),
+    pageHead(report, report.shop ? `${report.shop.file} against hazards` : title),
     result,
+    ...worstSale(report),
     hazardCard(report),
     grid && costCard(rows),
     ...pageEnd(report),

@@ -198,6 +198,8 @@ interface CompareReport extends AnyReport {
   grid: boolean;
   given: Record<string, unknown> | null;
   hazards?: Record<string, string>;
+  shop?: { file: string };
+  worst_sale?: SaleReport;
   rows: Row[];
 }
 
