@@ -13,7 +13,8 @@ const Knob knobs[] = {
     {"lock", 0}, {"update", 0}, {"ttl", 0}, {"work", 0}, {"stock", 1000}, {"buyers", 1000},
     {"renew", 0}, {"on_lost_lock", 0}, {"owner", 0}, {"arrival", 0}, {"purchases", 100},
     {"retry", 0}, {"tries", 0}, {"wait", 0}, {"timeout", 0}, {"hosts", 1000}, {"nodes", 0},
-    {"rtt", 0}, {"command_timeout", 0}, {"schedule", 0}, {"seed", 0},
+    {"rtt", 0}, {"command_timeout", 0}, {"lock_order", 0}, {"segments", 100}, {"dedupe", 0},
+    {"restock", 0}, {"schedule", 0}, {"seed", 0},
     {0},
 };
 // clang-format on
