@@ -5,8 +5,9 @@
 #include "study/hunt/shrink.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
-enum { SALES_FOR_SHARES = 1000, MOST_JOBS = 4 };
+enum { SALES_FOR_SHARES = 1000, MOST_JOBS = 4, SHARES_NICENESS = 5 };
 
 struct Topic {
     const char *name;
@@ -37,6 +38,8 @@ static cJSON *answer_sale(G_GNUC_UNUSED const Question *question, Scenario *scen
 static cJSON *answer_shares(G_GNUC_UNUSED const Question *question, Scenario *scenario,
                             GError **error)
 {
+    /* The page asks for one sale at the same moment, and that answer should come first. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + SHARES_NICENESS);
     return run_to_json(scenario, SALES_FOR_SHARES, error);
 }
 

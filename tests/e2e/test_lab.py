@@ -1,14 +1,18 @@
 """The lab's server: who may ask, what they may ask, and that its answers are those of `run`."""
 import json
+import os
 import pathlib
 import random
 import re
+import resource
 import select
 import shlex
+import signal
+import time
 
 import pytest
 
-from harness import ROOT, flashlock, report_of
+from harness import ROOT, SANITIZED, flashlock, report_of, wait_until
 from lab import Lab
 
 pytestmark = pytest.mark.cpu
@@ -122,6 +126,22 @@ def test_slow_questions_hold_up_neither_the_next_nor_the_end():
         assert len(select.select([one.sock for one in slow], [], [], 0)[0]) <= 2
 
 
+@pytest.mark.asleep
+def test_a_question_has_10_s_and_512_mb():
+    endless = json.dumps({"keys": {"ttl": "3ms", "renew": "1ms", "work": "1h"}})
+    with Lab() as lab:
+        asked = lab.send("POST", lab.root + "shares", endless)
+        children = pathlib.Path(f"/proc/{lab.process.pid}/task/{lab.process.pid}/children")
+        wait_until(children.read_text)
+        worker = int(children.read_text())
+        wait_until(lambda: os.getpriority(os.PRIO_PROCESS, worker) > os.nice(0) or os.nice(0) == 19)
+        assert SANITIZED or resource.prlimit(worker, resource.RLIMIT_DATA) == (512 << 20,) * 2
+        os.kill(worker, signal.SIGSTOP)  # Its time runs on, and costs no CPU.
+        time.sleep(10)
+        os.kill(worker, signal.SIGCONT)
+        assert "more than 10 s" in json.load(asked.getresponse())["error"]
+
+
 @pytest.mark.parametrize("words, message", [
     (["--lock-command", "true"], "virtual time"), (["--port", "65536"], "--port"),
     (["no-such-sale"], "no such file"), (["--lock", "zookeeper"], "real")])
@@ -139,6 +159,15 @@ def test_a_sale_and_its_shares_are_those_of_run(lab):
     many = lab.ask("shares", **question)
     assert many["runs"] == 1000 and 0 < many["verdicts"]["corrupt"] < 1000
     assert report_of(*shlex.split(many["repeat"])[1:])["verdicts"] == many["verdicts"]
+
+
+@pytest.mark.parametrize("lesson, cure", [
+    ("cart-deadlock", {"lock_order": "sorted"}), ("paid-twice", {"dedupe": "atomic"}),
+    ("return-overwritten", {"restock": "locked"}), ("hot-product", {"segments": "10"})])
+def test_a_lesson_on_whole_orders_can_be_cured_on_the_page(lab, lesson, cure):
+    cured = lab.ask("sale", lesson=lesson, keys=cure)
+    assert cured["verdict"] == "safe"
+    assert cured["totals"] != lab.ask("sale", lesson=lesson)["totals"]
 
 
 def test_a_saved_page_has_no_expectations_and_none_of_the_lab(lab):

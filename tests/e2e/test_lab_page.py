@@ -97,6 +97,23 @@ def test_the_sale_follows_its_knobs_and_the_address_keeps_them(browser, lab):
     assert "Safe" in browser.text(".answer")
 
 
+def test_the_verdict_does_not_wait_for_slow_shares(browser):
+    """Each of these shares would hold one of the connections for all of its 10 s."""
+    with Lab() as lab:
+        visit(browser, lab)
+        sale_came_first = browser.js("""(async () => {
+            const { Follower } = await import(new URL('src/lab/page/server.js', location).href);
+            const [part, shown] = [document.createElement('p'), []];
+            const shares = new Follower('shares', part, (many) => shown.push(many));
+            const keys = { ttl: '3ms', renew: '1ms', work: '1h' };
+            for (let i = 0; i < 6; i++) shares.send({ keys });
+            await new Promise((resolve) => new Follower('sale', part, resolve).ask({ keys: {} }));
+            return shown.length === 0;
+        })()""")
+        assert sale_came_first
+        browser.do("goto", "about:blank")
+
+
 def test_bad_input_is_explained_beside_its_field_and_stays_text(browser, lab):
     visit(browser, lab, "lesson=fencing")
     enter(browser, "ttl", "<b>1")

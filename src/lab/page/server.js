@@ -6,14 +6,17 @@ export const SETUP = JSON.parse(document.getElementById('setup')?.textContent ??
 /** How long a question waits for the one before it. */
 const PATIENCE_MS = 150;
 
+/** A browser opens only 6 connections to a server, so one slow part could take them all. */
+const MOST_UNANSWERED = 2;
+
 /**
  * @template {keyof Answers} T
- * @param {T} topic @param {Question} question
+ * @param {T} topic @param {Question} question @param {AbortSignal} [signal]
  * @returns {Promise<Answers[T] | Refusal>}
  */
-export async function ask(topic, question) {
+export async function ask(topic, question, signal) {
   try {
-    const response = await fetch(topic, { method: 'POST', body: JSON.stringify(question) });
+    const response = await fetch(topic, { method: 'POST', body: JSON.stringify(question), signal });
     if (response.status === 413) return { error: 'this is too long; the limit is 16 KB in all' };
     return await response.json();
   } catch {
@@ -29,6 +32,8 @@ export async function ask(topic, question) {
 export class Follower {
   /** @type {Question | null} */
   waiting = null;
+  /** The oldest comes first. @type {Set<AbortController>} */
+  unanswered = new Set();
   isSending = false;
   sent = 0;
   shown = 0;
@@ -60,8 +65,12 @@ export class Follower {
   async send(question) {
     this.waiting = null;
     const number = ++this.sent;
-    const answer = await ask(this.topic, question);
-    if (number <= this.shown) return;
+    const request = new AbortController();
+    this.unanswered.add(request);
+    for (const old of [...this.unanswered].slice(0, -MOST_UNANSWERED)) old.abort();
+    const answer = await ask(this.topic, question, request.signal);
+    this.unanswered.delete(request);
+    if (request.signal.aborted || number <= this.shown) return;
     this.shown = number;
     if (number === this.sent && !this.waiting) this.part.removeAttribute('aria-busy');
     this.show(answer);
