@@ -76,6 +76,16 @@ def test_the_audit_agrees_with_our_own_sale(lock, fault):
         assert kinds == ["no-expiry"] * (lock == "setnx")
 
 
+def test_the_audit_follows_a_real_chain_of_wrong_deletes():
+    with UserRedis() as server, recording(server):
+        sold = sale(redis=server.url, lock="set-del", ttl="400ms", stock=200, buyers=6,
+                    purchases=25, work="2ms..8ms", retry="2ms..6ms",
+                    fault="kind=pause,hold=60,for=500ms")
+    totals = report_of("audit", "capture.txt")["totals"]
+    assert totals["uncertain"] <= 3
+    assert totals["foreign_releases"] == pytest.approx(sold["totals"]["foreign_releases"], abs=3)
+
+
 class Watch:
     """A live audit, which has begun once each of the servers has its monitor."""
 

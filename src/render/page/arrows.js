@@ -43,18 +43,27 @@ export function drawArrows(sale, frame, rows) {
       return target && isInView ? { step, row, target } : [];
     }),
   );
+  /** @type {{ y: number, left: number, right: number }[]} */
+  const worded = [];
   return harms.flatMap(({ step, row, target }) => {
     const [x, way] = [frame.x(step.at_ms), Math.sign(target.top - row.top)];
     const [start, end] = [row, target].map((each) => placeBar(sale, frame, each).y);
     const text = `${HARMS[step.kind]} hold ${step.other}`;
-    const isRoomBefore = x - frame.left > text.length * unit * 0.5;
+    const [y, width] = [start + way * unit * 1.5, text.length * unit * 0.5];
+    const isRoomBefore = x - frame.left > width;
+    const [left, right] = isRoomBefore ? [x - width, x] : [x, x + width];
+    const isClear = worded.every(
+      (other) => Math.abs(other.y - y) > unit || other.right < left || other.left > right,
+    );
+    if (isClear) worded.push({ y, left, right });
     const words =
+      isClear &&
       harms.length <= MOST_WORDED &&
       row.height >= unit * 2.6 &&
       label(
         isRoomBefore ? 'harm.haloed.end' : 'harm.haloed',
         x + (isRoomBefore ? -0.7 : 0.7) * unit,
-        start + way * unit * 1.5,
+        y,
         text,
       );
     return [arrow(x, start + way * unit * 0.6, end), words || null].map((part) =>
