@@ -119,13 +119,23 @@ static Stuckness look_at_shelves(SaleWatch *watch, Sale *sale, bool buyers_are_g
     return worst;
 }
 
+/* One poll, or all of a buyer's tries: a cycle that outlasts those is one of local locks. */
+static Micros time_to_poll(const Scenario *scenario)
+{
+    enum { ROUND_TRIPS_IN_POLL = 4 }; /* at most: the attempt, its withdrawal, and the stock */
+    Micros poll = MIN(distribution_time_at_tail(&scenario->retry, 1e-6), LONGEST_DURATION) +
+                  ROUND_TRIPS_IN_POLL * MAX(scenario->rtt, MILLISECOND);
+    int64_t polls = scenario->tries == UNLIMITED ? 1 : scenario->tries;
+    return (Micros)MIN((double)polls * (double)poll, (double)LONGEST_DURATION);
+}
+
 /* By then, a lease that was going to lapse has, and a waiter has had the time to see it. */
 static Micros patience_with_deadlock(const Sale *sale)
 {
     const Scenario *scenario = sale->scenario;
     Micros stuck_after = TTLS_UNTIL_STUCK * sale->lock->lease;
     if (!lock_is(sale->plan->lock, LOCK_BLOCKS))
-        stuck_after += MIN(distribution_time_at_tail(&scenario->retry, 1e-6), LONGEST_DURATION);
+        stuck_after += time_to_poll(scenario);
     for (size_t i = 0; i < scenario->fault_count; i++)
         stuck_after += scenario->faults[i].length;
     return stuck_after;
