@@ -216,6 +216,13 @@ def test_a_find_never_replaces_an_earlier_one_and_its_report_shows_again():
     assert first.stdout.startswith(flashlock("report", "first.json").stdout)
 
 
+@pytest.mark.parametrize("lesson", ["paid-twice", "dedupe-races", "double-restock"])
+def test_a_sale_about_repeats_is_hunted_with_repeats(lesson):
+    report = report_of("hunt", lesson, runs=3000, seed=1)
+    assert report["verdict"] == "corrupt" and "came twice" in report["cause"]
+    assert "repeat" not in report_of("hunt", lesson, runs=1, hazards="pause")["hazards"]
+
+
 def test_a_report_of_nothing_shows_again():
     first = flashlock("hunt", update="atomic", runs=10, out="first.json")
     assert first.stdout.startswith(flashlock("report", "first.json").stdout)

@@ -221,6 +221,9 @@ bool space_init(SearchSpace *space, const Scenario *scenario, const cJSON *expec
         .least_verdict = VERDICT_STUCK,
         .is_searchable = true,
     };
+    /* A sale that guards against repeats, or has one, asks what a repeat does. */
+    if (scenario->dedupe != DEDUPE_NONE || scenario_has_fault(scenario, FAULT_REPEAT))
+        space->hazards.faults[FAULT_REPEAT] |= hazards.is_all;
     Scenario calm = *scenario;
     calm.fault_count = 0;
     calm.schedule = NULL;
