@@ -124,6 +124,6 @@ char *books_explain(const ShopBooks *books)
     if (is_imbalanced(found))
         append_troubles(text, found);
     else
-        g_string_append(text, ", so the books balance");
+        g_string_append(text, ", so the stock is right");
     return g_string_free(text, FALSE);
 }

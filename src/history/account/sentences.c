@@ -269,7 +269,7 @@ static void tell_release(const Context *context)
     else if (entry->removal == EFFECT_MISSED)
         tell(context, "Hold %d runs its release, but the lock stays its own", hold);
     else if (entry->hold.release == RELEASE_LOST)
-        tell(context, "Hold %d goes to release the lock, but it is not its own", hold);
+        tell(context, "Hold %d tries to release the lock, but it is not its own", hold);
     else if (entry->hold.release == RELEASE_OK)
         tell(context, "Hold %d releases the lock%s", hold,
              context->state->is_in[STATE_WORKING] ? ", before its write has landed" : "");

@@ -129,7 +129,8 @@ static bool add_times(Reading *reading, Holds *holds, const GPtrArray *families,
                      duration_words(reading->measured->longest_seen).text);
     }
     if (uncertain)
-        reading_note(reading, "The capture cannot settle %s more, which are left out.",
+        reading_note(reading,
+                     "The capture does not show the length of %s more, which are left out.",
                      count_text(uncertain).text);
     return true;
 }
