@@ -213,3 +213,10 @@ def test_a_files_mistake_is_refused_with_its_line(tmp_path, keys):
     done = flashlock("compare", path)
     assert done.returncode == 2
     assert "sale.json: line 2" in " ".join(done.stderr.split())
+
+
+@pytest.mark.cpu
+def test_a_table_says_when_the_search_does_not_cover_its_sale():
+    done = flashlock("compare", engine="virtual", lock="queue", products=2, runs=2, seed=1)
+    said = " ".join(done.stdout.split())
+    assert "does not cover products" in said and "any schedule" not in said

@@ -184,6 +184,13 @@ static void draw_method(const GArray *rows, Writer *out)
                         "another may do worse. A share says how many sales had the worst verdict.");
         return;
     }
+    if (in_doubt && !schedules) {
+        write_paragraph(out, TINT_WARNING,
+                        "No schedule was tried, so a cell marked with ? shows only its sampled "
+                        "sales. The search does not cover products, segments, quantities, repeats, "
+                        "dedupe, returns or --update-script.");
+        return;
+    }
     /* A cell whose samples are all corrupt needs no search. */
     Label tried =
         schedules ? label_printf(" (%s in all)", counted(schedules, "schedule").text) : (Label){""};
