@@ -11,15 +11,18 @@ static const DocumentKind scenario_kind = {
     LARGEST_DOCUMENT, MOST_DOCUMENT_VALUES, "name a JSON file or a built-in scenario",
     "put measured times in a file of their own, and write \"work\": \"@FILE\""};
 
-/* Reads one byte past the limit at most, since the path may be an endless pipe. */
+/* Stops just past the limit, since the path may be an endless pipe. */
 static bool read_bytes(const char *path, const DocumentKind *kind, GString *bytes, GError **error)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     int cause = errno;
     bool failed = !file;
     if (file) {
-        g_string_set_size(bytes, kind->largest + 1);
-        g_string_truncate(bytes, fread(bytes->str, 1, bytes->len, file));
+        char chunk[BUFSIZ];
+        for (size_t got = 1; got && bytes->len <= kind->largest;) {
+            got = fread(chunk, 1, sizeof chunk, file);
+            g_string_append_len(bytes, chunk, (gssize)got);
+        }
         cause = errno;
         failed = ferror(file);
         if (file != stdin)
