@@ -7,6 +7,7 @@ import measure
 from captures import audit
 from commands import outputs, readers, stores, studies
 from lab import lab
+from orders import orders
 from proxies import proxy
 from real_sales import queue, real
 from shops import shop
@@ -15,7 +16,7 @@ from waits import waits
 
 SECTIONS = {section.__name__: section for section in (
     real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs, audit,
-    lab, shop)}
+    lab, shop, orders)}
 
 
 def main() -> int:

@@ -34,6 +34,8 @@ static const Option shared_options[] = {
      .help = "your own lock: a folder with acquire.lua, release.lua and, if it renews, renew.lua"},
     {"lock-command", "CMD", .set = OPTIONS_OWN_LOCK,
      .help = "your own lock: an adapter, started once for each buyer; the real engine only"},
+    {"update-script", "DIR", .set = OPTIONS_OWN_LOCK,
+     .help = "your own stock script, in place of the read and the update: a folder with buy.lua"},
     {"shop", "FILE", .set = OPTIONS_SHOP, .is_repeated_in_advice = true,
      .help = "send the buyers to your own service, which this file describes"},
     {"allow-remote", NULL, .set = OPTIONS_SHOP, .is_repeated_in_advice = true,

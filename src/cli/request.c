@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "scenario/value.h"
 #include "study/own_lock.h"
+#include "study/own_update.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ void request_free(Request *request)
     g_strfreev(request->operands);
     g_ptr_array_unref(request->inputs);
     g_clear_pointer(&request->own_lock, own_lock_free);
+    g_clear_pointer(&request->own_update, own_update_free);
     draft_free(request->draft);
     g_free(request);
 }
@@ -205,11 +207,30 @@ static bool load_own_lock(Request *request, GError **error)
     return request->own_lock != NULL;
 }
 
+static bool load_own_update(Request *request, GError **error)
+{
+    const char *folder = request_value(request, "update-script");
+    const char *name = request_value(request, "update");
+    if (request->own_update || !folder)
+        return true;
+    if (name && g_ascii_strcasecmp(name, update_names[UPDATE_OWN]) != 0)
+        return bad_input(error,
+                         "--update-script and --update each name an update; keep one, or see "
+                         "both with `compare --vary update=own,%s`",
+                         name);
+    request->own_update = own_update_load(folder, error);
+    if (!request->own_update)
+        g_prefix_error(error, "--update-script: ");
+    return request->own_update != NULL;
+}
+
 Draft *request_draft(Request *request, const char *source, GError **error)
 {
     g_autoptr(Draft) draft = draft_load(source, error);
-    if (!draft || !load_own_lock(request, error))
+    if (!draft || !load_own_lock(request, error) || !load_own_update(request, error))
         return NULL;
+    if (request->own_update)
+        draft_use_own_update(draft, request->own_update);
     if (request->own_lock)
         draft_use_own_lock(draft, request->own_lock);
     /* Before the options too: a file that they set aside is still not ours to overwrite. */

@@ -13,13 +13,14 @@ typedef struct {
 
 typedef struct {
     const Subcommand *command;
-    GArray *options;    /* of Option: all that the command takes */
-    GArray *given;      /* of Given, in the order typed */
-    GStrv operands;     /* never NULL */
-    GPtrArray *inputs;  /* the paths of the files that it reads, which no output may overwrite */
-    OwnLock *own_lock;  /* once a draft has needed it; or NULL */
-    Draft *draft;       /* of request_scenario, kept so that a later error can name its line */
-    ExitCode exit_code; /* for a command that succeeds to set */
+    GArray *options;       /* of Option: all that the command takes */
+    GArray *given;         /* of Given, in the order typed */
+    GStrv operands;        /* never NULL */
+    GPtrArray *inputs;     /* the paths of the files that it reads, which no output may overwrite */
+    OwnUpdate *own_update; /* once a draft has needed it; or NULL */
+    OwnLock *own_lock;     /* once a draft has needed it; or NULL */
+    Draft *draft;          /* of request_scenario, kept so that a later error can name its line */
+    ExitCode exit_code;    /* for a command that succeeds to set */
 } Request;
 
 /* `words` begins with the command's name, and ends in NULL. */

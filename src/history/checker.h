@@ -21,7 +21,7 @@ typedef struct {
     bool has_local_lock;    /* buyers take a mutex on their host first */
     bool update_is_guarded; /* the store protects itself, whatever the lock does */
     bool compensates;
-    bool reads_before_lock, looks_for_repeats;
+    bool has_own_update, reads_before_lock, looks_for_repeats;
     bool release_commits; /* an update stands only if its hold's release succeeds */
     bool machine_can_stall;
     bool lock_is_opaque;      /* it was asked for its lease, but may not keep to it */

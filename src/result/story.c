@@ -5,8 +5,9 @@
 const char *const release_names[] = {"none", "ok", "lost", "foreign", "error", NULL};
 
 const char *const ending_names[] = {
-    "unfinished", "ordered",     "sold-out", "rejected",   "withheld", "cancelled", "crashed",
-    "unheard",    "rolled-back", "returned", "backed-out", "repeat",   "restocked", NULL,
+    "unfinished", "ordered", "sold-out",  "rejected",    "withheld",
+    "cancelled",  "crashed", "unheard",   "rolled-back", "returned",
+    "backed-out", "repeat",  "restocked", "declined",    NULL,
 };
 
 const char *const finding_kind_names[FINDING_KIND_COUNT + 1] = {

@@ -33,6 +33,7 @@ typedef enum {
     ENDING_BACKED_OUT,  /* the rest of its cart could not be had */
     ENDING_REPEAT,      /* it found that its request had been done already */
     ENDING_RESTOCKED,   /* it took the lock only to put an unpaid order's units back */
+    ENDING_DECLINED,    /* the user's script said no, though there was stock */
     ENDING_COUNT,
 } Ending;
 

@@ -53,6 +53,7 @@ static int64_t last_failover(const Scenario *scenario)
 static WorldNeeds needs_of(const Plan *plan)
 {
     const Scenario *scenario = &plan->scenario;
+    const OwnUpdate *script = scenario->update == UPDATE_OWN ? scenario->own_update : NULL;
     WorldNeeds needs = {
         .buyers = (int)scenario->buyers,
         /* The user's scripts may keep keys that all the locks share. */
@@ -61,7 +62,9 @@ static WorldNeeds needs_of(const Plan *plan)
                                                    : plan->lock->backend == BACKEND_REDIS,
         .subscribes = plan->lock->redis.subscribes,
         .stock_redis = plan->store->on_redis || plan->checker.compensates,
-        .derives_keys = plan->lock->redis.derives_keys,
+        .derives_keys = plan->lock->redis.derives_keys || script,
+        .stock_script = script != NULL,
+        .names_stock_key = script && script->stock_key,
         .zookeeper_session = plan->lock->backend == BACKEND_ZOOKEEPER ? scenario->ttl : 0,
         .rtt = scenario->rtt,
         .command_timeout = scenario->command_timeout,
@@ -107,9 +110,10 @@ static CheckerConfig checker_config(const Plan *plan)
         .is_exclusive = lock_has_server(plan->lock),
         .has_local_lock = scenario->local_lock,
         .is_per_host = lock_is(plan->lock, LOCK_PER_HOST),
-        .update_is_guarded =
-            (update == UPDATE_ATOMIC || update == UPDATE_FENCED || update == UPDATE_VERSIONED) &&
-            !lock_stops_repeats,
+        .update_is_guarded = (update == UPDATE_ATOMIC || update == UPDATE_FENCED ||
+                              update == UPDATE_VERSIONED || update == UPDATE_OWN) &&
+                             !lock_stops_repeats,
+        .has_own_update = update == UPDATE_OWN,
         .reads_before_lock = update == UPDATE_STALE_READ,
         .looks_for_repeats = scenario->dedupe != DEDUPE_NONE,
         .compensates =

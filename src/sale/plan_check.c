@@ -4,6 +4,8 @@
 #include "scenario/cart.h"
 #include "scenario/value.h"
 
+#include <string.h>
+
 enum { MOST_REAL_BUYERS = 10000, MOST_SHELVES = 100000, MOST_HOST_MUTEXES = 2000000 };
 
 typedef struct {
@@ -143,6 +145,35 @@ static bool check_shelves(const Plan *plan, GError **error)
     return true;
 }
 
+static bool check_own_update(const Plan *plan, GError **error)
+{
+    const Scenario *scenario = &plan->scenario;
+    const OwnUpdate *own = scenario->own_update;
+    if (scenario->update != UPDATE_OWN)
+        return true;
+    if (!own)
+        return bad_input(error, "update own: name the folder of your buy.lua with --update-script");
+    if (!plan->store->key_of)
+        return bad_input(error,
+                         "--update-script: a script needs the stock in Redis, and here it is in "
+                         "%s; use --store redis, and no postgres-row lock",
+                         plan->store->name);
+    if (scenario->cart.most > 1)
+        return bad_input(error,
+                         "cart: buy.lua is called for one product; use --update atomic for carts");
+    if (own->stock_key && scenario->segments > 1)
+        return bad_input(error, "segments: the script has one stock_key; give it {key} instead");
+    if (own->stock_key && scenario->products > 1 && !strstr(own->stock_key, "{product}"))
+        return bad_input(
+            error, "products: each needs a key of its own; put {product} in the stock_key of %s",
+            own->calls_path);
+    if (scenario->quantity.most > 1 && !(own->call.uses >> BUY_QUANTITY & 1))
+        return bad_input(error,
+                         "quantity: the script is not told it; add {quantity} to the args in %s",
+                         own->calls_path);
+    return true;
+}
+
 static bool check_crowd(const Plan *plan, GError **error)
 {
     const Scenario *scenario = &plan->scenario;
@@ -187,5 +218,5 @@ bool plan_check_combination(const Plan *plan, GError **error)
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (!plan_check_fault(plan, &scenario->faults[i], error))
             return false;
-    return check_shelves(plan, error) && check_crowd(plan, error);
+    return check_shelves(plan, error) && check_own_update(plan, error) && check_crowd(plan, error);
 }

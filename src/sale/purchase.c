@@ -36,11 +36,13 @@ static bool read_stock(CartLine *line)
                                              : GUARD_NONE,
         .token = line->lock.token,
     };
-    if (update != UPDATE_STALE_READ &&
-        sale->store.type->read(&sale->store, buyer->task, item) != STORE_DONE)
+    if (update == UPDATE_OWN) /* The script reads the stock itself, after the work. */
+        item->read = NO_FIGURE;
+    else if (update != UPDATE_STALE_READ &&
+             sale->store.type->read(&sale->store, buyer->task, item) != STORE_DONE)
         return false;
     line->has_read = true;
-    line->is_short = item->read < item->units;
+    line->is_short = update != UPDATE_OWN && item->read < item->units;
     bool is_last = line == buyer->lines + buyer->line_count - 1;
     buyer->work = is_last && !line->is_short ? draw_work(sale) : 0;
     RECORD(line, EVENT_READ, .stock = (int32_t)item->read,

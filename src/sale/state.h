@@ -69,9 +69,11 @@ struct Buyer {
     StockItem *items; /* one for each line */
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `line` is declared, so it can have none
 #define FOR_EACH_LINE(line, buyer_)                                                                \
     for (CartLine *line = (buyer_)->lines; (line) < (buyer_)->lines + (buyer_)->line_count;        \
          (line)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Sale {
     const Plan *plan;

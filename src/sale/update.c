@@ -1,4 +1,5 @@
 /* The ways to turn a reading of the stock into an order. Each is one line of somebody's shop. */
+#include "sale/own_update.h"
 #include "sale/record.h"
 
 enum { COMMIT_DELAY = 5 * MILLISECOND };
@@ -77,6 +78,14 @@ static Ending decrement_if_enough(Buyer *buyer)
     return ending;
 }
 
+static Ending run_own_script(Buyer *buyer)
+{
+    Ending ending = own_update_run(buyer->lines);
+    if (ending == ENDING_ORDERED)
+        note_write(buyer->lines, false);
+    return ending;
+}
+
 /* on_lost_lock abort. The answer is stale as soon as it is given, which is the lesson. */
 static bool should_withhold(Buyer *buyer)
 {
@@ -104,7 +113,8 @@ static Ending check_then(Buyer *buyer, Ending (*write)(Buyer *))
         return ENDING_UNFINISHED;
     /* A buyer who polls while the last item's write is on its way will find the stock gone. */
     FOR_EACH_LINE(line, buyer)
-    wake_pollers_if_low(line, line->item->read - line->item->units);
+    if (line->item->read != NO_FIGURE)
+        wake_pollers_if_low(line, line->item->read - line->item->units);
     return write(buyer);
 }
 
@@ -143,10 +153,10 @@ Ending update_stock(Buyer *buyer)
 {
     /* These do their work, and then this write. */
     static Ending (*const writes[UPDATE_COUNT])(Buyer *) = {
-        [UPDATE_READ_WRITE] = overwrite,       [UPDATE_STALE_READ] = overwrite,
-        [UPDATE_CHECK_DECREMENT] = decrement,  [UPDATE_RELEASE_FIRST] = release_then_overwrite,
-        [UPDATE_ATOMIC] = decrement_if_enough, [UPDATE_FENCED] = write_if_guarded,
-        [UPDATE_VERSIONED] = write_if_guarded,
+        [UPDATE_READ_WRITE] = overwrite,      [UPDATE_STALE_READ] = overwrite,
+        [UPDATE_CHECK_DECREMENT] = decrement, [UPDATE_RELEASE_FIRST] = release_then_overwrite,
+        [UPDATE_OWN] = run_own_script,        [UPDATE_ATOMIC] = decrement_if_enough,
+        [UPDATE_FENCED] = write_if_guarded,   [UPDATE_VERSIONED] = write_if_guarded,
     };
     Update update = buyer->sale->scenario->update;
     if (update == UPDATE_DECREMENT_FIRST)

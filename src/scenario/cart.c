@@ -32,7 +32,8 @@ bool scenario_has_repeats(const Scenario *scenario)
 bool scenario_is_plain(const Scenario *scenario)
 {
     return shelf_count(scenario) == 1 && scenario->quantity.most == 1 && scenario->unpaid == 0 &&
-           scenario->dedupe == DEDUPE_NONE && !scenario_has_repeats(scenario);
+           scenario->dedupe == DEDUPE_NONE && scenario->update != UPDATE_OWN &&
+           !scenario_has_repeats(scenario);
 }
 
 double *popularity_table(const Scenario *scenario)

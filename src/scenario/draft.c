@@ -253,6 +253,12 @@ bool draft_add_expectation(Draft *draft, const char *text, GError **error)
     return put(draft, key, (Setting){expect, 0, NULL}, ".", error);
 }
 
+void draft_use_own_update(Draft *draft, const OwnUpdate *own)
+{
+    draft->own_update = own;
+    draft_set(draft, "update", update_names[UPDATE_OWN], NULL);
+}
+
 void draft_use_own_lock(Draft *draft, const OwnLock *own)
 {
     draft->own_lock = own;
@@ -266,6 +272,10 @@ void draft_list_files(const Draft *draft, GPtrArray *paths)
     for (size_t i = 0; draft->own_lock && i < OWN_SCRIPT_COUNT; i++)
         if (draft->own_lock->scripts[i].text)
             g_ptr_array_add(paths, g_strdup(draft->own_lock->scripts[i].path));
+    if (draft->own_update) {
+        g_ptr_array_add(paths, g_strdup(draft->own_update->script.path));
+        g_ptr_array_add(paths, g_strdup(draft->own_update->calls_path));
+    }
     if (draft->own_lock && draft->own_lock->calls_path)
         g_ptr_array_add(paths, g_strdup(draft->own_lock->calls_path));
     for (size_t i = 0; i < key_total; i++) {

@@ -26,6 +26,7 @@ void draft_forget_faults(Draft *draft);
 
 /* Makes `own` the lock. It must outlive the draft and its scenarios. */
 void draft_use_own_lock(Draft *draft, const OwnLock *own);
+void draft_use_own_update(Draft *draft, const OwnUpdate *own);
 
 Scenario *draft_resolve(Draft *draft, GError **error);
 

@@ -16,6 +16,7 @@ struct Draft {
     bool is_builtin;
     int64_t random_seed;
     const OwnLock *own_lock;
+    const OwnUpdate *own_update;
     Setting *settings;          /* one for each of keys[] */
     cJSON *added_faults;        /* the texts of --fault */
     cJSON *added_expectations;  /* the texts of --expect */

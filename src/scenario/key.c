@@ -4,9 +4,17 @@
 
 #include <string.h>
 
-const char *const update_names[UPDATE_COUNT + 1] = {
-    "decrement-first", "read-write", "check-decrement", "work-first", "release-first",
-    "atomic",          "fenced",     "versioned",       "stale-read", NULL};
+const char *const update_names[UPDATE_COUNT + 1] = {"decrement-first",
+                                                    "read-write",
+                                                    "check-decrement",
+                                                    "work-first",
+                                                    "release-first",
+                                                    "atomic",
+                                                    "fenced",
+                                                    "versioned",
+                                                    "stale-read",
+                                                    "own",
+                                                    NULL};
 
 static const char *const on_lost_lock_names[] = {"ignore", "compensate", "abort", NULL};
 static const char *const owner_names[] = {"unique", "shared", NULL};

@@ -63,6 +63,8 @@ static void drop_stale_expect(const Draft *draft, Scenario *scenario)
     for (size_t i = 0; i < key_total; i++)
         if (draft->settings[i].option && !keys[i].leaves_sale_alone)
             changer = key_option(&keys[i]);
+    if (draft->own_update)
+        changer = (Label){"update-script"};
     if (draft->own_lock)
         changer = draft->own_lock->command ? (Label){"lock-command"} : (Label){"lock-script"};
     if (!*changer.text)
@@ -87,11 +89,14 @@ static void append_each(GString *line, const char *name, const cJSON *values)
     }
 }
 
-/* The option that gives the user's own lock stands in for `--lock own`. */
+/* The option that gives the user's own lock or update stands in for the word `own`. */
 static void append_setting(GString *line, const Draft *draft, const Key *key, const char *text)
 {
     const OwnLock *own = draft->own_lock;
-    if (!own || key->offset != offsetof(Scenario, lock) || !names_own_lock(text))
+    if (draft->own_update && key->offset == offsetof(Scenario, update) &&
+        g_ascii_strcasecmp(text, update_names[UPDATE_OWN]) == 0)
+        append_option(line, "update-script", draft->own_update->folder);
+    else if (!own || key->offset != offsetof(Scenario, lock) || !names_own_lock(text))
         append_option(line, key_option(key).text, text);
     else if (own->command)
         append_option(line, "lock-command", own->command);
@@ -130,6 +135,7 @@ Scenario *draft_resolve(Draft *draft, GError **error)
     scenario->given = g_ptr_array_new_with_free_func(g_free);
     scenario->seed = draft->random_seed;
     scenario->own_lock = draft->own_lock;
+    scenario->own_update = draft->own_update;
 
     for (size_t i = 0; i < key_total; i++)
         if (!read_key(draft, &keys[i], scenario, error))

@@ -9,6 +9,7 @@
 #include "scenario/distribution.h"
 #include "scenario/fault.h"
 #include "scenario/own_lock.h"
+#include "scenario/own_update.h"
 
 #include <cJSON.h>
 
@@ -22,6 +23,7 @@ typedef enum {
     UPDATE_FENCED,
     UPDATE_VERSIONED,
     UPDATE_STALE_READ,
+    UPDATE_OWN,
     UPDATE_COUNT,
 } Update;
 
@@ -82,6 +84,7 @@ typedef struct {
     Owner owner;
     bool precheck;
     Update update;
+    const OwnUpdate *own_update; /* borrowed; NULL unless an option gave one */
     char *store;
     OnLostLock on_lost_lock;
     int64_t hosts, nodes;

@@ -8,13 +8,19 @@ typedef struct {
 } ShelfKeys;
 
 typedef struct {
-    const char *marks; /* NULL without dedupe */
+    GStringChunk *built_in; /* the names that the user's script has; or NULL */
+    const char *marks;      /* NULL without dedupe */
     ShelfKeys of_shelf[];
 } StoreKeys;
 
 static const ShelfKeys *keys_of(const Store *store, int shelf)
 {
     return &((const StoreKeys *)store->state)->of_shelf[shelf];
+}
+
+static const char *key_of(const Store *store, int shelf)
+{
+    return keys_of(store, shelf)->stock;
 }
 
 static const Reply *call(Task *task, const Command *command)
@@ -191,6 +197,14 @@ static const Reply *batch_send(Batch *batch, Task *task)
     return call(task, &transaction);
 }
 
+static const char *built_in_key(const Store *store, int product)
+{
+    StoreKeys *all = store->state;
+    g_autoptr(GString) name = g_string_new(store->scenario->own_update->stock_key);
+    g_string_replace(name, "{product}", integer_text(product + 1).text, 0);
+    return g_string_chunk_insert(all->built_in, name->str);
+}
+
 static ShelfKeys name_keys(const Store *store, Task *supervisor, int shelf)
 {
     Label name = {"stock"};
@@ -198,6 +212,8 @@ static ShelfKeys name_keys(const Store *store, Task *supervisor, int shelf)
     ShelfKeys keys = {.stock = world_key(supervisor, name.text)};
     g_strlcat(name.text, ":guards", sizeof name.text);
     keys.guards = world_key(supervisor, name.text);
+    if (((const StoreKeys *)store->state)->built_in)
+        keys.stock = built_in_key(store, shelf);
     return keys;
 }
 
@@ -206,6 +222,8 @@ static void set_up(Store *store, Task *supervisor)
     const Scenario *scenario = store->scenario;
     int shelves = shelf_count(scenario);
     StoreKeys *all = store->state = g_malloc(sizeof(StoreKeys) + shelves * sizeof(ShelfKeys));
+    bool is_built_in = scenario->update == UPDATE_OWN && scenario->own_update->stock_key;
+    all->built_in = is_built_in ? g_string_chunk_new(256) : NULL;
     all->marks = scenario->dedupe != DEDUPE_NONE ? world_key(supervisor, "requests") : NULL;
     const char *life = world_key_life(supervisor);
     g_autofree Label *stocks = g_new(Label, scenario->segments);
@@ -239,7 +257,8 @@ static StoreAnswer count(Store *store, Task *supervisor, int64_t *stocks)
         if (reply->type != REPLY_ARRAY)
             return STORE_STOPPED;
         for (int shelf = first; shelf < end; shelf++, pair += 2) {
-            if (pair[1].integer < 0)
+            /* The user's script may set the key anew. */
+            if (pair[1].integer < 0 && store->scenario->update != UPDATE_OWN)
                 return vanished(supervisor);
             stocks[shelf] = reply_number(&pair[0]);
         }
@@ -249,7 +268,8 @@ static StoreAnswer count(Store *store, Task *supervisor, int64_t *stocks)
 
 static void tear_down(Store *store, G_GNUC_UNUSED Task *supervisor)
 {
-    g_free(store->state);
+    g_autofree StoreKeys *all = store->state;
+    g_clear_pointer(&all->built_in, g_string_chunk_free);
 }
 
 #define ON_REDIS                                                                                   \
@@ -258,7 +278,8 @@ static void tear_down(Store *store, G_GNUC_UNUSED Task *supervisor)
     .decrement_if_enough = decrement_if_enough, .put_back = put_back,                              \
     .look_for_mark = look_for_mark, .mark = mark, .count = count
 
-const StoreType store_redis = {.name = "redis", .summary = "a key on Redis", ON_REDIS};
+const StoreType store_redis = {
+    .name = "redis", .summary = "a key on Redis", .key_of = key_of, ON_REDIS};
 
 static bool spend_round_trip(Task *task, G_GNUC_UNUSED int32_t hold, G_GNUC_UNUSED int64_t item)
 {

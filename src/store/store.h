@@ -61,6 +61,9 @@ struct StoreType {
     /* The final stock of every shelf. It fails the sale if a figure cannot be trusted. */
     StoreAnswer (*count)(Store *store, Task *supervisor, int64_t *stocks);
 
+    /* For a store on Redis: the key that holds a shelf's stock. */
+    const char *(*key_of)(const Store *store, int shelf);
+
     /* For a store that is not on a server: adds its state to the digest's item. */
     void (*digest)(const Store *store, Digest *digest);
 

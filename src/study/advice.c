@@ -203,8 +203,15 @@ static void advise_on_costs(const Adviser *adviser)
                  scenario->retry.kind == DISTRIBUTION_FIXED && scenario->retry.low == 0 &&
                  scenario->tries > 1 && scenario->buyers > 1;
 
-    if (left_behind && plan->lock->renew && plan->checker.lease >= 3 * SHORT_LEASE &&
-        is_roomy(adviser, SHORT_LEASE))
+    enum { SEGMENTS = 10 };
+    bool has_hot_product =
+        scenario->popularity > 0 && scenario->products > 1 && scenario->segments == 1 &&
+        scenario->stock >= SEGMENTS * scenario->quantity.most && scenario->products <= 10000;
+    if (has_hot_product && plan->renew && !scenario->fault_count && !scenario_has_repeats(scenario))
+        suggest(adviser, "Split each stock over several locks, so that a hot product sells sooner",
+                label_printf("--segments %d", SEGMENTS).text);
+    else if (left_behind && plan->lock->renew && plan->checker.lease >= 3 * SHORT_LEASE &&
+             is_roomy(adviser, SHORT_LEASE))
         suggest_renewed(
             adviser, "Keep the lease short and renew it, so that a lost one costs less", NULL,
             turned_away ? "--ttl 600ms --wait unlimited --tries unlimited" : "--ttl 600ms");
@@ -247,7 +254,8 @@ void advise(GArray *advice, const Plan *plan, const Summary *summary, const Stud
     /* No other update helps a sale in which grants lapse before their buyers hear of them. */
     if (summary->cut_short && plan->scenario.ttl <= 2 * plan->scenario.rtt)
         return;
-    if (advise_on_orders(&adviser))
+    /* The rest of the cures are for our own updates. */
+    if (advise_on_orders(&adviser) || plan->scenario.update == UPDATE_OWN)
         return;
     bool in_danger = summary->verdict == VERDICT_CORRUPT || summary->verdict == VERDICT_AT_RISK;
     if (summary->verdicts[VERDICT_STUCK] || (in_danger && could_jam(&adviser)))

@@ -39,6 +39,12 @@ static char *why_untested(const Scenario *scenario, const Summary *summary)
     if (scenario->stock > 0 && nobody_got_lock(scenario, summary))
         return g_strdup("no buyer ever got the lock, so the stock was never at risk. Give a longer "
                         "ttl or wait, or more tries");
+    const Spread *spreads = summary->spreads;
+    if (scenario->update == UPDATE_OWN && scenario->stock > 0 &&
+        spreads[TOTAL_ORDERS].max + spreads[TOTAL_RETURNED_ORDERS].max == 0)
+        return g_strdup(
+            "the script never said yes, so the stock was never at risk. Check its keys, "
+            "args and yes in calls.json");
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (is_certain(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
             return why_fault_missed(&scenario->faults[i], summary);

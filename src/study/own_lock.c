@@ -34,9 +34,16 @@ OwnLock *own_lock_from_command(const char *command, GError **error)
     return own;
 }
 
-/* A misspelt renew.lua would otherwise be a lock that silently never renews. */
-static bool check_no_near_miss(const char *folder, const char *wanted, GError **error)
+static bool exists(const char *path)
 {
+    return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+}
+
+bool own_check_file_name(const char *folder, const char *wanted, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, wanted, NULL);
+    if (exists(path))
+        return true;
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *lower = g_ascii_strdown(name, -1);
@@ -47,24 +54,28 @@ static bool check_no_near_miss(const char *folder, const char *wanted, GError **
     return true;
 }
 
-static bool read_script(const char *folder, OwnScript which, Script *script, GError **error)
+bool own_script_read(const char *folder, const char *name, TextFile *script, GError **error)
 {
     static const DocumentKind kind = {.largest = 1 << 20,
                                       .if_unreadable = "save the script there",
-                                      .if_too_large = "check that it is a lock's script"};
-    script->path = g_build_filename(folder, file_names[which], NULL);
-    if (!g_file_test(script->path, G_FILE_TEST_EXISTS) &&
-        !g_file_test(script->path, G_FILE_TEST_IS_SYMLINK))
-        return check_no_near_miss(folder, file_names[which], error) &&
-               (which == OWN_RENEW ||
-                bad_input(error,
-                          "there is no %s; the folder needs acquire.lua, release.lua and, if the "
-                          "lock renews, renew.lua",
-                          script->path));
+                                      .if_too_large = "check that it is a Redis script"};
+    script->path = g_build_filename(folder, name, NULL);
+    if (!exists(script->path))
+        return own_check_file_name(folder, name, error);
     script->text = document_read_text(script->path, &kind, error);
     if (!script->text)
         g_prefix_error(error, "%s: ", script->path);
     return script->text && script_check_syntax(script, error);
+}
+
+static bool read_script(const char *folder, OwnScript which, Script *script, GError **error)
+{
+    return own_script_read(folder, file_names[which], script, error) &&
+           (script->text || which == OWN_RENEW ||
+            bad_input(error,
+                      "there is no %s; the folder needs acquire.lua, release.lua and, if the "
+                      "lock renews, renew.lua",
+                      script->path));
 }
 
 static bool read_calls(OwnLock *own, GError **error)
@@ -99,8 +110,7 @@ OwnLock *own_lock_from_scripts(const char *folder, GError **error)
         if (!read_script(folder, which, &own->scripts[which], error))
             return NULL;
     own->calls_path = g_build_filename(folder, CALLS_FILE, NULL);
-    if (!g_file_test(own->calls_path, G_FILE_TEST_EXISTS) &&
-        !check_no_near_miss(folder, CALLS_FILE, error))
+    if (!own_check_file_name(folder, CALLS_FILE, error))
         return NULL;
     if (!read_calls(own, error)) {
         g_prefix_error(error, "%s: ", own->calls_path);

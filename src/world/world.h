@@ -30,7 +30,9 @@ typedef struct {
     bool stock_redis;   /* tasks use ROLE_STOCK */
     bool server_faults; /* the lock's servers get struck, so the stock needs one of its own */
     bool derives_keys;  /* scripts make keys of their own, whose names hold one of ours */
-    int postgres_pool;  /* connections that the buyers share; 0 if nothing lives there */
+    bool stock_script;  /* the user's runs on the stock's server, and may name any key */
+    bool names_stock_key;     /* which is then outside our namespace */
+    int postgres_pool;        /* connections that the buyers share; 0 if nothing lives there */
     Micros zookeeper_session; /* the time-out to ask for; 0 if the lock lives elsewhere */
     Micros rtt;
     Micros command_timeout; /* for a reply that a partition holds up */

@@ -73,7 +73,7 @@ def test_it_shows(words, wanted):
 
 
 @pytest.mark.parametrize("lock, wanted", [
-    ("postgres-row", ["SELECT 1 FROM stock FOR UPDATE -> 1", "COMMIT"]),
+    ("postgres-row", ["SELECT 1 FROM stock WHERE id = 1 FOR UPDATE -> 1", "COMMIT"]),
     ("postgres-lease", ["INSERT INTO lease", "more polls in vain", "DELETE FROM lease"]),
     ("zookeeper", ["create -e -s buyer-1.1- -> ok", "delete buyer-"]),
 ])

@@ -106,6 +106,11 @@ static bool say_shops_own_fault(GString *text, const Checker *checker)
     else if (checker->config.reads_before_lock)
         say(text, g_strdup("each buyer read the stock before it asked for the lock, and wrote from "
                            "that old figure"));
+    else if (checker->config.has_own_update && !repeat)
+        say(text,
+            g_strdup(
+                "the script runs as one step, so no lock is to blame: either it takes the wrong "
+                "units, or `yes` in calls.json names the wrong replies"));
     return text->len > before;
 }
 
@@ -117,8 +122,8 @@ static void say_corruption(GString *text, const Checker *checker, const Outcome 
     if (duplicate && duplicate->duplicate_of > duplicate->n)
         culprit = &entry_of(checker, duplicate->duplicate_of)->hold;
     bool is_shops_own = say_shops_own_fault(text, checker);
-    if (!say_how_let_in(text, checker, culprit) && !is_shops_own &&
-        (culprit || !first_hold(checker, crashed_mid_update)))
+    if (!checker->config.has_own_update && !say_how_let_in(text, checker, culprit) &&
+        !is_shops_own && (culprit || !first_hold(checker, crashed_mid_update)))
         say_first_lapse(text, checker);
 
     if (duplicate)

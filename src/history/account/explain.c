@@ -41,6 +41,9 @@ Label item_words(int32_t item)
 char *explain_overlap(const Checker *checker, int32_t hold)
 {
     const Entry *entry = entry_of(checker, hold);
+    if (checker->config.has_own_update)
+        return g_strdup_printf("hold %d began its work at %s, before hold %d had run the script",
+                               hold, MS(entry->hold.read), entry->overlapping);
     return g_strdup_printf("hold %d read the stock at %s, before hold %d had finished its update",
                            hold, MS(entry->hold.read), entry->overlapping);
 }

@@ -6,6 +6,11 @@
 void tell_read(const Context *context)
 {
     const Hold *hold = context->hold;
+    if (context->config->has_own_update) {
+        tell(context, "Hold %d has %s of work to do before it runs the script", hold->n,
+             MS(MAX(hold->work, 0)));
+        return;
+    }
     HoldList working = scene_list(context->scene, STATE_WORKING);
     tell(context, "Hold %d %s%s ", hold->n,
          checker_lock_scope(context->config) == SCOPE_NONE ? "takes no lock, and " : "",
@@ -121,12 +126,16 @@ void tell_finish(const Context *context)
     else if (context->hold->ending == ENDING_WITHHELD)
         tell(context, "Hold %d cannot confirm that the lock is its own, so it places no order",
              hold);
+    else if (context->hold->ending == ENDING_SOLD_OUT && context->config->has_own_update)
+        tell(context, "The script says no to hold %d, as there is too little stock", hold);
     else if (context->hold->ending == ENDING_SOLD_OUT)
         tell(context,
              "Hold %d finds that the stock has run out since its read, and places no order", hold);
     else if (context->hold->ending == ENDING_BACKED_OUT)
         tell(context, "Hold %d places no order, since its buyer cannot have the rest of its cart",
              hold);
+    else if (context->hold->ending == ENDING_DECLINED)
+        tell(context, "The script says no to hold %d, so there is no order", hold);
     else if (context->hold->ending == ENDING_REPEAT)
         tell(context, "Hold %d finds that its request has been done already, and does nothing",
              hold);

@@ -187,6 +187,7 @@ static char *remarks_on(const Story *story, const Hold *hold)
         [ENDING_CANCELLED] = "cancelled",   [ENDING_ROLLED_BACK] = "rolled back",
         [ENDING_RETURNED] = "returned",     [ENDING_BACKED_OUT] = "backed out",
         [ENDING_REPEAT] = "already done",   [ENDING_RESTOCKED] = "restock",
+        [ENDING_DECLINED] = "declined",
     };
     g_autoptr(GString) remarks = g_string_new(NULL);
     for (guint i = 0; i < story->injections->len; i++)

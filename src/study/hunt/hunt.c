@@ -42,6 +42,11 @@ static Blame blame_for(const SearchSpace *space, const Case *sale, const Story *
 
 static void acquit_lock(Report *report, const Scenario *scenario)
 {
+    if (scenario->update == UPDATE_OWN) {
+        g_ptr_array_add(report->hunt->steps,
+                        g_strdup("No lock can prevent this. Mend the script."));
+        return;
+    }
     if (scenario_has_repeats(scenario) || scenario->unpaid > 0) {
         g_ptr_array_add(report->hunt->steps,
                         g_strdup("No lock can prevent this by itself. See dedupe and restock."));
@@ -159,10 +164,29 @@ static bool try_random_sales(Report *report, const SearchSpace *space, const Stu
     return tell_find(report, space, sample.sale, error);
 }
 
+/* A script that never sells breaks nothing, whatever strikes. */
+static bool check_script_sells(const SearchSpace *space, GError **error)
+{
+    enum { FEW = 10 };
+    Scenario calm = space->plan.scenario;
+    if (calm.update != UPDATE_OWN || calm.stock == 0)
+        return true;
+    calm.buyers = MIN(calm.buyers, FEW);
+    calm.purchases = 1;
+    g_auto(Runner) runner = runner_open(space);
+    runner_scenario_fails(&runner, &calm);
+    const int64_t *totals = runner.outcome.values;
+    return runner.error || totals[TOTAL_ORDERS] + totals[TOTAL_RETURNED_ORDERS] > 0 ||
+           no_answer(error, "the script never said yes, so the stock was never at risk. Check its "
+                            "keys, args and yes in calls.json");
+}
+
 static bool track_down(Report *report, const SearchSpace *space, const StudyOptions *options,
                        GError **error)
 {
     Micros began = g_get_monotonic_time();
+    if (!check_script_sells(space, error))
+        return false;
     if (!space->is_searchable)
         g_ptr_array_add(report->notes,
                         g_strdup("The expectation is about the sale's size or its times, so only "
@@ -256,6 +280,10 @@ void hunt_note_saved(Report *report, const Scenario *scenario, const char *path)
     g_autoptr(GString) command = g_string_new(g_get_prgname());
     value_append_word(command, "run");
     value_append_word(command, path);
+    if (scenario->update == UPDATE_OWN) {
+        value_append_word(command, "--update-script");
+        value_append_word(command, scenario->own_update->folder);
+    }
     if (scenario->own_lock) {
         value_append_word(command, "--lock-script");
         value_append_word(command, scenario->own_lock->folder);

@@ -163,6 +163,10 @@ static bool check_formula_applies(const Scenario *scenario, GError **error)
         return no_answer(error, "cart: tune cannot tell how long a hold waits for its cart's next "
                                 "lock, which may be far longer than its work. See hold_ms.max in "
                                 "`run --engine virtual --runs 1000 --ttl 1h --lock-order sorted`");
+    if (scenario->update == UPDATE_OWN)
+        return no_answer(error,
+                         "--update-script: a script runs as one step, so no TTL decides whether it "
+                         "oversells. Test it with run or hunt");
     Scenario one_lock = *scenario;
     one_lock.dedupe = DEDUPE_NONE;
     return scenario_is_plain(&one_lock) ||

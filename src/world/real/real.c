@@ -57,6 +57,9 @@ static bool remove_keys_by(RealWorld *world, RedisSlot *slot)
     Connection *connection = &slot->connection;
     if (slot->pending)
         connection_close(connection);
+    /* The next sale must not find the buyers that the script has noted. */
+    if (world->world.needs.stock_script && slot->node->private_server)
+        connection_ask(connection, COMMAND("FLUSHALL"));
     /* The server may have dropped the connection, or its cluster may have moved the keys. */
     bool deleted =
         keys_delete(keys, connection) ||

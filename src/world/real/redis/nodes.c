@@ -39,6 +39,10 @@ static bool check_url_count(int given, const WorldNeeds *needs, GError **error)
     if (needs->adapter_faults)
         return bad_input(error, "--redis: a fault on an adapter's traffic needs a private server. "
                                 "Leave out --redis and FLASHLOCK_REDIS, and flashlock starts one");
+    if (needs->names_stock_key)
+        return bad_input(error, "--redis: a script with a stock_key is refused on your own server, "
+                                "where that key may be in use. Leave out --redis and "
+                                "FLASHLOCK_REDIS, and flashlock starts a private one");
     if (given != wanted)
         return bad_input(error,
                          "--redis: this sale uses %d Redis server%s, and %d %s named. Give one "

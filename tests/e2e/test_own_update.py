@@ -1,0 +1,91 @@
+"""--update-script: the user's buy.lua in place of the read and the update."""
+import json
+
+import pytest
+from harness import ROOT, UserRedis, flashlock, report_of, sale
+
+pytestmark = pytest.mark.cpu
+
+ONE_PER_BUYER = ROOT / "examples/stock/one-per-buyer"
+CHECK_THEN_TAKE = ROOT / "examples/stock/check-then-take"
+ENGINES = ["virtual", pytest.param("real", marks=pytest.mark.asleep)]
+SMALL = dict(lock="none", stock=5, buyers=12, work="5ms")
+
+
+def script(folder, text, **calls):
+    (folder / "buy.lua").write_text(text)
+    (folder / "calls.json").write_text(json.dumps(calls))
+    return folder
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_one_per_buyer_is_safe_with_no_lock_in_sale_after_sale(engine):
+    report = sale(engine=engine, update_script=ONE_PER_BUYER, runs=3, fault="repeat,chance=100%",
+                  **{**SMALL, "buyers": 4})
+    assert (report["verdicts"]["safe"], report["summary"]["orders"]["mean"]) == (3, 4)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_default_call_gives_the_key_and_the_quantity(engine):
+    report = sale(engine=engine, update_script=CHECK_THEN_TAKE, quantity=2, **SMALL)
+    assert (report["verdict"], report["totals"]["units_sold"]) == ("safe", 4)
+
+
+def test_a_script_that_checks_for_one_unit_and_takes_two_oversells(tmp_path):
+    text = (CHECK_THEN_TAKE / "buy.lua").read_text().replace("< quantity", "< 1")
+    report = sale(engine="virtual", update_script=script(tmp_path, text), quantity=2, **SMALL)
+    assert (report["verdict"], report["totals"]["oversold"]) == ("corrupt", 1)
+    assert "no lock is to blame" in report["cause"]
+
+
+def test_a_script_that_never_says_yes_is_no_answer(tmp_path):
+    assert sale(engine="virtual", update_script=script(tmp_path, "return 0"), **SMALL)["exit"] == 3
+    assert flashlock("hunt", update_script=tmp_path, runs=9, out="-").returncode == 3
+
+
+def test_a_built_in_key_may_name_the_product(tmp_path):
+    folder = script(tmp_path, (ONE_PER_BUYER / "buy.lua").read_text(),
+                    stock_key="deal:{product}:left",
+                    buy={"keys": [], "args": ["{product}", "{buyer}"], "yes": [0]})
+    report = sale(engine="virtual", update_script=folder, products=2, seed=1,
+                  **{**SMALL, "buyers": 60})
+    assert (report["verdict"], report["totals"]["orders"]) == ("safe", 10)
+
+
+def test_hunt_tells_the_two_examples_apart():
+    keys = dict(lock="none", hazards="repeat", runs=500, seed=1)
+    assert report_of("hunt", update_script=CHECK_THEN_TAKE, **keys)["totals"]["repeat_orders"] == 1
+    assert report_of("hunt", update_script=ONE_PER_BUYER, **keys)["exit"] == 0
+
+
+def test_compare_sets_it_beside_our_updates():
+    report = report_of("compare", engine="virtual", update_script=ONE_PER_BUYER, runs=3,
+                       vary="update=own,read-write", **SMALL)
+    assert [row["verdict"] for row in report["rows"]] == ["safe", "corrupt"]
+
+
+@pytest.mark.asleep
+def test_on_a_users_server_only_our_keys_are_touched(tmp_path):
+    text = "redis.call('SADD', KEYS[2], ARGV[1]); return redis.call('DECR', KEYS[1]) + 1"
+    folder = script(tmp_path, text, buy={"keys": ["{key}", "{key}:buyers"]})
+    with UserRedis() as server:
+        server.client.set("deal:3:left", 77)
+        refused = flashlock("run", update_script=ONE_PER_BUYER, redis=server.url, **SMALL)
+        assert refused.returncode == 2 and "stock_key" in refused.stderr
+        report = sale(update_script=folder, redis=server.url, **{**SMALL, "buyers": 3})
+        assert report["totals"]["orders"] == 3
+        assert (server.client.keys(), server.client.get("deal:3:left")) == ([b"deal:3:left"], b"77")
+
+
+@pytest.mark.parametrize("more, says", [
+    ("--store memory", "--store redis"), ("--update atomic", "keep one"),
+    ("--products 2", "{product}"), ("--products 2 --cart 2", "one product"),
+    ("--quantity 2", "{quantity}"), ("--segments 2", "one stock_key")])
+def test_what_the_script_cannot_do_is_refused(more, says):
+    done = flashlock("run", *more.split(), update_script=ONE_PER_BUYER)
+    assert done.returncode == 2 and says in " ".join(done.stderr.split())
+
+
+def test_a_scenario_alone_cannot_run_a_script():
+    done = flashlock("run", update="own")
+    assert done.returncode == 2 and "--update-script" in done.stderr
