@@ -390,7 +390,7 @@ def test_ctrl_c_ends_it():
 
 def test_the_guides_output_is_what_its_command_prints():
     guide = (ROOT / "docs/tune.md").read_text()
-    command, shown = re.search(r"flashlock (tune .*?)\n.*?```text\n(.*?)```", guide, re.S).groups()
+    command, shown = re.search(r"flashlock (tune .*)\n```\s+```text\n([^`]*)", guide).groups()
     printed = flashlock(*shlex.split(command)).stdout
 
     def computed(text):
