@@ -70,7 +70,7 @@ def test_advice_on_random_sales_cures_them():
     "release-before-commit": ["each write lands only after its release"],
     "fencing": ["1 stale write was rejected"],
     "compensation-works": ["cancelled and its item put back"],
-    "compensation-fails": ["did not repair the books"],
+    "compensation-fails": ["did not repair the stock"],
     "delete-fails": ["Hold 1 failed to release", "39 of the purchases gave up"],
     "redlock-loses-two": ["Hold 2 kept its lock through the restart"],
 }.items())

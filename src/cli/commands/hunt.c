@@ -45,7 +45,8 @@ static bool hunt(Request *request, GError **error)
 static const Option options[] = {
     {.name = "hazards", .placeholder = "LIST",
      .help = "what may go wrong, with commas between: kinds of fault, and slow for work that "
-             "outlasts the TTL; or none (default: all but forgotten-release and repeat)"},
+             "outlasts the TTL; or none (default: all but forgotten-release; repeat only if "
+             "the sale has repeats or a dedupe)"},
     {"depth", "N", .help = "the most faults in one sale, up to 6 (default: 2)"},
     {"runs", "N", .set = OPTIONS_RUNS,
      .help = "the most schedules and random sales to try, with no time limit (default: "

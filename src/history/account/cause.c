@@ -146,7 +146,7 @@ static void say_corruption(GString *text, const Checker *checker, const Outcome 
             g_strdup_printf("along the way, %s releases freed another buyer's lock, with no error",
                             COUNT(outcome->values[TOTAL_FOREIGN_RELEASES])));
     if (outcome->values[TOTAL_CANCELLED_ORDERS])
-        say(text, g_strdup("cancelling after a failed release did not repair the books"));
+        say(text, g_strdup("cancelling after a failed release did not repair the stock"));
 }
 
 static char *why_unharmed(const Checker *checker, const Outcome *outcome)
@@ -154,10 +154,10 @@ static char *why_unharmed(const Checker *checker, const Outcome *outcome)
     int64_t rejected = outcome->values[TOTAL_REJECTED_WRITES];
     if (!checker->config.update_is_guarded)
         return g_strdup(checker->config.compensates
-                            ? "the late order was cancelled and its item put back, so the books "
-                              "balance"
+                            ? "the late order was cancelled and its item put back, so the stock "
+                              "is right"
                             : "the late holder saw that its lock was gone and placed no order, so "
-                              "the books balance");
+                              "the stock is right");
     if (!rejected)
         return g_strdup("the update protects the stock by itself, so no harm was done");
     return g_strdup_printf("the update protects the stock by itself: %s stale %s rejected",
@@ -198,7 +198,7 @@ static void say_safety(GString *text, const Checker *checker, const Outcome *out
         char *trouble = harmless_trouble(checker);
         if (trouble)
             say(text, trouble);
-        say(text, g_strdup("no two buyers were at work together, and the books balance"));
+        say(text, g_strdup("no two buyers were at work together, and the stock is right"));
     }
     if (outcome->values[TOTAL_GAVE_UP] && outcome->values[TOTAL_UNSOLD])
         say(text, g_strdup_printf(
@@ -212,8 +212,8 @@ static const char *why_at_risk(const Checker *checker, const Outcome *outcome)
     if (outcome->cut_short)
         return "nothing had been oversold when the sale was cut short";
     if (!outcome->values[TOTAL_OVERLAPS] && lost && release_left_lock(entry_of(checker, lost->n)))
-        return "the books balance, but each buyer must wait until the last one's lease runs out";
-    return "the books balance, but it was not the lock that kept them right";
+        return "the stock is right, but each buyer must wait until the last one's lease runs out";
+    return "the stock is right, but the lock did not protect it";
 }
 
 char *explain_verdict(const Checker *checker, const Closing *closing, const Outcome *outcome)
@@ -235,7 +235,7 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
     case VERDICT_AT_RISK:
         if (outcome->values[TOTAL_DEADLOCKS]) {
             say(text, explain_deadlock(checker, 1));
-            say(text, g_strdup("the books balance, but such a deadlock ends only when a lock is "
+            say(text, g_strdup("the stock is right, but such a deadlock ends only when a lock is "
                                "lost or a buyer gives up"));
             break;
         }

@@ -55,7 +55,7 @@ static void say_overwrite(const Context *context, const Detail *write)
     int32_t missed = scene->writes - context->state->writes_at_read;
     if (!write->is_blind || !missed || scene->stock == context->hold->stock_read)
         return;
-    tell(context, ". Its write rests on the %s that it read, so it overwrites ",
+    tell(context, ". Its write is based on the %s that it read, so it overwrites ",
          COUNT(context->hold->stock_read));
     if (missed == 1)
         tell(context,
