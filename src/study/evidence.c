@@ -33,6 +33,19 @@ static bool nobody_got_lock(const Scenario *scenario, const Summary *summary)
             summary->spreads[TOTAL_ORDERS].max == 0);
 }
 
+/* Nothing looks for a repeat, so it placed no order only because it came too late. */
+static bool repeat_found_no_stock(const Scenario *scenario, const Summary *summary)
+{
+    bool is_repeated = false;
+    for (size_t i = 0; i < scenario->fault_count; i++) {
+        const Fault *fault = &scenario->faults[i];
+        is_repeated |= fault->kind == FAULT_REPEAT && fault->at != AT_RETURN && is_certain(fault);
+    }
+    return is_repeated && scenario->dedupe == DEDUPE_NONE && scenario->update != UPDATE_OWN &&
+           summary->spreads[TOTAL_REPEAT_ORDERS].max == 0 &&
+           summary->spreads[TOTAL_FINAL_STOCK].max < scenario->quantity.most;
+}
+
 /* NULL if the sales met all that the scenario has in store for them. */
 static char *why_untested(const Scenario *scenario, const Summary *summary)
 {
@@ -48,6 +61,9 @@ static char *why_untested(const Scenario *scenario, const Summary *summary)
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (is_certain(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
             return why_fault_missed(&scenario->faults[i], summary);
+    if (repeat_found_no_stock(scenario, summary))
+        return g_strdup("nothing looks for a repeat, but the stock ran out before the repeat could "
+                        "order. Give more stock, or fewer buyers");
     return NULL;
 }
 

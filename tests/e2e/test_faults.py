@@ -194,11 +194,3 @@ def test_limit_cuts_a_sale_short_with_no_false_drift(engine, update):
 def test_a_sale_already_corrupt_when_cut_short_exits_1():
     report = small_sale("virtual", lock="none", work="10ms,10ms,1h", limit="1s")
     assert (report["verdict"], report["exit"]) == ("corrupt", 1)
-
-
-@pytest.mark.cpu
-@pytest.mark.parametrize("hosts, verdict", [(20, "at-risk"), (1, "stuck")])
-def test_tries_break_a_deadlock_on_the_server_but_not_one_of_local_locks(hosts, verdict):
-    report = sale("--local-lock", engine="virtual", products=2, cart=2, buyers=20, lock="set-lua",
-                  renew="auto", tries=3000, hosts=hosts, seed=1)
-    assert report["verdict"] == verdict

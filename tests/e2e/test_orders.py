@@ -30,6 +30,14 @@ def test_a_double_click(engine, dedupe, store, orders):
     assert report["verdict"] == ("safe" if orders == 1 else "corrupt")
 
 
+@pytest.mark.parametrize("dedupe, verdict, code", [("none", "inconclusive", 3),
+                                                   ("atomic", "safe", 0)])
+def test_a_repeat_that_finds_no_stock_proves_nothing(dedupe, verdict, code):
+    report = sale(engine="virtual", buyers=1, stock=1, update="atomic", fault="repeat,hold=1",
+                  dedupe=dedupe)
+    assert (report["verdict"], report["exit"]) == (verdict, code)
+
+
 def test_a_repeat_reaches_another_host():
     report = sale(engine="virtual", buyers=1, work="50ms", update="atomic", lock="local",
                   fault="repeat,hold=1", dedupe="in-lock")
@@ -57,6 +65,13 @@ def test_a_deadlock_that_is_broken_is_still_at_risk(breaker):
     assert report["verdict"] == "at-risk"
     finding = next(each for each in report["findings"] if each["kind"] == "deadlock")
     assert report["steps"][finding["step"]]["kind"] == "deadlock"
+
+
+@pytest.mark.parametrize("hosts, verdict", [(20, "at-risk"), (1, "stuck")])
+def test_tries_break_a_deadlock_on_the_server_but_not_one_of_local_locks(hosts, verdict):
+    report = sale("--local-lock", engine="virtual", products=2, cart=2, buyers=20, lock="set-lua",
+                  renew="auto", tries=3000, hosts=hosts, seed=1)
+    assert report["verdict"] == verdict
 
 
 @pytest.mark.parametrize("cure, verdict", [
