@@ -75,7 +75,7 @@ def test_the_schema_refuses_what_the_program_does(validator, scenario):
 
 
 def test_the_docs_name_every_key_and_command(validator):
-    page = (ROOT / "docs/scenarios.md").read_text()
+    page = (ROOT / "docs/scenarios.md").read_text() + (ROOT / "docs/orders.md").read_text()
     assert [key for key in validator.schema["properties"] if f"`{key}`" not in page] == []
     page = (ROOT / "docs/commands.md").read_text()
     assert [name for name in commands() if f"`flashlock {name}" not in page] == []
