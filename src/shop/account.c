@@ -239,13 +239,13 @@ Story *account_story(SaleRecord *record)
 
 /* ---- No answer ---- */
 
-static char *fitting_test(const SaleRecord *record)
+static char *fitting_test(const SaleRecord *record, int status_limit)
 {
     const ShopBooks *books = &record->books;
     int64_t orders = books_units_taken(books) / MAX(books->quantity, 1);
-    return record->stock_unknown
-               ? NULL
-               : answers_fitting_test(&record->answers, orders, record->file->secrets);
+    return record->stock_unknown ? NULL
+                                 : answers_fitting_test(&record->answers, orders, status_limit,
+                                                        record->file->secrets);
 }
 
 static char *with_sample(const SaleRecord *record, const char *trouble, const char *fitting)
@@ -266,18 +266,25 @@ char *account_why_miscounted(const SaleRecord *record)
     bool sold_unheard = record->watch.habits->confirms_orders && books->purchases[RESULT_UNKNOWN] &&
                         books_units_taken(books) > 0;
     if (!books->purchases[RESULT_ORDERED] && !sold_unheard) {
-        g_autofree char *fitting = fitting_test(record);
+        g_autofree char *fitting = fitting_test(record, 500);
         return with_sample(record, "nothing was ordered", fitting);
     }
-    bool may_be_refusals = !record->file->ordered.is_given && !books->purchases[RESULT_REFUSED] &&
+    /* Even a lost update takes one unit. A page that asks the buyer to log in takes none. */
+    if (!record->watch.habits->confirms_orders && !record->stock_unknown &&
+        !books_units_taken(books) &&
+        (books->counted_orders == NOT_COUNTED || !books->counted_orders))
+        return with_sample(record,
+                           "the stock never moved, so the answers may be no orders, or \"stock\" "
+                           "may read another number",
+                           NULL);
+    bool may_be_refusals = !record->file->ordered.is_given &&
                            books->purchases[RESULT_ORDERED] > books->stock * books->product_count &&
                            books_final_stock(books) == 0 &&
                            (books->counted_orders == NOT_COUNTED ||
                             books->counted_orders <= books->stock * books->product_count);
-    g_autofree char *fitting = may_be_refusals ? fitting_test(record) : NULL;
+    g_autofree char *fitting = may_be_refusals ? fitting_test(record, 300) : NULL;
     return fitting
-               ? with_sample(record, "every answer has a 2xx status, but some seem to be no orders",
-                             fitting)
+               ? with_sample(record, "some answers with a 2xx status seem to be no orders", fitting)
                : NULL;
 }
 

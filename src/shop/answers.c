@@ -153,13 +153,14 @@ static void count_candidates(Candidates *candidates, const Sample *sample)
     }
 }
 
-char *answers_fitting_test(const Answers *answers, int64_t orders, const Secrets *secrets)
+char *answers_fitting_test(const Answers *answers, int64_t orders, int status_limit,
+                           const Secrets *secrets)
 {
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < answers->samples->len; i++) {
         const Sample *sample = &g_array_index(answers->samples, Sample, i);
-        if (sample->status && sample->status < 500)
+        if (sample->status && sample->status < status_limit)
             count_candidates(&(Candidates){tests, counts}, sample);
     }
     /* Orders come before the refusals of a sale that has sold out, so the first that fits is best.

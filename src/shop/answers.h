@@ -31,5 +31,6 @@ void answers_add(Answers *answers, int status, const char *body, Micros latency)
 /* A few that differ, as in: 409 "sold out"; 500 "oops". */
 char *answers_sample(const Answers *answers, const Secrets *secrets);
 
-/* An `ordered` that is true of exactly `orders` answers, and not of all; or NULL. */
-char *answers_fitting_test(const Answers *answers, int64_t orders, const Secrets *secrets);
+/* An `ordered` that is true of exactly `orders` answers below that status, not of all; or NULL. */
+char *answers_fitting_test(const Answers *answers, int64_t orders, int status_limit,
+                           const Secrets *secrets);

@@ -8,6 +8,10 @@
 #define PATIENCE (30 * SECOND)
 /* A shop may answer first, and release afterwards. */
 #define LAST_RELEASE SECOND
+/* How long a race that no fault can force is looked for. */
+#define LONGEST_RACING (3 * SECOND)
+
+enum { MOST_RACES = 100 };
 
 typedef struct {
     Shop *shop;
@@ -137,7 +141,8 @@ static void tidy_up(Shop *shop, const SaleRecord *record)
             shop_redis_remove(shop->redis, hold->db, hold->key);
     }
     shop->habits.is_known = true;
-    shop->habits.confirms_orders |= record->books.purchases[RESULT_ORDERED] > 0;
+    shop->habits.confirms_orders |=
+        record->books.purchases[RESULT_ORDERED] > 0 && !record->is_miscounted;
     if (!shop->habits.family && !shop->habits.work && record->answers.latencies->len)
         shop->habits.work = g_array_index(record->answers.latencies, Micros, 0);
 }
@@ -230,8 +235,36 @@ static bool aims_at_holds(const Scenario *scenario)
     return false;
 }
 
+/* With no lock to aim at, a short race shows only by chance, so one safe sale is too few. */
+static bool sell_first(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
+{
+    if (!service_start(shop->service, error)) {
+        g_prefix_error(error, "%s: ", shop->file->path);
+        return false;
+    }
+    Micros until = g_get_monotonic_time() + LONGEST_RACING;
+    for (int sales = 1; sell_once(shop, scenario, 0, sale, &(bool){false}, error); sales++) {
+        bool is_safe = sale->story->outcome.verdict == VERDICT_SAFE;
+        if (is_safe && !shop->habits.family && sales < MOST_RACES &&
+            g_get_monotonic_time() < until) {
+            shop_sale_clear(sale);
+            continue;
+        }
+        if (sales > 1)
+            g_ptr_array_add(shop->notes,
+                            g_strdup_printf("The shop takes no Redis lock, so no fault can force "
+                                            "its race. The first sale was run %d times, and %s.",
+                                            sales,
+                                            is_safe ? "was always safe" : "the last is shown"));
+        return true;
+    }
+    return false;
+}
+
 bool shop_sell(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
 {
+    if (!shop->habits.is_known && !scenario->fault_count && shop->file->start)
+        return sell_first(shop, scenario, sale, error);
     if (!shop->habits.is_known && aims_at_holds(scenario) && !rehearse(shop, scenario, error))
         return false;
     for (int tries = 0;; tries++) {

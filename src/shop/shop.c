@@ -181,13 +181,20 @@ static bool read_once(Shop *shop, const Scenario *scenario, ShopBooks *books, GE
     return true;
 }
 
+/* Orders that are confirmed but not yet written may be waiting in a queue. */
+static int seconds_to_wait(const ShopBooks *books)
+{
+    Imbalance found = books_balance(books);
+    return !found.oversold && (found.drift > 0 || found.miscount < 0) ? 5 : 1;
+}
+
 /* A shop may answer first, and write a little later. No later write mends an oversold stock. */
 bool shop_read_books(Shop *shop, const Scenario *scenario, ShopBooks *books, GError **error)
 {
-    enum { STEADY_READS = 5, MOST_READS = 150 };
+    enum { READS_A_SECOND = 5, MOST_READS = 150 };
     if (!service_start(shop->service, error) || !read_once(shop, scenario, books, error))
         return false;
-    for (int reads = 0, steady = 0; steady < STEADY_READS; reads++) {
+    for (int reads = 0, steady = 0; steady < seconds_to_wait(books) * READS_A_SECOND; reads++) {
         bool is_beyond_repair =
             books->purchases[RESULT_ORDERED] > books->stock * books->product_count;
         if (is_beyond_repair || !is_imbalanced(books_balance(books)))
@@ -197,7 +204,7 @@ bool shop_read_books(Shop *shop, const Scenario *scenario, ShopBooks *books, GEr
                                     "else buying from this shop?");
         ShopBooks before = *books;
         int64_t stock_before = books_final_stock(books);
-        g_usleep(SECOND / STEADY_READS);
+        g_usleep(SECOND / READS_A_SECOND);
         if (!read_once(shop, scenario, books, error))
             return false;
         bool is_same = books_final_stock(books) == stock_before &&

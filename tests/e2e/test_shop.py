@@ -201,7 +201,7 @@ def test_the_shop_s_own_count_finds_an_order_that_was_never_recorded():
 
 def test_a_shop_may_write_after_it_has_answered():
     def buy(service, _):
-        threading.Timer(0.1, service.take).start()
+        threading.Timer(2, service.take).start()
         return 202, ""
     with Service(buy) as service:
         assert outcome(sell(service, dict(buyers=3)), "final_stock") == ("safe", 0, 0)
@@ -217,6 +217,24 @@ def test_a_wrong_ordered_is_no_answer_and_the_right_one_is_suggested(ordered):
     assert outcome(report, "oversold") == ("inconclusive", 3, 0)
     assert '200 `{"code": 7}`' in report["no_answer"]
     assert report["no_answer"].endswith('"ordered": {"json":"/code","equals":0}')
+
+
+def test_a_rate_limit_does_not_hide_that_sold_out_has_status_200():
+    def buy(service, _):
+        if len(service.seen) <= 3:
+            return 429, "slow down"
+        return 200, json.dumps({"code": 0 if service.take() else 7})
+    with Service(buy) as service:
+        report = sell(service, dict(buyers=1, purchases=10))
+    assert outcome(report, "oversold") == ("inconclusive", 3, 0)
+    assert report["no_answer"].endswith('"ordered": {"json":"/code","equals":0}')
+
+
+def test_a_login_page_is_no_order():
+    with Service(lambda *_: (200, "please log in")) as service:
+        report = sell(service, dict(runs=2))
+    assert report["exit"] == 3
+    assert "the stock never moved" in report["no_answer"] and "log in" in report["no_answer"]
 
 
 def test_products_and_quantities_have_books_of_their_own():

@@ -22,7 +22,9 @@ MISTAKES = [
     ("release_before_commit", [], "corrupt", dict(update="release-first")),
     ("no_expiry", ["kind=crash,hold=3"], "stuck", dict(lock="setnx")),
     ("plain_del", ["kind=pause,hold=3,for=3s"], "corrupt", dict(lock="set-del")),
-    ("lease_no_guard", [LATE], "corrupt", None),
+    # A scenario does not end the delay at the next grant, so it is given the lease's length.
+    ("lease_no_guard", [LATE], "corrupt",
+     dict(update="check-decrement", fault="kind=late-reply,hold=3,by=1s")),
     ("lease_no_guard", ["kind=pause,hold=3,for=3s"], "corrupt", dict(update="check-decrement")),
     ("lease_no_guard", ["kind=evict,hold=3"], "corrupt", dict(update="check-decrement")),
     ("lease_no_guard", ["kind=failover,hold=3"], "corrupt", dict(update="check-decrement")),
@@ -60,8 +62,7 @@ def test_each_mistake_is_caught(shop, name, faults, verdict, same):
     crowd = dict(stock=3 if faults else 10, buyers=8 if faults else 20, fault=faults)
     report = sale(shop=shop(name), runs=SALES, seconds=30 * SALES + 60, **crowd)
     assert (verdicts_of(report), report["exit"]) == ({verdict: SALES}, 1)
-    if same:
-        assert sale(engine="virtual", work="40ms", seed=1, **same, **crowd)["verdict"] == verdict
+    assert sale(engine="virtual", work="40ms", seed=1, **crowd | same)["verdict"] == verdict
 
 
 @pytest.mark.parametrize("name, hazards", [("right", [*HAZARDS, "repeat"]),
@@ -115,6 +116,19 @@ def test_a_hold_that_never_comes_is_no_answer(shop):
     report = sale(shop=shop("right"), stock=3, buyers=2, fault="kind=evict,hold=9")
     assert (report["verdict"], report["exit"]) == ("inconclusive", 3)
     assert "never came" in report["no_answer"]
+
+
+def test_a_shop_with_no_lock_is_not_safe_after_one_lucky_sale(shop):
+    path = shop("unlocked")
+    code = path.with_suffix(".py")
+    # The check lets a second buyer through only from the third sale on.
+    code.write_text(code.read_text().replace("    take_payment()\n", "").replace(
+        "if stock(db) < 1:", "seen.append(1)\n    if stock(db) < (len(seen) <= 4):").replace(
+        "serve(buy)", "seen = []\nserve(buy)"))
+    path.write_text(path.read_text().replace("{", '{"instances": 1,', 1))
+    report = sale(shop=path, stock=1, buyers=1, purchases=2)
+    assert report["verdict"] == "corrupt"
+    assert any("was run 3 times" in note for note in report["notes"])
 
 
 def test_a_shop_that_asks_only_once_still_meets_its_race(shop):

@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     answers_add(&answers, 200, body, 1);
     answers_add(&answers, 200, body + strlen(body) / 2, 1);
     g_free(answers_sample(&answers, file->secrets));
-    g_free(answers_fitting_test(&answers, 1, file->secrets));
+    g_free(answers_fitting_test(&answers, 1, STATUS_LIMIT, file->secrets));
     answers_clear(&answers);
     return 0;
 }
