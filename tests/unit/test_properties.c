@@ -84,9 +84,10 @@ TEST(queue_is_never_stuck)
         for (int i = 0; i < SEEDS_A_SHOP; i++) {
             Outcome outcome = shop_sell(shop, done++);
             ASSERT_OF_SALE(shop, outcome, !outcome.cut_short && outcome.verdict != VERDICT_STUCK);
-            /* A dead holder costs about one TTL, and a clock jump can only shorten that. */
+            /* A dead holder costs about one TTL. A failover also brings back waiters who left. */
             ASSERT_OF_SALE(shop, outcome,
                            outcome.values[TIMING_STALL_MAX] < 250 * MILLISECOND ||
+                               scenario_has_fault(shop->scenario, FAULT_FAILOVER) ||
                                shop->scenario->arrivals_per_second > 0 ||
                                shop->scenario->purchases > 1 || shop->scenario->wait < FOREVER);
         }
