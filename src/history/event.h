@@ -79,7 +79,7 @@ typedef struct {
     union {
         uint8_t ending, answer, effect, fault;
     };
-    uint8_t place;
+    uint8_t failpoint;
     union {
         bool takes_lock, gave_up, is_repeat;
         bool is_blind; /* the write sets a value, whatever the stock is by then */

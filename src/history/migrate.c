@@ -75,12 +75,12 @@ static void add_fault(Rebuild *rebuild, const Injection *fault)
         [AT_MID_ACQUIRE] = BEGIN, [AT_GRANT] = BEGIN,           [AT_AFTER_READ] = READ,
         [AT_BEFORE_WRITE] = WORK, [AT_BEFORE_RELEASE] = FINISH, [AT_MID_RELEASE] = FINISH};
     const Hold *hold = saved_hold(rebuild, fault->hold);
-    int phase = phases[fault->place] + 1;
+    int phase = phases[fault->failpoint] + 1;
     /* What the first release called a partition is now a disconnect. */
     FaultKind kind = fault->kind == FAULT_PARTITION ? FAULT_DISCONNECT : fault->kind;
     add(rebuild, phase,
         (Event){fault->at, .length = fault->length, .kind = EVENT_INJECTED, .hold = fault->hold,
-                .fault = kind, .place = fault->place,
+                .fault = kind, .failpoint = fault->failpoint,
                 .takes_lock = fault_hits_server(kind) && hold && hold->lost != NEVER});
     if (kind == FAULT_CRASH)
         add(rebuild, phase, (Event){fault->at, .kind = EVENT_ABANDONED, .hold = fault->hold});

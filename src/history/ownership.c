@@ -214,15 +214,15 @@ static void lose_to_fault(const Checker *checker, Entry *entry, const Event *fau
 }
 
 /* The other locks are on the same servers. A failover spares those granted before this cart's. */
-static void lose_other_keys(Checker *checker, const Entry *struck, const Event *fault)
+static void lose_other_keys(Checker *checker, const Entry *target, const Event *fault)
 {
-    const Hold *first = &struck->hold;
+    const Hold *first = &target->hold;
     while (first->follows)
         first = &entry_of(checker, first->follows)->hold;
     int32_t least = fault->fault == FAULT_FAILOVER ? first->n : 1;
     for (int32_t key = 0; key < (int32_t)checker->keys->len; key++) {
         int32_t latest = key_state(checker, key)->latest_grant;
-        if (key != struck->key && latest >= least)
+        if (key != target->key && latest >= least)
             lose_to_fault(checker, entry_of(checker, latest), fault);
     }
 }
@@ -232,7 +232,7 @@ void ownership_inject(Checker *checker, Entry *entry, const Event *event)
     keep_detail(checker, event,
                 (Detail){.kind = STEP_FAULT,
                          .fault = event->fault,
-                         .place = event->place,
+                         .failpoint = event->failpoint,
                          .length = event->length,
                          .nodes = event->nodes});
     if (!event->takes_lock)

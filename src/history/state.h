@@ -42,7 +42,7 @@ typedef struct {
         uint8_t fault, answer;
     };
     union {
-        uint8_t place, effect;
+        uint8_t failpoint, effect;
     };
     bool is_blind;
 } Detail;

@@ -132,10 +132,10 @@ static void released(void *context, const Hold *hold)
              outcomes[hold->release]);
 }
 
-static void struck(void *context, const Injection *injection)
+static void injected(void *context, const Injection *injection)
 {
     g_autofree char *what = g_strdup_printf("FAULT: %s, at %s", injection_words(injection).text,
-                                            failpoint_names[injection->place]);
+                                            failpoint_names[injection->failpoint]);
     tell(context, injection->at, injection->hold, TINT_BAD, what);
 }
 
@@ -191,7 +191,7 @@ Watcher live_watcher(Live *live)
                      .started = started,
                      .updated = updated,
                      .released = released,
-                     .struck = struck,
+                     .injected = injected,
                      .progressed = progressed};
 }
 

@@ -140,7 +140,7 @@ typedef struct {
     Micros at;
     int32_t hold;
     FaultKind kind;
-    Failpoint place;
+    Failpoint failpoint;
     Micros length; /* `for` or `by`; 0 if the kind has neither */
 } Injection;
 

@@ -71,9 +71,10 @@ static void inject(CartLine *line, const Fault *fault, FaultState *state)
         lock->nodes_held &= ~hit;
     bool takes_lock =
         hit && __builtin_popcount(lock->nodes_held & ~hit) < lock_quorum(lock->shared);
-    RECORD(line, EVENT_INJECTED, .fault = fault->kind, .place = fault->at, .length = fault->length,
-           .nodes = lock->shared->nodes > 1 ? fault->nodes : 0, .takes_lock = takes_lock);
-    state->struck = true;
+    RECORD(line, EVENT_INJECTED, .fault = fault->kind, .failpoint = fault->at,
+           .length = fault->length, .nodes = lock->shared->nodes > 1 ? fault->nodes : 0,
+           .takes_lock = takes_lock);
+    state->was_injected = true;
 
     if (lock->shared->type->inject && fault_hits_traffic(fault->kind)) {
         lock->shared->type->inject(lock, fault);
@@ -165,8 +166,8 @@ void faults_repeat_return(Buyer *buyer, const Errand *errand)
         if (fault->at != AT_RETURN || !is_due(sale, order, i))
             continue;
         RECORD_BY(sale, buyer->task, .kind = EVENT_INJECTED, .hold = order, .fault = fault->kind,
-                  .place = fault->at, .length = fault->length);
-        sale->faults[i].struck = true;
+                  .failpoint = fault->at, .length = fault->length);
+        sale->faults[i].was_injected = true;
         Errand repeat = *errand;
         repeat.due = world_now(buyer->task) + fault->length;
         repeat.is_repeat = true;

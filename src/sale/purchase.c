@@ -4,12 +4,12 @@
 /* The nth hold to find stock gets the nth time, whichever buyer, lock or engine it is. */
 static Micros draw_work(Sale *sale)
 {
-    int turn = sale->turns++;
-    Random random = random_stream((uint64_t)sale->seed, RANDOM_WORK, (uint64_t)turn);
+    int index = sale->works_drawn++;
+    Random random = random_stream((uint64_t)sale->seed, RANDOM_WORK, (uint64_t)index);
     const Measured *measured = sale->scenario->work.measured;
     if (measured && measured_draw_is_open(measured, random, sale->scenario->timeout))
         sale->has_open_work = true;
-    return distribution_draw(&sale->scenario->work, &random, turn);
+    return distribution_draw(&sale->scenario->work, &random, index);
 }
 
 /* precheck, and stale-read, whose only read this is. */

@@ -22,7 +22,7 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     sale->scenario = &plan->scenario;
     sale->seed = seed;
     sale->observer = observer;
-    sale->holds = sale->turns = 0;
+    sale->holds = sale->works_drawn = 0;
     sale->failed_attempts = sale->entries = sale->exits = 0;
     sale->is_closing = false;
     sale->is_plain = scenario_is_plain(&plan->scenario);
@@ -32,7 +32,7 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     sale->is_suspect = lock_is(plan->lock, LOCK_OPAQUE);
     sale->can_jam = sale->is_suspect || plan->scenario.fault_count > 0;
     for (size_t i = 0; i < plan->scenario.fault_count; i++) {
-        sale->faults[i].struck = false;
+        sale->faults[i].was_injected = false;
         sale->faults[i].slow_until = 0;
     }
     sale->is_stuck = false;
@@ -51,7 +51,7 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
     world_run(world, seed, supervisor_main, sale, error);
     Outcome outcome = checker_outcome(sale->checker, &sale->closing);
     for (size_t i = 0; i < plan->scenario.fault_count; i++)
-        if (sale->faults[i].struck)
+        if (sale->faults[i].was_injected)
             fault_set_add(&outcome.injected, i);
     outcome.open_work = sale->has_open_work;
     if (outcome.open_work && !plan_survives_any_work(plan))

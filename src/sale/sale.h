@@ -10,7 +10,7 @@ typedef struct {
     void *context;
     void (*updated)(void *context, const Hold *hold);
     void (*released)(void *context, const Hold *hold);
-    void (*struck)(void *context, const Injection *injection);
+    void (*injected)(void *context, const Injection *injection);
     void (*progressed)(void *context, int64_t orders, int64_t most_orders);
     Micros every; /* how often to look for news, in the sale's time; 0 for only now and then */
     TraceReader *traced;

@@ -13,7 +13,7 @@
 #include <stdatomic.h>
 
 typedef struct {
-    atomic_bool struck;
+    atomic_bool was_injected;
     _Atomic Micros slow_until;
 } FaultState;
 
@@ -92,7 +92,7 @@ struct Sale {
     bool can_jam; /* a lock might be left behind, by a fault or by the user's own code */
 
     atomic_int holds;          /* granted so far */
-    atomic_int turns;          /* holds that found stock */
+    atomic_int works_drawn;    /* holds that found stock */
     atomic_int buyers_to_come; /* or still present; errands count too */
     _Atomic Micros last_buyer_left;
     atomic_uint failed_attempts;

@@ -17,9 +17,9 @@ static void tell_observer(const Sale *sale, const Event *event)
         observer->updated(observer->context, checker_hold(sale->checker, event->hold));
     } else if (event->kind == EVENT_RELEASED && observer->released) {
         observer->released(observer->context, checker_hold(sale->checker, event->hold));
-    } else if (event->kind == EVENT_INJECTED && observer->struck) {
-        observer->struck(observer->context, &(Injection){event->at, event->hold, event->fault,
-                                                         event->place, event->length});
+    } else if (event->kind == EVENT_INJECTED && observer->injected) {
+        observer->injected(observer->context, &(Injection){event->at, event->hold, event->fault,
+                                                           event->failpoint, event->length});
     }
 }
 

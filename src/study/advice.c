@@ -57,10 +57,10 @@ static bool renewal_suffices(const Adviser *adviser)
            !crash_leaks_stock(scenario) && scenario->update != UPDATE_RELEASE_FIRST;
 }
 
-static bool has_fault_at(const Scenario *scenario, Failpoint place)
+static bool has_fault_at(const Scenario *scenario, Failpoint failpoint)
 {
     for (size_t i = 0; i < scenario->fault_count; i++)
-        if (scenario->faults[i].at == place)
+        if (scenario->faults[i].at == failpoint)
             return true;
     return false;
 }

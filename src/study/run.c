@@ -10,7 +10,7 @@ static Observer observer_for(const Plan *plan, const Watcher *watcher)
     return (Observer){.context = watcher->context,
                       .updated = watcher->updated,
                       .released = has_lock ? watcher->released : NULL,
-                      .struck = watcher->struck,
+                      .injected = watcher->injected,
                       .progressed = watcher->progressed,
                       .every = plan->engine == ENGINE_REAL ? SECOND / 20 : 0,
                       .traced = watcher->traced};

@@ -15,7 +15,7 @@ typedef struct {
     void (*updated)(void *context, const Hold *hold);
     void (*released)(void *context, const Hold *hold);
     /* In that sale: a fault has struck. */
-    void (*struck)(void *context, const Injection *strike);
+    void (*injected)(void *context, const Injection *injection);
     /* In orders for a single sale, and otherwise in sales. About ten times a second. */
     void (*progressed)(void *context, int64_t done, int64_t total);
     /* In a single sale, real or virtual: a command and its reply. It brings the holds' news too. */

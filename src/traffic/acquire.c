@@ -23,10 +23,10 @@ static Attempted note(Traffic *traffic, const LockKey *key, const Caller *caller
     uint64_t who = may_be_shared(key, claim) ? caller->client.id : claim.owner;
     const Attempted *before = attempts_find(&traffic->attempts, key->id, who);
     Micros lease = claim.lease == FOREVER ? 0 : claim.lease;
-    Micros patience = MAX(lease, key->holder ? key->holder->seen.lease : 0) + SECOND;
+    Micros longest_wait = MAX(lease, key->holder ? key->holder->seen.lease : 0) + SECOND;
     bool goes_on = before && before->is_waiting && before->owner == claim.owner &&
                    before->last.line >= traffic->gap.line &&
-                   caller->spot.at - before->last.at <= patience;
+                   caller->spot.at - before->last.at <= longest_wait;
     key->family->retries += goes_on;
     attempt.first = goes_on ? before->first : caller->spot.at;
     attempt.last = caller->spot;

@@ -71,7 +71,7 @@ OpenHold *sender_by_name(const LockKey *key, const Caller *caller)
 }
 
 /* No holder can have sent this DEL, so an earlier one was not the release that it seemed. */
-static OpenHold *robbed_hold(const LockKey *key, const Caller *caller)
+static OpenHold *hold_freed_by_another(const LockKey *key, const Caller *caller)
 {
     for (GList *link = key->lapsed.tail; link; link = link->prev) {
         OpenHold *hold = link->data;
@@ -107,7 +107,7 @@ OpenHold *sender_by_connection(Traffic *traffic, LockKey *key, const Caller *cal
         return acquire_promote_robbed(traffic, key, attempt);
     if (key->holder && (is_pooled || key->holder->seen.client.host == caller->client.host))
         return key->holder;
-    hold = robbed_hold(key, caller);
+    hold = hold_freed_by_another(key, caller);
     if (key->holder)
         return hold ? hold : key->holder;
     /* It may be a late release through a pool that nothing has shown yet. */

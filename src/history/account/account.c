@@ -62,8 +62,8 @@ static void keep_details(const GArray *details, const bool *is_kept, Story *stor
         if (!is_kept[it->hold])
             continue;
         if (it->kind == STEP_FAULT)
-            g_array_append_val(story->injections,
-                               ((Injection){it->at, it->hold, it->fault, it->place, it->length}));
+            g_array_append_val(story->injections, ((Injection){it->at, it->hold, it->fault,
+                                                               it->failpoint, it->length}));
         else if (it->kind == STEP_RENEWAL)
             g_array_append_val(story->renewals,
                                ((Renewal){it->at, it->hold, it->answer == ANSWER_YES}));

@@ -89,7 +89,8 @@ static const char *how_left(const Checker *checker, const Entry *entry)
     if (entry->hold.ending == ENDING_UNHEARD)
         return "never heard of its grant";
     if (crash)
-        return crash->place == AT_MID_ACQUIRE ? "crashed before it had set an expiry," : "crashed";
+        return crash->failpoint == AT_MID_ACQUIRE ? "crashed before it had set an expiry,"
+                                                  : "crashed";
     return entry->hold.released == NEVER ? "ended with no release" : "failed to release";
 }
 

@@ -72,9 +72,9 @@ static char *why_paused(const Checker *checker, const Entry *entry, const Detail
 {
     return g_strdup_printf("hold %d %swas paused for %s%s on a %s lease%s", entry->hold.n,
                            work_beside(checker, entry, pause).text, MS(pause->length),
-                           pause->place == AT_MID_RELEASE    ? ", between its GET and its DEL,"
-                           : pause->place == AT_BEFORE_WRITE ? ", just before its write,"
-                                                             : "",
+                           pause->failpoint == AT_MID_RELEASE    ? ", between its GET and its DEL,"
+                           : pause->failpoint == AT_BEFORE_WRITE ? ", just before its write,"
+                                                                 : "",
                            MS(entry->lease),
                            checker->config.renew ? ", and its renewal froze with it" : "");
 }

@@ -121,8 +121,8 @@ static void tell_client_fault(const Context *context)
         break;
     case FAULT_REPEAT:
         tell(context,
-             fault->place == AT_RETURN ? "The cancellation of hold %d's order is sent again"
-                                       : "The request of hold %d is sent again",
+             fault->failpoint == AT_RETURN ? "The cancellation of hold %d's order is sent again"
+                                           : "The request of hold %d is sent again",
              hold);
         if (fault->length)
             tell(context, ", and will come in %s", MS(fault->length));
@@ -162,8 +162,8 @@ static void tell_fault(const Context *context)
         return;
     }
     tell_client_fault(context);
-    if (places[fault->place] && (fault->fault == FAULT_PAUSE || fault->fault == FAULT_CRASH))
-        tell(context, "%s", places[fault->place]);
+    if (places[fault->failpoint] && (fault->fault == FAULT_PAUSE || fault->fault == FAULT_CRASH))
+        tell(context, "%s", places[fault->failpoint]);
 }
 
 static bool is_mistaken(const HoldState *state)

@@ -170,7 +170,7 @@ static void code_injection(const Codec *codec, void *item)
     injection->at = codec_time(codec, "at_ms", injection->at);
     injection->hold = code_number(codec, "hold", injection->hold);
     injection->kind = codec_choice(codec, "kind", injection->kind, fault_kind_names);
-    injection->place = codec_choice(codec, "place", injection->place, failpoint_names);
+    injection->failpoint = codec_choice(codec, "place", injection->failpoint, failpoint_names);
     injection->length = codec_time_or(codec, "length_ms", injection->length, 0);
 }
 

@@ -93,7 +93,7 @@ static const Injection *add_injection(Teller *teller)
         add(teller, (Spot){.at = teller->epoch + it->at},
             (Event){.kind = EVENT_INJECTED,
                     .fault = it->kind,
-                    .place = it->place,
+                    .failpoint = it->failpoint,
                     .length = it->length,
                     .takes_lock = fault_hits_server(it->kind)});
         return it;

@@ -104,17 +104,17 @@ static bool add_fault_kind(SearchSpace *space, FaultKind kind, GError **why)
     int nodes = fault_hits_server(kind) ? MAX(space->plan.needs.lock_nodes, 1) : 1;
     for (Failpoint at = 0; at < FAILPOINT_COUNT; at++) {
         Fault fault = usual_fault(space, kind, at);
-        Scenario struck = space->plan.scenario;
-        struck.faults = &fault;
-        struck.fault_count = 1;
+        Scenario faulty = space->plan.scenario;
+        faulty.faults = &fault;
+        faulty.fault_count = 1;
         Plan plan;
-        if (!matters_at(kind, at) || !plan_make(&plan, &struck, ENGINE_VIRTUAL, *why ? NULL : why))
+        if (!matters_at(kind, at) || !plan_make(&plan, &faulty, ENGINE_VIRTUAL, *why ? NULL : why))
             continue;
         for (; fault.nodes <= nodes; fault.nodes++)
             if (matters_for(fault.nodes, nodes))
                 g_array_append_val(space->faults, fault);
-        if (kind == FAULT_LATE_REPLY && struck.command_timeout < FOREVER) {
-            fault = (Fault){kind, at, .length = 2 * struck.command_timeout, .times = 1, .nodes = 1};
+        if (kind == FAULT_LATE_REPLY && faulty.command_timeout < FOREVER) {
+            fault = (Fault){kind, at, .length = 2 * faulty.command_timeout, .times = 1, .nodes = 1};
             g_array_append_val(space->faults, fault);
         }
     }
