@@ -121,3 +121,5 @@ def test_a_table_states_every_key_that_was_given():
     assert "update atomic" in flashlock("compare", out="/dev/null", **keys).stdout
     given = report_of("compare", vary="ttl=1s,2s", ttl="3s", fault=CRASH, runs=1)["given"]
     assert list(given) == ["faults"]
+    table = flashlock("compare", vary="ttl=1s,2s", fault=CRASH, runs=1, out="/dev/null").stdout
+    assert f"With faults [{CRASH},at=after-read]" in table
