@@ -3,7 +3,8 @@ find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 # GLib's slice allocator hides memory from the sanitizers, and TSan would sleep 1 s at each exit.
 # pytest's workers must list the tests in one order, so Python's hashes are fixed.
-set(environment G_SLICE=always-malloc TSAN_OPTIONS=atexit_sleep_ms=0 PYTHONHASHSEED=0
+set(environment G_SLICE=always-malloc PYTHONHASHSEED=0
+                TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp
                 FLASHLOCK=${PROJECT_BINARY_DIR}/flashlock FLASHLOCK_SANITIZE=${FLASHLOCK_SANITIZE})
 
 # Each unit/test_*.c is a cmocka program; the other C files there are shared by all of them.

@@ -19,8 +19,15 @@ from calm import on_a_calm_machine  # noqa: F401 (tests import it from here)
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("FLASHLOCK", str(ROOT / "build/test/flashlock"))
 SANITIZED = bool(os.environ.get("FLASHLOCK_SANITIZE"))
+UNDER_TSAN = os.environ.get("FLASHLOCK_SANITIZE") == "thread"
 CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL, signal.SIGFPE,
            signal.SIGTRAP)
+
+
+def is_searched_table(command):
+    has_no_scenario = all(word.startswith("--") for word in command[2:3])
+    return command[1:2] == ["compare"] and has_no_scenario and not {
+        "--vary", "--shop", "--help", "real"} & set(command)
 
 
 def arguments(*words, **keys):
@@ -29,6 +36,8 @@ def arguments(*words, **keys):
     for key, values in keys.items():
         for value in values if isinstance(values, list) else [values]:
             command += ["--" + key.replace("_", "-"), str(value)]
+    if UNDER_TSAN and is_searched_table(command) and "setnx" not in command:
+        pytest.skip("a search is 40 times slower under TSan; the table of setnx runs its threads")
     return command
 
 

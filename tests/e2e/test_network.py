@@ -49,7 +49,9 @@ def test_verdict(engine, keys, verdict):
                                   dict(lock="postgres-lease", ttl="2s", renew="200ms")], ids=str)
 def test_a_forgotten_release_jams_a_lock_that_its_buyer_keeps_alive(keys):
     report = small_sale("real", fault="kind=forgotten-release,hold=1", **keys)
-    assert (report["verdict"], len(report["holds"])) == ("stuck", 1)
+    # The end of the sale closes the holder's connection, which may grant the lock once more.
+    readers = [hold for hold in report["holds"] if hold["read_ms"] is not None]
+    assert (report["verdict"], len(readers)) == ("stuck", 1)
 
 
 @pytest.mark.asleep
