@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-/* Pages are made as the writers reach them, and freed as the reader leaves them. */
+/* Pages are added as the writers reach them, and removed as the reader leaves them. */
 enum { PAGE_EVENTS = 1024, PAGE_RING = 1 << 18 };
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
 struct History {
     atomic_uint_fast64_t next_to_record;
     uint64_t next_to_read;
+    _Atomic(Slot *) spare; /* a page that has been read, kept to save clearing a new one */
     _Atomic(Slot *) pages[PAGE_RING];
 };
 
@@ -32,20 +33,28 @@ void history_free(History *history)
     for (Event unread; history_next(history, &unread);)
         continue;
     g_free(*page_of(history, history->next_to_read));
+    g_free(history->spare);
     g_free(history);
+}
+
+/* Another writer may add it first. */
+static Slot *add_page(History *history, uint64_t position)
+{
+    Slot *theirs = NULL, *ours = atomic_exchange(&history->spare, NULL);
+    if (!ours)
+        ours = g_new0(Slot, PAGE_EVENTS);
+    if (atomic_compare_exchange_strong(page_of(history, position), &theirs, ours))
+        return ours;
+    g_free(ours);
+    return theirs;
 }
 
 Event *history_claim(History *history)
 {
     uint64_t position = atomic_fetch_add(&history->next_to_record, 1);
     Slot *page = *page_of(history, position);
-    if (!page) {
-        Slot *fresh = g_new0(Slot, PAGE_EVENTS);
-        if (atomic_compare_exchange_strong(page_of(history, position), &page, fresh))
-            page = fresh;
-        else
-            g_free(fresh);
-    }
+    if (!page)
+        page = add_page(history, position);
     Slot *slot = &page[position % PAGE_EVENTS];
     slot->ends_page = (position + 1) % PAGE_EVENTS == 0;
     return &slot->event;
@@ -63,10 +72,14 @@ bool history_next(History *history, Event *event)
 {
     uint64_t position = history->next_to_read;
     Slot *page = *page_of(history, position);
-    if (!page || !page[position % PAGE_EVENTS].recorded)
+    Slot *slot = page ? &page[position % PAGE_EVENTS] : NULL;
+    if (!slot || !slot->recorded)
         return false;
-    *event = page[position % PAGE_EVENTS].event;
-    if (++history->next_to_read % PAGE_EVENTS == 0)
-        g_free(atomic_exchange(page_of(history, position), NULL));
+    *event = slot->event;
+    atomic_store_explicit(&slot->recorded, false, memory_order_relaxed);
+    if (++history->next_to_read % PAGE_EVENTS == 0) {
+        *page_of(history, position) = NULL;
+        g_free(atomic_exchange(&history->spare, page));
+    }
     return true;
 }
