@@ -63,7 +63,9 @@ void shelves_open(Sale *sale)
     }
     sale->lock = &sale->shelves->lock;
     sale->popularity = popularity_table(sale->scenario);
-    sale->store = (Store){.type = sale->plan->store, .scenario = sale->scenario};
+    sale->store = (Store){.type = sale->plan->store,
+                          .scenario = sale->scenario,
+                          .has_one_thread = sale->plan->engine == ENGINE_VIRTUAL};
     sale->store.type->set_up(&sale->store, sale->supervisor);
     for (int shelf = 0; shelf < sale->shelf_count; shelf++)
         open_shelf(sale, shelf);

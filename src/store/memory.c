@@ -19,14 +19,16 @@ typedef struct {
 static Counter *enter(Store *store)
 {
     Memory *memory = store->state;
-    mutex_lock(&memory->mutex);
+    if (!store->has_one_thread)
+        mutex_lock(&memory->mutex);
     return memory->of_shelf;
 }
 
 static StoreAnswer leave(Store *store, bool is_done)
 {
     Memory *memory = store->state;
-    mutex_unlock(&memory->mutex);
+    if (!store->has_one_thread)
+        mutex_unlock(&memory->mutex);
     return is_done ? STORE_DONE : STORE_REFUSED;
 }
 

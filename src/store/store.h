@@ -11,7 +11,8 @@ typedef struct StoreType StoreType;
 typedef struct {
     const StoreType *type;
     const Scenario *scenario;
-    void *state; /* the type's own */
+    bool has_one_thread; /* its tasks take turns, as in virtual time, so it needs no mutex */
+    void *state;         /* the type's own */
 } Store;
 
 /* What protects a write from whatever happened since the read. */
