@@ -19,19 +19,16 @@ static void free_all(GQueue *blocks)
         g_free(g_queue_pop_head_link(blocks));
 }
 
-void *pool_take_fresh(Pool *pool, size_t size)
+void pool_add_chunk(Pool *pool)
 {
-    if (size > POOL_LARGEST_SMALL)
-        return hold(pool, &pool->large_blocks, NULL, size);
-    size = pool_grains(size) * POOL_GRAIN;
-    if (size > pool->room) {
-        GList *spare = g_queue_pop_head_link(&pool->spare_chunks);
-        pool->next = hold(pool, &pool->chunks, spare, CHUNK_SIZE);
-        pool->room = CHUNK_SIZE;
-    }
-    pool->room -= size;
-    pool->next += size;
-    return pool->next - size;
+    GList *spare = g_queue_pop_head_link(&pool->spare_chunks);
+    pool->next = hold(pool, &pool->chunks, spare, CHUNK_SIZE);
+    pool->room = CHUNK_SIZE;
+}
+
+void *pool_take_large(Pool *pool, size_t size)
+{
+    return hold(pool, &pool->large_blocks, NULL, size);
 }
 
 void pool_give_large(Pool *pool, void *block, size_t size)

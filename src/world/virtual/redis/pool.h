@@ -16,8 +16,9 @@ typedef struct {
     void *recycled[POOL_LARGEST_SMALL / POOL_GRAIN + 1];
 } Pool;
 
-/* The slow half of pool_take. */
-void *pool_take_fresh(Pool *pool, size_t size);
+/* The rare cases of pool_take and pool_give. */
+void pool_add_chunk(Pool *pool);
+void *pool_take_large(Pool *pool, size_t size);
 void pool_give_large(Pool *pool, void *block, size_t size);
 
 /* Takes back every block. */
@@ -32,11 +33,19 @@ static inline size_t pool_grains(size_t size)
 /* `size` is at least 1. */
 static inline void *pool_take(Pool *pool, size_t size)
 {
-    void **block = size <= POOL_LARGEST_SMALL ? pool->recycled[pool_grains(size)] : NULL;
-    if (!block)
-        return pool_take_fresh(pool, size);
-    pool->recycled[pool_grains(size)] = *block;
-    return block;
+    if (size > POOL_LARGEST_SMALL)
+        return pool_take_large(pool, size);
+    void **block = pool->recycled[pool_grains(size)];
+    if (block) {
+        pool->recycled[pool_grains(size)] = *block;
+        return block;
+    }
+    size = pool_grains(size) * POOL_GRAIN;
+    if (size > pool->room)
+        pool_add_chunk(pool);
+    pool->room -= size;
+    pool->next += size;
+    return pool->next - size;
 }
 
 /* `size` is the one that the block was taken with. */
