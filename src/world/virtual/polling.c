@@ -199,8 +199,8 @@ void polling_before_command(Simulator *sim, Fiber *fiber)
         attempt->first_arrival = sim->now;
         attempt->changes_before = polling->changes;
         attempt->wake_alls_before = polling->wake_alls;
-    } else {
-        attempt->was_disturbed |= key_expired_during(sim, attempt);
+    } else if (!attempt->was_disturbed) {
+        attempt->was_disturbed = key_expired_during(sim, attempt);
     }
 }
 
@@ -264,8 +264,9 @@ void polling_attempt_ends(Task *task, const Poll *poll)
     polling->is_opaque = poll->opaque;
     if (!attempt->has_reached_server)
         return;
-    attempt->was_disturbed |= polling->changes - attempt->changes_before != attempt->own_changes ||
-                              key_expired_during(sim, attempt);
+    attempt->was_disturbed = attempt->was_disturbed ||
+                             polling->changes - attempt->changes_before != attempt->own_changes ||
+                             key_expired_during(sim, attempt);
     bool was_answered = !poll->failed && !attempt->met_fault;
     polling->is_won &= sim->now < polling->next_expiry;
     polling->is_won |= poll->granted && winner_keeps_votes(sim, polling, attempt);
