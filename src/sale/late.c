@@ -5,7 +5,8 @@
 /* The lock now belongs to a buyer who was told that its attempt had failed. */
 static void record_unheard_grant(Sale *sale, Task *task, const LateCommand *late)
 {
-    int32_t hold = sale->shelves[late->lock].last_hold = ++sale->holds;
+    int32_t hold = ++sale->holds;
+    sale->shelves[late->lock].last_hold = hold;
     RECORD_BY(sale, task, .kind = EVENT_GRANTED, .key = late->lock, .hold = hold,
               .buyer = late->buyer, .requested = late->sent,
               .lease = lock_is(sale->plan->lock, LOCK_TWO_STEP_ACQUIRE) ? 0 : sale->lock->lease);
