@@ -12,6 +12,7 @@ typedef enum {
     TUNE_NO_EXPIRY,
     TUNE_NEEDS_PAUSE,
     TUNE_UNTESTED,
+    TUNE_TOO_FEW_SALES,
     TUNE_CASE_COUNT,
 } TuneCase;
 

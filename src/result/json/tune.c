@@ -11,6 +11,7 @@ static const char *const case_names[TUNE_CASE_COUNT + 1] = {
     [TUNE_NO_EXPIRY] = "no-expiry",
     [TUNE_NEEDS_PAUSE] = "needs-pause",
     [TUNE_UNTESTED] = "untested",
+    [TUNE_TOO_FEW_SALES] = "too-few-sales",
 };
 
 static const char *const check_names[] = {

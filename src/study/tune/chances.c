@@ -1,5 +1,7 @@
 #include "study/tune/chances.h"
 
+#include "scenario/cart.h"
+
 #include <math.h>
 
 Chances chances_by_formula(const RiskModel *model, Micros ttl)
@@ -22,7 +24,8 @@ static bool formula_covers(const Tuner *tuner)
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (scenario->faults[i].kind != FAULT_PAUSE && scenario->faults[i].kind != FAULT_SLOWDOWN)
             return false;
-    return !tuner->was_raised;
+    return !tuner->was_raised && !tuner_counts_waits(tuner) && scenario->unpaid == 0 &&
+           !scenario_has_repeats(scenario);
 }
 
 /* A share of 0 only means that none was seen, unless `most` is 0 too. */

@@ -1,4 +1,5 @@
 /* Finds the sales that go wrong with any TTL, and what to change in them. */
+#include "scenario/cart.h"
 #include "scenario/tail.h"
 #include "study/tune/steps.h"
 
@@ -11,6 +12,8 @@ static Trial *add_long_ttl_trial(GPtrArray *trials, const Tuner *tuner)
     for (size_t i = 0; i < given->fault_count; i++)
         lost += given->faults[i].kind == FAULT_SLOWDOWN ? 0 : given->faults[i].length;
     Micros ttl = round_ttl_up(2 * (work + lost + tuner->model.round_trips) + SECOND);
+    if (tuner_counts_waits(tuner))
+        ttl = MAX(ttl, tuner_long_ttl(tuner));
 
     Trial *trial = trials_add(trials, tuner, ttl, true);
     trial->scenario.timeout = work;
@@ -107,7 +110,9 @@ static char *name_cause(const Plan *plan)
     }
     g_string_append(cause, " faults");
     if (!named)
-        g_string_assign(cause, "the cause is in the lock or the update");
+        g_string_assign(cause, plan->scenario.unpaid > 0 || scenario_has_repeats(&plan->scenario)
+                                   ? "the cause is in the lock, the update, a repeat or a return"
+                                   : "the cause is in the lock or the update");
     return g_string_free(cause, FALSE);
 }
 
@@ -120,6 +125,12 @@ static bool explain_failure(Tuner *tuner, Verdict verdict, GError **error)
               lock_is(tuner->plan.lock, LOCK_EXPIRES) ? "even with a very long TTL"
                                                       : "with this lock, which has no TTL",
               cause);
+    if (scenario_has_repeats(given) && given->dedupe != DEDUPE_ATOMIC)
+        tuner_advise_tuning(tuner, "Stop repeated requests", tuner->tuning->risk,
+                            "--dedupe atomic");
+    if (given->unpaid > 0 && given->restock != RESTOCK_LOCKED)
+        tuner_advise_tuning(tuner, "Return units under the lock", tuner->tuning->risk,
+                            "--restock locked");
     if (given->own_lock && given->fault_count == 0 && !writes_after_release(given))
         tuner_advise(tuner, "Look for a bug in the scripts", "hunt", "--hazards none");
     return advise_cures(tuner, error);

@@ -1,30 +1,8 @@
 /* Puts the result into words: the answer first, and then the reasons. */
+#include "scenario/cart.h"
 #include "study/tune/steps.h"
 
 #include <math.h>
-
-/* Tune's own options as they were given, and then `more`. */
-static char *tune_options(const Tuner *tuner, double risk, const char *more)
-{
-    const TuneOptions *asked = tuner->asked;
-    int64_t runs = tuner->options->runs;
-    GString *options = g_string_new(NULL);
-    g_string_printf(options, "--risk %.10g%%", risk * 100);
-    if (asked->check != NEVER)
-        g_string_append_printf(options, " --check %s", duration_text(asked->check).text);
-    if (asked->pause != NEVER)
-        g_string_append_printf(options, " --pause %s", duration_text(asked->pause).text);
-    if (runs > 0)
-        g_string_append_printf(options, " --runs %s", integer_text(runs).text);
-    g_string_append_printf(options, " %s", more);
-    return g_string_free(options, FALSE);
-}
-
-static void advise_tuning(Tuner *tuner, const char *text, double risk, const char *more)
-{
-    g_autofree char *options = tune_options(tuner, risk, more);
-    tuner_advise(tuner, text, "tune", options);
-}
 
 static Label holds_words(double holds)
 {
@@ -48,8 +26,22 @@ static void explain_cost(Tuner *tuner)
 {
     const CurvePoint *point = tuning_point_at(tuner->tuning, advised_ttl(tuner->tuning));
     if (point->crash_stall != NEVER)
-        tuner_say(tuner, "With %s, a crashed holder blocks all other buyers for %s.",
-                  duration_text(point->ttl).text, duration_words(point->crash_stall).text);
+        tuner_say(tuner, "With %s, a crashed holder blocks all other buyers%s for %s.",
+                  duration_text(point->ttl).text,
+                  shelf_count(&tuner->plan.scenario) > 1 ? " of its lock" : "",
+                  duration_words(point->crash_stall).text);
+}
+
+static void explain_waits(Tuner *tuner)
+{
+    const Tuning *tuning = tuner->tuning;
+    Micros waiting = MAX(tuning->ttl - tuner->ttl_without_waits, 0);
+    tuner_say(tuner,
+              "The shortest TTL that is 95%% sure to meet a risk of %s is %s. About %s of it is "
+              "waiting for a cart's next lock. This comes from the longest holds of %s simulated "
+              "sales.",
+              percent_text(tuning->risk).text, duration_words(tuning->ttl).text,
+              duration_words(waiting).text, count_text(tuner->model.cart_sales->runs).text);
 }
 
 static void explain_formula(Tuner *tuner)
@@ -64,6 +56,8 @@ static void explain_formula(Tuner *tuner)
             tuner,
             "The work needs a TTL of %s, but simulated sales had overruns with it. They needed %s.",
             duration_words(tuner->formula_ttl).text, shortest.text);
+    else if (model->cart_sales)
+        explain_waits(tuner);
     else if (model->renews)
         tuner_say(tuner,
                   "The lock is renewed, so the work does not matter. The shortest TTL is %s: %s "
@@ -91,7 +85,7 @@ static void explain_evidence(Tuner *tuner)
     const Tuning *tuning = tuner->tuning;
     const RiskModel *model = &tuner->model;
     double bound = risk_upper_bound(model, tuning->ttl);
-    if (tuning->work_count < tuning->times_needed)
+    if (!model->cart_sales && tuning->work_count < tuning->times_needed)
         tuner_say(tuner,
                   "This is true only if your service always stops the work at the time-out. To "
                   "find a shorter TTL, measure at least %s times.",
@@ -122,7 +116,14 @@ static void explain_inputs(Tuner *tuner)
                   "your service stop at the time-out, then measure again.",
                   duration_text(timeout).text,
                   duration_words(scenario->work.measured->longest_seen).text);
-    if (!tuner->model.renews && tuner->model.holds < (double)scenario->stock)
+    if (tuner->model.renews)
+        return;
+    if (!has_one_hold_per_item(scenario))
+        tuner_say(
+            tuner,
+            "This is for %s buyers, who make %s with work. More buyers may need a longer TTL.",
+            count_text(scenario->buyers).text, holds_words(tuner->model.holds).text);
+    else if (tuner->model.holds < (double)scenario->stock)
         tuner_say(tuner,
                   "Your buyers make only %s, but the stock is %s. For a TTL that lasts the whole "
                   "stock, leave out `buyers`.",
@@ -168,12 +169,13 @@ static void explain_missing_times(Tuner *tuner)
         g_autofree char *text =
             g_strdup_printf("These times are enough for a risk of %s. To accept that risk",
                             percent_text(risk).text);
-        advise_tuning(tuner, text, risk, "");
+        tuner_advise_tuning(tuner, text, risk, "");
     }
-    if (tuner->changes.ignored_timeout == NEVER) {
+    if (tuner->changes.ignored_timeout == NEVER && !tuner_counts_waits(tuner)) {
         Micros timeout = round_ttl_up(MAX(last, measured->longest_seen));
-        advise_tuning(tuner, "If your service stops all work at a time-out, give that time-out",
-                      tuning->risk, label_printf("--timeout %s", duration_text(timeout).text).text);
+        tuner_advise_tuning(
+            tuner, "If your service stops all work at a time-out, give that time-out", tuning->risk,
+            label_printf("--timeout %s", duration_text(timeout).text).text);
     }
 }
 
@@ -185,8 +187,8 @@ static void explain_no_expiry(Tuner *tuner)
         return;
     }
     tuner_say(tuner, "A hold cannot overrun a lock that never expires.");
-    advise_tuning(tuner, "Tune a lock that expires", tuner->tuning->risk,
-                  label_printf("--lock %s", lock_type_picked(PICK_SIMPLE)->name).text);
+    tuner_advise_tuning(tuner, "Tune a lock that expires", tuner->tuning->risk,
+                        label_printf("--lock %s", lock_type_picked(PICK_SIMPLE)->name).text);
 }
 
 static char *answer_words(const Tuner *tuner)
@@ -198,6 +200,7 @@ static char *answer_words(const Tuner *tuner)
         [TUNE_NO_EXPIRY] = "This lock does not expire, so it has no TTL to choose.",
         [TUNE_NEEDS_PAUSE] = "This lock is renewed, so its TTL depends on your longest pause.",
         [TUNE_UNTESTED] = "A fault that you gave never happened in the simulated sales.",
+        [TUNE_TOO_FEW_SALES] = "There are too few simulated sales to choose a TTL.",
     };
     const Tuning *tuning = tuner->tuning;
     if (tuning->found != TUNE_ANSWERED)
@@ -244,8 +247,8 @@ void tune_explain(Tuner *tuner)
     } else if (tuning->found == TUNE_NEEDS_PAUSE) {
         tuner_say(tuner,
                   "A pause is a time when the holder cannot run, such as garbage collection.");
-        advise_tuning(tuner, "Give the longest pause that you have seen", tuning->risk,
-                      "--pause 5s");
+        tuner_advise_tuning(tuner, "Give the longest pause that you have seen", tuning->risk,
+                            "--pause 5s");
     } else if (tuning->found == TUNE_NO_EXPIRY) {
         explain_no_expiry(tuner);
     }

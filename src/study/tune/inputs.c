@@ -16,12 +16,18 @@ static bool count_holds(Tuner *tuner, Micros long_ttl, GError **error)
 {
     const Scenario *scenario = &tuner->plan.scenario;
     double holds = (double)MIN(scenario->stock, scenario->buyers * scenario->purchases);
-    if (scenario->tries != UNLIMITED || scenario->wait != FOREVER) {
+    bool is_plain = has_one_hold_per_item(scenario);
+    if (!is_plain || scenario->tries != UNLIMITED || scenario->wait != FOREVER) {
         g_autoptr(GPtrArray) trials = trials_new();
         const Trial *trial = trials_add(trials, tuner, long_ttl, false);
         if (!trials_run(tuner, trials, PROBE_BUDGET, error))
             return false;
-        holds = MIN(holds, trial_spread(trial, TOTAL_ORDERS)->mean);
+        double worked = trial_spread(trial, TOTAL_ORDERS)->mean;
+        if (is_plain)
+            holds = MIN(holds, worked);
+        else
+            holds = worked + trial_spread(trial, TOTAL_RETURNED_ORDERS)->mean +
+                    trial_spread(trial, TOTAL_REJECTED_WRITES)->mean;
     }
     tuner->model.holds = MAX(holds, 1);
     return true;
@@ -55,9 +61,8 @@ static bool describe_renewal(Tuner *tuner, GError **error)
 
 bool tune_measure_inputs(Tuner *tuner, GError **error)
 {
-    Micros long_ttl = MIN(HOUR + 100 * tuner->plan.scenario.rtt, LONGEST_DURATION);
+    Micros long_ttl = tuner_long_ttl(tuner);
     RiskModel *model = &tuner->model;
-    model->scenario = &tuner->plan.scenario;
     if (!describe_renewal(tuner, error) || !measure_round_trips(tuner, long_ttl, error) ||
         !count_holds(tuner, long_ttl, error))
         return false;

@@ -8,8 +8,9 @@
 static void use_default_crowd(Scenario *scenario, GString *options)
 {
     enum { MOST_BUYERS = 10000 };
-    if (scenario->buyers * scenario->purchases <= scenario->stock) {
-        int64_t wanted = 2 * scenario->stock;
+    int64_t units = scenario->stock * scenario->products;
+    if (scenario->buyers * scenario->purchases <= units) {
+        int64_t wanted = 2 * units;
         scenario->buyers =
             MIN((wanted + scenario->purchases - 1) / scenario->purchases, MOST_BUYERS);
         g_string_append_printf(options, " --buyers %s", integer_text(scenario->buyers).text);

@@ -75,6 +75,13 @@ static double plain_tail(const RiskModel *model, Micros work)
 }
 
 /* Byar's approximation to the Poisson bound, which gives the rule of three when none are above. */
+static double most_share(int64_t hits, int64_t count)
+{
+    double next = (double)hits + 1;
+    double most = next * pow(1 - 1 / (9 * next) + 1.645 / (3 * sqrt(next)), 3);
+    return MIN(MAX(most, 3) / (double)count, 1);
+}
+
 static double upper_tail(const RiskModel *model, Micros work)
 {
     const Measured *measured = model->scenario->work.measured;
@@ -82,9 +89,7 @@ static double upper_tail(const RiskModel *model, Micros work)
         return plain_tail(model, work);
     if (measured->is_count_unknown)
         return 1;
-    double next = (double)measured_above(measured, work) + 1;
-    double most = next * pow(1 - 1 / (9 * next) + 1.645 / (3 * sqrt(next)), 3);
-    return MIN(MAX(most, 3) / (double)measured->count, 1);
+    return most_share(measured_above(measured, work), measured->count);
 }
 
 static double lower_tail(const RiskModel *model, Micros work)
@@ -145,24 +150,56 @@ static double risk_by(const RiskModel *model, Tail tail, Micros ttl)
     return (double)risk_time_for_work(model, ttl) < periods * period;
 }
 
+/* How many sales with carts had a hold that may be too long for this TTL, or that surely is. */
+static int64_t sales_too_long(const RiskModel *model, Micros ttl, bool surely)
+{
+    const Spread *longest = &model->cart_sales->spreads[TIMING_HOLD_MAX];
+    double time = (double)(surely ? ttl - model->pause : risk_time_for_work(model, ttl)) /
+                  MAX(model->work_factor, 1);
+    int64_t sales = 0;
+    for (guint i = 0; i < longest->bins->len; i++) {
+        const Bin *bin = &g_array_index(longest->bins, Bin, i);
+        if ((double)(surely ? bin->from : MIN(bin->to, longest->max)) > time)
+            sales += bin->sales;
+    }
+    return sales;
+}
+
 double risk_at(const RiskModel *model, Micros ttl)
 {
+    if (model->cart_sales)
+        return (double)sales_too_long(model, ttl, false) / (double)model->cart_sales->runs;
     return risk_by(model, plain_tail, ttl);
 }
 
 double risk_upper_bound(const RiskModel *model, Micros ttl)
 {
+    if (model->cart_sales)
+        return model->unseen_risk +
+               most_share(sales_too_long(model, ttl, false), model->cart_sales->runs);
     return risk_by(model, upper_tail, ttl);
+}
+
+double risk_upper_bound_beyond_times(const RiskModel *model)
+{
+    const Measured *measured = model->scenario->work.measured;
+    return MIN(model->holds * upper_tail(model, measured->times[measured->point_count - 1]), 1);
 }
 
 double risk_lower_bound(const RiskModel *model, Micros ttl)
 {
-    return risk_by(model, lower_tail, ttl);
+    if (!model->cart_sales)
+        return risk_by(model, lower_tail, ttl);
+    double range[2];
+    share_interval(sales_too_long(model, ttl, true), model->cart_sales->runs, range);
+    return range[0];
 }
 
 double risk_least_known(const RiskModel *model)
 {
     const Measured *measured = model->scenario->work.measured;
+    if (model->cart_sales)
+        return MIN(3 / (double)model->cart_sales->runs, 1);
     if (!measured || model->renews)
         return 0;
     return MIN(3 * model->holds / (double)MAX(measured_sample_size(measured), 1), 1);
@@ -172,7 +209,7 @@ bool risk_is_open(const RiskModel *model, Micros ttl)
 {
     const Measured *measured = model->scenario->work.measured;
     Micros work = risk_time_for_work(model, ttl);
-    return measured && !model->renews &&
+    return measured && !model->renews && !model->cart_sales &&
            (double)work / MAX(model->work_factor, 1) >
                (double)measured->times[measured->point_count - 1] &&
            measured_above(measured, work) > 0;

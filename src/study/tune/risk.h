@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "result/tally.h"
 #include "scenario/scenario.h"
 
 typedef struct {
@@ -21,6 +22,10 @@ typedef struct {
 
     double mean_work, mean_square_work; /* to count the holds that a slowdown catches */
     Micros longest_listed;              /* the longest time of a work list that a sale reaches */
+
+    /* With carts, the longest holds of these sales take the place of the formula. Else NULL. */
+    Summary *cart_sales;
+    double unseen_risk; /* of work that is slower than any in those sales can be */
 } RiskModel;
 
 /* Fills in what follows from the scenario, the holds and the risk to be met. */
@@ -31,6 +36,9 @@ double risk_at(const RiskModel *model, Micros ttl);
 
 /* The most that the risk may be, with 95% confidence, since measured times are only a sample. */
 double risk_upper_bound(const RiskModel *model, Micros ttl);
+
+/* The same, for work that is slower than every measured time. */
+double risk_upper_bound_beyond_times(const RiskModel *model);
 
 /* Only what the measured times prove: a histogram does not say where in a bucket they lie. */
 double risk_lower_bound(const RiskModel *model, Micros ttl);

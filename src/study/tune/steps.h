@@ -12,6 +12,12 @@ bool tune_measure_inputs(Tuner *tuner, GError **error);
 /* diagnose.c: sets tuning->found if a TTL is not the answer, and advises what is. */
 bool tune_diagnose(Tuner *tuner, GError **error);
 
+/* carts.c: sets tuning->found, and returns true, if carts can deadlock. */
+bool tune_refuse_deadlocks(Tuner *tuner);
+
+/* carts.c: takes the holds' lengths from sales, and sets tuning->ttl or tuning->found. */
+bool tune_measure_carts(Tuner *tuner, GError **error);
+
 /* confirm.c: runs sales at tuning->ttl, and raises it if they show a higher risk. */
 bool tune_confirm(Tuner *tuner, GError **error);
 

@@ -23,9 +23,9 @@ GPtrArray *trials_new(void)
 static bool small_crowd_will_do(const Tuner *tuner)
 {
     const Scenario *given = &tuner->plan.scenario;
-    return given->buyers > 10 * SMALL_CROWD && given->arrivals_per_second == 0 &&
-           !given->arrivals.count && given->tries == UNLIMITED && given->wait == FOREVER &&
-           lock_has_server(tuner->plan.lock);
+    return has_one_hold_per_item(given) && given->buyers > 10 * SMALL_CROWD &&
+           given->arrivals_per_second == 0 && !given->arrivals.count && given->tries == UNLIMITED &&
+           given->wait == FOREVER && lock_has_server(tuner->plan.lock);
 }
 
 /* Costs are in microseconds of a typical core. Polls with a fixed period cost nothing. */
@@ -88,7 +88,10 @@ Trial *trials_add_pair(GPtrArray *trials, const Tuner *tuner, Micros ttl, Micros
     Trial *trial = trials_add(trials, tuner, ttl, false);
     Scenario *scenario = &trial->scenario;
     scenario->stock = scenario->buyers = 2;
-    scenario->purchases = 1;
+    scenario->purchases = scenario->products = scenario->segments = 1;
+    scenario->cart = scenario->quantity = (CountRange){1, 1};
+    scenario->unpaid = 0;
+    scenario->client_timeout = FOREVER;
     scenario->arrivals_per_second = 0;
     scenario->arrivals = (Distribution){0};
     scenario->work = (Distribution){.kind = DISTRIBUTION_FIXED, .low = work, .high = work};
@@ -165,8 +168,10 @@ static void show_progress(void *context, int64_t done, int64_t total)
 }
 
 /* The first sale of each batch shows its cost, and so how many more fit in the budget. */
-static bool run_batches(Tuner *tuner, Batch *batches, guint count, double budget, GError **error)
+static bool run_batches(Tuner *tuner, const GPtrArray *trials, Batch *batches, double budget,
+                        GError **error)
 {
+    guint count = trials->len;
     Progress progress = {tuner, 0};
     StudyOptions options = {.engine = ENGINE_VIRTUAL,
                             .jobs = tuner->options->jobs,
@@ -178,6 +183,9 @@ static bool run_batches(Tuner *tuner, Batch *batches, guint count, double budget
         double cost = cost_of_sale(batches[i].plan, first), runs = budget * 1e6 / count / cost;
         /* A large sale gets up to three times the budget, or a share would rest on a handful. */
         runs = fmax(runs, fmin(3 * runs, 1000 * budget / count));
+        double least = (double)((const Trial *)trials->pdata[i])->least_runs;
+        if (least * cost <= (double)(30 * SECOND))
+            runs = fmax(runs, least);
         double asked = (double)tuner->options->runs;
         if (asked > 0)
             runs = budget == CONFIRM_BUDGET ? asked : fmin(runs, asked);
@@ -202,7 +210,7 @@ bool trials_run(Tuner *tuner, GPtrArray *trials, double budget, GError **error)
         batches[i] =
             (Batch){.plan = &trial->plan, .first_seed = seed, .runs = 1, .tally = tally_new()};
     }
-    bool done = run_batches(tuner, batches, trials->len, budget, error);
+    bool done = run_batches(tuner, trials, batches, budget, error);
     for (guint i = 0; i < trials->len; i++) {
         ((Trial *)trials->pdata[i])->summary = tally_summarise(batches[i].tally);
         tally_free(batches[i].tally);

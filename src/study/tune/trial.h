@@ -15,7 +15,8 @@ typedef struct {
     Scenario scenario;
     Fault faults[MOST_FAULTS];
     Plan plan;
-    Summary *summary; /* once it has run */
+    int64_t least_runs; /* it gets so many beyond its budget, unless they would take minutes */
+    Summary *summary;   /* once it has run */
 } Trial;
 
 /* An array of Trial pointers, which owns them. */

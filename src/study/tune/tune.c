@@ -67,8 +67,22 @@ static void apply_formula(Tuner *tuner)
             tuner_say(tuner, "Even %s is too short for this work. Stop the work with a time-out.",
                       duration_text(LONGEST_DURATION).text);
     }
+}
+
+static bool find_ttl(Tuner *tuner, GError **error)
+{
+    Tuning *tuning = tuner->tuning;
+    if (!tune_measure_inputs(tuner, error) || !tune_diagnose(tuner, error))
+        return false;
+    if (tuning->found != TUNE_ANSWERED)
+        return true;
+    if (!tuner_counts_waits(tuner))
+        apply_formula(tuner);
+    else if (!tune_measure_carts(tuner, error))
+        return false;
     tuning->ttl = tuning->found == TUNE_ANSWERED ? next_accepted_ttl(tuner, tuning->ttl) : NEVER;
     tuner->formula_ttl = tuning->ttl;
+    return true;
 }
 
 /* Measured times are only a sample, so a TTL is sure to be long enough only above this. */
@@ -87,6 +101,11 @@ static TtlCheck judge_check(const Tuner *tuner)
     /* Our example work says nothing about the user's TTL. */
     if (!tuner->model.renews && !scenario_gives(&tuner->plan.scenario, "work"))
         return CHECK_UNKNOWN;
+    /* The TTL for carts is itself an upper bound, so a shorter one may still be long enough. */
+    if (tuner->model.cart_sales && (tuning->found == TUNE_TOO_FEW_SALES ||
+                                    (tuning->found == TUNE_ANSWERED && ttl < tuning->ttl)))
+        return risk_lower_bound(&tuner->model, ttl) > tuning->risk ? CHECK_TOO_SHORT
+                                                                   : CHECK_UNKNOWN;
     if (tuning->found == TUNE_ANSWERED)
         return ttl < tuning->ttl       ? CHECK_TOO_SHORT
                : ttl < sure_ttl(tuner) ? CHECK_UNKNOWN
@@ -134,15 +153,15 @@ static bool tune(Tuner *tuner, GError **error)
 {
     Tuning *tuning = tuner->tuning;
     describe_work(&tuner->plan.scenario.work, tuning);
-    if (!tune_measure_inputs(tuner, error) || !tune_diagnose(tuner, error))
+    if (!tune_refuse_deadlocks(tuner) && !find_ttl(tuner, error))
         return false;
-    if (tuning->found == TUNE_ANSWERED)
-        apply_formula(tuner);
     if (tuning->found == TUNE_ANSWERED && !tune_confirm(tuner, error))
         return false;
     tuning->check = judge_check(tuner);
     tuning->marks[TTL_CHECKED] = tuner->asked->check;
-    if ((tuning->found == TUNE_ANSWERED || tuning_lacks_times(tuning)) && !find_costs(tuner, error))
+    bool has_curve = tuning->found == TUNE_ANSWERED ||
+                     (tuning_lacks_times(tuning) && !tuner_counts_waits(tuner));
+    if (has_curve && !find_costs(tuner, error))
         return false;
     tune_explain(tuner);
     return true;
@@ -156,23 +175,18 @@ static ExitCode exit_code_of(const Tuning *tuning)
                                                                             : EXIT_NO_ANSWER;
 }
 
-/* The formula knows one lock, and one hold for each item, as long as its work. */
-static bool check_formula_applies(const Scenario *scenario, GError **error)
+static bool check_can_tune(const Scenario *scenario, GError **error)
 {
-    if (scenario->cart.most > 1)
-        return no_answer(error, "cart: tune cannot tell how long a hold waits for its cart's next "
-                                "lock, which may be far longer than its work. See hold_ms.max in "
-                                "`run --engine virtual --runs 1000 --ttl 1h --lock-order sorted`");
+    enum { MOST_UNITS = 1000000 };
     if (scenario->update == UPDATE_OWN)
         return no_answer(error,
                          "--update-script: a script runs as one step, so no TTL decides whether it "
                          "oversells. Test it with run or hunt");
-    Scenario one_lock = *scenario;
-    one_lock.dedupe = DEDUPE_NONE;
-    return scenario_is_plain(&one_lock) ||
-           no_answer(error, "tune cannot count the holds that products, segments, quantity, unpaid "
-                            "orders or repeats make. Leave those keys out, and give the number of "
-                            "orders in the whole sale as --stock");
+    if (scenario->products > 1 && scenario->stock * scenario->products > MOST_UNITS &&
+        !scenario_gives(scenario, "buyers"))
+        return no_answer(error, "products: there are too many units to simulate selling them all. "
+                                "Give the number of --buyers that you expect");
+    return true;
 }
 
 Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const StudyOptions *options,
@@ -183,7 +197,7 @@ Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const Stu
                   MOST_FAULTS - ADDED_FAULTS);
         return NULL;
     }
-    if (!check_formula_applies(scenario, error))
+    if (!check_can_tune(scenario, error))
         return NULL;
     g_autoptr(Report) report = report_new(REPORT_TUNE, ENGINE_VIRTUAL, scenario->seed);
     report->tuning = tuning_new(asked->risk);
@@ -201,11 +215,14 @@ Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const Stu
     tune_prepare(&changed, &tuner.changes, report->notes);
     if (!plan_make(&tuner.plan, &changed, ENGINE_VIRTUAL, error))
         return NULL;
+    tuner.model.scenario = &tuner.plan.scenario;
     Scenario shown = tuner.plan.scenario;
     shown.no_ttl = scenario->no_ttl;
     report->scenario = scenario_to_json(&shown);
     plan_note_unused_keys(&tuner.plan, report->notes);
-    if (!tune(&tuner, error))
+    bool is_done = tune(&tuner, error);
+    g_clear_pointer(&tuner.model.cart_sales, summary_free);
+    if (!is_done)
         return NULL;
     report->exit_code = exit_code_of(report->tuning);
     return g_steal_pointer(&report);

@@ -1,6 +1,14 @@
 #include "study/tune/tuner.h"
 
+#include "scenario/cart.h"
 #include "study/commands.h"
+
+bool has_one_hold_per_item(const Scenario *scenario)
+{
+    Scenario one_lock = *scenario;
+    one_lock.dedupe = DEDUPE_NONE;
+    return scenario_is_plain(&one_lock);
+}
 
 void tuner_say(Tuner *tuner, const char *format, ...)
 {
@@ -24,4 +32,26 @@ void tuner_advise(Tuner *tuner, const char *text, const char *verb, const char *
 {
     Advice advice = {g_strdup(text), verb ? tuner_command(tuner, verb, options) : NULL};
     g_array_append_val(tuner->report->advice, advice);
+}
+
+char *tune_options(const Tuner *tuner, double risk, const char *more)
+{
+    const TuneOptions *asked = tuner->asked;
+    int64_t runs = tuner->options->runs;
+    GString *options = g_string_new(NULL);
+    g_string_printf(options, "--risk %.10g%%", risk * 100);
+    if (asked->check != NEVER)
+        g_string_append_printf(options, " --check %s", duration_text(asked->check).text);
+    if (asked->pause != NEVER)
+        g_string_append_printf(options, " --pause %s", duration_text(asked->pause).text);
+    if (runs > 0)
+        g_string_append_printf(options, " --runs %s", integer_text(runs).text);
+    g_string_append_printf(options, " %s", more);
+    return g_string_free(options, FALSE);
+}
+
+void tuner_advise_tuning(Tuner *tuner, const char *text, double risk, const char *more)
+{
+    g_autofree char *options = tune_options(tuner, risk, more);
+    tuner_advise(tuner, text, "tune", options);
 }
