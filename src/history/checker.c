@@ -313,6 +313,8 @@ static void add_client_event(Checker *checker, Entry *entry, const Event *event)
         end_hold(checker, entry, event, true);
         break;
     case EVENT_COMPENSATING:
+        if (!entry->is_compensating)
+            entry->orders_at_return = checker->orders->len;
         entry->is_compensating = true;
         break;
     case EVENT_CANCELLED:

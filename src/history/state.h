@@ -14,6 +14,7 @@ typedef struct {
 
     int64_t stock, final_stock; /* or NO_FIGURE */
     int64_t standing_orders, standing_units, units_missed;
+    int64_t most_units; /* that were sold at one time; counted only in a sale with returns */
     int32_t last_order; /* its hold, or 0 */
     int64_t drift;      /* set with the outcome */
 } KeyState;

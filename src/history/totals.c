@@ -149,6 +149,36 @@ static void count_orders(Checker *checker, Books *all_books, int64_t *totals)
     }
 }
 
+/* A return does not undo an oversell. An unpaid order stands until its return begins. */
+static void count_oversold_before_returns(Checker *checker, Books *all_books)
+{
+    guint count = checker->orders->len;
+    /* For each order, a list of the holds whose returns began just before it. */
+    g_autofree int32_t *first_return = g_new0(int32_t, count + 1);
+    g_autofree int32_t *next_return = g_new0(int32_t, checker->entries.count + 1);
+    g_autofree int64_t *units = g_new0(int64_t, checker->keys->len + 1);
+    for (guint i = 0; i < count; i++) {
+        for (int32_t n = first_return[i]; n; n = next_return[n])
+            units[entry_of(checker, n)->key] -= entry_of(checker, n)->hold.units;
+        Entry *entry = entry_of(checker, g_array_index(checker->orders, int32_t, i));
+        Hold *hold = &entry->hold;
+        if (hold->ending != ENDING_ORDERED && hold->ending != ENDING_RETURNED)
+            continue;
+        if (entry->is_compensating) {
+            next_return[hold->n] = first_return[entry->orders_at_return];
+            first_return[entry->orders_at_return] = hold->n;
+        }
+        KeyState *key = key_state(checker, entry->key);
+        units[entry->key] += hold->units;
+        key->most_units = MAX(key->most_units, units[entry->key]);
+        if (key->stock == NO_FIGURE || units[entry->key] <= key->stock)
+            continue;
+        hold->oversold = true;
+        Books *books = &all_books[entry->key];
+        books->oversold = MAX(books->oversold, units[entry->key] - key->stock);
+    }
+}
+
 /* An order that was left unpaid had still been placed. One that was cancelled at once had not. */
 static void count_repeats(Checker *checker, int64_t *totals)
 {
@@ -224,6 +254,8 @@ Outcome checker_outcome(Checker *checker, const Closing *closing)
     bool lost_lock = count_holds(checker, was_stopped, books, outcome.values);
     bool overlapped = count_overlaps(checker, books, outcome.values);
     count_orders(checker, books, outcome.values);
+    if (outcome.values[TOTAL_RETURNED_ORDERS])
+        count_oversold_before_returns(checker, books);
     count_repeats(checker, outcome.values);
     time_holds(checker, &outcome);
 

@@ -83,6 +83,21 @@ def test_a_return_beside_a_checkout(cure, verdict):
     assert (report["totals"]["stock_drift"] < 0) == (verdict == "corrupt")
 
 
+def test_a_return_does_not_undo_an_oversell():
+    report = sale(engine="virtual", lock="none", stock=1, buyers=2, unpaid="100%",
+                  update="check-decrement", work="10ms")
+    assert report["verdict"] == "corrupt" and "2 units were sold" in report["cause"]
+    assert totals(report, "oversold", "returned_orders", "units_sold") == [1, 2, 0]
+    assert "oversold" in [finding["kind"] for finding in report["findings"]]
+
+
+def test_a_returned_unit_may_be_sold_again():
+    report = sale(engine="virtual", lock="none", stock=1, buyers=200, arrival="2000/s", work="0ms",
+                  unpaid="100%", return_after="1ms", update="atomic", runs=50, seed=1)
+    assert report["verdicts"]["safe"] == 50
+    assert report["summary"]["returned_orders"]["mean"] > 10
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("store", STORES)
 def test_three_units_each(engine, store):
@@ -150,7 +165,8 @@ def test_hunt_never_calls_its_random_sales_complete():
     ("run --fault repeat,hold=1,at=return", 2, "--unpaid"),
     ("run --unpaid 5% --fault crash,hold=1,at=return", 2, "only a repeat"),
     ("run --products 2 --cart 2 --lock postgres-row", 2, "postgres-lease"),
-    ("tune --products 2 --cart 2", 3, "next lock")])
+    ("lab --update-script examples/stock/one-per-buyer", 2, "--update-script: the lab"),
+    ("tune --products 2000 --stock 1000", 3, "--buyers")])
 def test_what_cannot_work_is_refused_by_name(words, code, says):
     done = flashlock(*words.split())
     assert done.returncode == code and says in " ".join(done.stderr.split())

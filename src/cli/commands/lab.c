@@ -12,6 +12,9 @@ static bool read_start(Request *request, GError **error)
     if (request_value(request, "lock-command"))
         return bad_input(error, "--lock-command: an adapter needs real time, and the lab runs in "
                                 "virtual time; use --lock-script, or `run`");
+    if (request_value(request, "update-script"))
+        return bad_input(
+            error, "--update-script: the lab takes only the built-in updates; use `run` or `hunt`");
     const char *source = request->operands[0];
     request->draft = request_draft(request, source ? source : FIRST_LESSON, error);
     g_autoptr(Scenario) scenario = request->draft ? draft_resolve(request->draft, error) : NULL;

@@ -132,7 +132,12 @@ static void say_corruption(GString *text, const Checker *checker, const Outcome 
                                   MAX(duplicate->n, duplicate->duplicate_of),
                                   item_words(first_item_of_both(checker, duplicate)).text));
     const KeyState *key = oversold ? key_state(checker, entry_of(checker, oversold->n)->key) : NULL;
-    if (key)
+    if (key && key->most_units > key->standing_units)
+        say(text,
+            g_strdup_printf("before orders were returned, %s units were sold%s%s for a stock of %s",
+                            COUNT(key->most_units), key->name ? " from " : "",
+                            key->name ? key->name : "", COUNT(key->stock)));
+    else if (key)
         say(text, g_strdup_printf("in all, %s %s%s%s for a stock of %s", COUNT(key->standing_units),
                                   key->standing_units == key->standing_orders ? "orders were placed"
                                                                               : "units were sold",
