@@ -95,10 +95,8 @@ static Process *run_shell(const Service *service, const Template *command, Launc
     const char *arguments[] = {"/bin/sh", "-c", line->str, NULL};
     launch.arguments = arguments;
     launch.folder = service->file->folder;
-    Process *process = process_start(&launch, error);
-    if (process && !process_tie_family(process, error))
-        g_clear_pointer(&process, process_free);
-    return process;
+    launch.ties_family = true;
+    return process_start(&launch, error);
 }
 
 static bool await_success(const Process *process, Micros longest, GError **error)

@@ -5,6 +5,7 @@ import http.server
 import json
 import os
 import pathlib
+import signal
 import ssl
 import subprocess
 import sys
@@ -339,6 +340,16 @@ def test_the_proxy_wants_a_password_and_no_process_outlives_a_kill():
         finally:
             program.kill()
     wait_until(lambda: not any(map(is_alive, pids)))
+
+
+@pytest.mark.parametrize("attempt", range(5))
+def test_no_process_outlives_a_kill_at_the_moment_that_the_service_starts(attempt):
+    start = "sleep 60 & echo $! > id; kill -9 $PPID"
+    # On one core, the service often gets this far before flashlock runs again.
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    done = subprocess.run(one_core + arguments("run", shop=shop_file(start=start)), timeout=60)
+    assert done.returncode == -signal.SIGKILL
+    wait_until(lambda: not is_alive(int(pathlib.Path("id").read_text())))
 
 
 # ---- Bad input. Names that end in .invalid can never be found.

@@ -40,11 +40,6 @@ bool process_has_ended(G_GNUC_UNUSED const Process *process)
     return true;
 }
 
-bool process_tie_family(G_GNUC_UNUSED Process *process, G_GNUC_UNUSED GError **error)
-{
-    return true;
-}
-
 bool open_files_reserve(G_GNUC_UNUSED int count, G_GNUC_UNUSED GError **error)
 {
     return true;

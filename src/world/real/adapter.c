@@ -64,7 +64,8 @@ static bool launch(Adapter *adapter, const char *command, char **environment, GE
                       .environment = (const char *const *)environment,
                       .input = input[0],
                       .output = output[1],
-                      .errors = adapter->errors},
+                      .errors = adapter->errors,
+                      .ties_family = true},
             error);
     adapter->questions = input[1];
     adapter->answers = output[0];
@@ -72,7 +73,7 @@ static bool launch(Adapter *adapter, const char *command, char **environment, GE
     close(output[1]);
     fcntl(adapter->questions, F_SETFL, O_NONBLOCK);
     fcntl(adapter->errors, F_SETFL, O_APPEND);
-    return adapter->process && process_tie_family(adapter->process, error);
+    return adapter->process;
 }
 
 Adapter *adapter_start(Task *task, const char *command, const char *key, const char *ttl_ms)

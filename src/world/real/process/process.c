@@ -30,6 +30,10 @@ static void prepare_child(void *context)
 {
     const Process *process = context;
     setsid();
+    /* The child ties its own group, so the tie holds before its program can start another. */
+    for (int end = 0; end < 2 && process->is_tied; end++)
+        if (fcntl(process->tie[end], F_SETOWN, -getpid()) < 0)
+            _exit(1);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -72,38 +76,53 @@ static void *run_parent_thread(void *context)
     return NULL;
 }
 
-Process *process_start(const Launch *launch, GError **error)
-{
-    g_autofree Process *process = g_new0(Process, 1);
-    process->launch = launch;
-    process->parent = getpid();
-    sem_init(&process->started, 0, 0);
-    if (!thread_start(&process->parent_thread, run_parent_thread, process, error))
-        return NULL;
-    while (sem_wait(&process->started) < 0)
-        continue;
-    if (!process->error)
-        return g_steal_pointer(&process);
-
-    pthread_join(process->parent_thread, NULL);
-    error_set(error, EXIT_NO_ANSWER, "cannot start %s: %s", launch->arguments[0],
-              process->error->message);
-    g_error_free(process->error);
-    return NULL;
-}
-
 /*
  * When one end of a pipe closes, the kernel signals whoever owns the other. We alone hold both
  * ends, the child's group owns both, and the signal is SIGKILL, which ends a stopped process too.
  */
-bool process_tie_family(Process *process, GError **error)
+static bool open_tie(Process *process, GError **error)
 {
     bool done = process->is_tied = pipe2(process->tie, O_CLOEXEC) == 0;
     for (int end = 0; end < 2 && done; end++)
-        done = fcntl(process->tie[end], F_SETOWN, -process->id) == 0 &&
-               fcntl(process->tie[end], F_SETSIG, SIGKILL) == 0 &&
+        done = fcntl(process->tie[end], F_SETSIG, SIGKILL) == 0 &&
                fcntl(process->tie[end], F_SETFL, O_ASYNC) == 0;
     return done || no_answer(error, "cannot tie a process to flashlock: %s", g_strerror(errno));
+}
+
+static bool start_child(Process *process, GError **error)
+{
+    if (!thread_start(&process->parent_thread, run_parent_thread, process, error))
+        return false;
+    while (sem_wait(&process->started) < 0)
+        continue;
+    if (!process->error)
+        return true;
+
+    pthread_join(process->parent_thread, NULL);
+    error_set(error, EXIT_NO_ANSWER, "cannot start %s: %s", process->launch->arguments[0],
+              process->error->message);
+    g_error_free(process->error);
+    return false;
+}
+
+static void discard(Process *process)
+{
+    for (int end = 0; end < 2 && process->is_tied; end++)
+        close(process->tie[end]);
+    sem_destroy(&process->started);
+    g_free(process);
+}
+
+Process *process_start(const Launch *launch, GError **error)
+{
+    Process *process = g_new0(Process, 1);
+    process->launch = launch;
+    process->parent = getpid();
+    sem_init(&process->started, 0, 0);
+    if ((!launch->ties_family || open_tie(process, error)) && start_child(process, error))
+        return process;
+    discard(process);
+    return NULL;
 }
 
 bool process_has_ended(const Process *process)
@@ -131,10 +150,7 @@ void process_free(Process *process)
     process_signal(process, SIGKILL);
     pthread_join(process->parent_thread, NULL);
     waitpid(process->id, NULL, 0);
-    for (int end = 0; end < 2 && process->is_tied; end++)
-        close(process->tie[end]);
-    sem_destroy(&process->started);
-    g_free(process);
+    discard(process);
 }
 
 bool open_files_reserve(int count, GError **error)

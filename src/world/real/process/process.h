@@ -13,13 +13,11 @@ typedef struct {
     int input, output, errors;      /* descriptors for the child; 0 stands for /dev/null */
     void (*prepare)(void *context); /* runs in the child, so only async-signal-safe calls */
     void *context;
+    bool ties_family; /* those that it starts die with flashlock too; this takes two files */
 } Launch;
 
 /* Any thread may call it. The child gets a session of its own, so Ctrl-C reaches us alone. */
 Process *process_start(const Launch *launch, GError **error);
-
-/* Makes those that it starts die with flashlock too, as it does itself. It takes two files. */
-bool process_tie_family(Process *process, GError **error);
 
 bool process_has_ended(const Process *process);
 
