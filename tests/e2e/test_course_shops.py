@@ -1,5 +1,6 @@
 """The shops whose lines the course quotes do what it says of them."""
 import os
+import shutil
 import sys
 
 import pytest
@@ -14,7 +15,8 @@ PAUSE = ["kind=pause,hold=1,for=2s"]
     ("unlocked", [], "corrupt"), ("blind_del", PAUSE, "corrupt"), ("watchdog", [], "safe"),
     ("watchdog", PAUSE, "corrupt"), ("fenced", PAUSE, "safe")])
 def test_a_shop_of_the_course(shop, faults, verdict):
+    # The shops of one folder share shop.db, and these tests run side by side.
+    shutil.copytree(ROOT / "examples/shops", "shops", ignore=shutil.ignore_patterns("shop.db*"))
     with_redis_py = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
-    report = sale(shop=ROOT / f"examples/shops/{shop}.json", stock=3, buyers=12, fault=faults,
-                  env=with_redis_py)
-    assert report["verdict"] == verdict
+    report = sale(shop=f"shops/{shop}.json", stock=3, buyers=12, fault=faults, env=with_redis_py)
+    assert report["verdict"] == verdict, report.get("cause")
