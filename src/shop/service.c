@@ -7,7 +7,9 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -23,13 +25,16 @@ typedef struct {
     int port;
     Label address;
     Micros started;
-    bool is_ready, was_killed;
+    bool is_ready;
+    atomic_bool was_killed;
 } Instance;
 
 struct Service {
     const ShopFile *file;
     const RedisAccess *access;
     int surprises; /* instances that ended by themselves, after they had been ready */
+    /* The proxy's thread must not signal an instance while it is looked at or replaced. */
+    pthread_mutex_t tending;
     Instance instances[MOST_INSTANCES];
 };
 
@@ -137,6 +142,7 @@ Service *service_new(const ShopFile *file, const RedisAccess *access)
     Service *service = g_new0(Service, 1);
     service->file = file;
     service->access = access;
+    pthread_mutex_init(&service->tending, NULL);
     for (int i = 0; i < file->instances; i++)
         service->instances[i].output = output_new();
     return service;
@@ -145,7 +151,8 @@ Service *service_new(const ShopFile *file, const RedisAccess *access)
 static void stop_instance(Instance *instance)
 {
     g_clear_pointer(&instance->process, process_free);
-    instance->is_ready = instance->was_killed = false;
+    instance->is_ready = false;
+    instance->was_killed = false;
 }
 
 void service_stop(Service *service)
@@ -159,6 +166,7 @@ void service_free(Service *service)
     service_stop(service);
     for (int i = 0; i < service->file->instances; i++)
         close(service->instances[i].output);
+    pthread_mutex_destroy(&service->tending);
     g_free(service);
 }
 
@@ -259,9 +267,10 @@ static bool note_surprise(Service *service, const Instance *instance, GPtrArray 
 
 bool service_tend(Service *service, GPtrArray *notes, GError **error)
 {
-    for (int i = 0; service->file->start && i < service->file->instances; i++) {
+    bool is_good = true;
+    pthread_mutex_lock(&service->tending);
+    for (int i = 0; is_good && service->file->start && i < service->file->instances; i++) {
         Instance *instance = &service->instances[i];
-        bool is_good = true;
         if (instance->was_killed)
             is_good = launch_instance(service, i, error);
         else if (!instance->is_ready)
@@ -269,10 +278,9 @@ bool service_tend(Service *service, GPtrArray *notes, GError **error)
         else if (process_has_ended(instance->process))
             is_good = note_surprise(service, instance, notes, error) &&
                       launch_instance(service, i, error);
-        if (!is_good)
-            return false;
     }
-    return true;
+    pthread_mutex_unlock(&service->tending);
+    return is_good;
 }
 
 const char *service_address(const Service *service, int instance)
@@ -286,7 +294,10 @@ const char *service_address(const Service *service, int instance)
 void service_signal(Service *service, int instance, int signal)
 {
     Instance *it = &service->instances[instance];
-    it->was_killed |= signal == SIGKILL;
+    pthread_mutex_lock(&service->tending);
+    if (signal == SIGKILL)
+        it->was_killed = true;
     if (it->process)
         process_signal(it->process, signal);
+    pthread_mutex_unlock(&service->tending);
 }

@@ -27,7 +27,7 @@ bool service_tend(Service *service, GPtrArray *notes, GError **error);
 /* NULL while that instance is down. */
 const char *service_address(const Service *service, int instance);
 
-/* To the instance and all that it started. */
+/* To the instance and all that it started. During a sale, any thread may call it. */
 void service_signal(Service *service, int instance, int signal);
 
 /* Adds the end of the service's output, if it has any, to the error. */
