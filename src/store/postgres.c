@@ -70,11 +70,12 @@ static StoreAnswer put_back(G_GNUC_UNUSED Store *store, Task *task, StockItem *i
 static Rows write_row(Task *task, const StockItem *item)
 {
     const Guard *guard = &item->guard;
-    return call(task, SQL("UPDATE stock SET quantity = $2, version = version + $5 "
-                          "WHERE id = $1 AND version = $3 AND fence <= $4 RETURNING quantity",
-                          ID(item), NUMBER(item->read - item->units), NUMBER(guard->version),
-                          NUMBER(guard->kind == GUARD_FENCE ? guard->token : 0),
-                          NUMBER(guard->kind == GUARD_VERSION)));
+    const char *update = "UPDATE stock SET quantity = $2, version = version + $5 "
+                         "WHERE id = $1 AND version = $3 AND fence <= $4 RETURNING quantity";
+    return call(task,
+                SQL(update, ID(item), NUMBER(item->read - item->units), NUMBER(guard->version),
+                    NUMBER(guard->kind == GUARD_FENCE ? guard->token : 0),
+                    NUMBER(guard->kind == GUARD_VERSION)));
 }
 
 static Rows decrement_row(Task *task, const StockItem *item)
@@ -167,12 +168,12 @@ static void set_up(Store *store, Task *supervisor)
     call(supervisor, SQL("CREATE TABLE orders (hold integer PRIMARY KEY, item integer)"));
     call(supervisor, SQL("CREATE TABLE stock (id integer PRIMARY KEY, quantity integer, "
                          "version bigint, fence bigint)"));
+    const char *fill = "INSERT INTO stock SELECT id, $4, 0, 0 FROM "
+                       "generate_series($1::integer, $2, $3) id";
     for (int segment = 0; segment < scenario->segments; segment++)
         call(supervisor,
-             SQL("INSERT INTO stock SELECT id, $4, 0, 0 FROM "
-                 "generate_series($1::integer, $2, $3) id",
-                 NUMBER(segment + 1), NUMBER(shelf_count(scenario)), NUMBER(scenario->segments),
-                 NUMBER(shelf_first_stock(scenario, segment))));
+             SQL(fill, NUMBER(segment + 1), NUMBER(shelf_count(scenario)),
+                 NUMBER(scenario->segments), NUMBER(shelf_first_stock(scenario, segment))));
     if (scenario->dedupe != DEDUPE_NONE)
         call(supervisor, SQL("CREATE TABLE requests (id bigint PRIMARY KEY)"));
 }

@@ -13,7 +13,7 @@ void extract_free(Extract *extract);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Extract, extract_free)
 
 /* A Capture's `watch`: it takes each command just before the traffic does. */
-void extract_add(void *extract, const TrafficCommand *command);
+void extract_add(void *context, const TrafficCommand *command);
 
 /* After the last command, and before traffic_finish. */
 void extract_end(Extract *extract);

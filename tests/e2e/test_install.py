@@ -116,12 +116,12 @@ def test_zsh_completes_at_a_real_prompt():
         zpty shell zsh -f -i
         zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D'
         zpty -w shell 'flashlock() { print -r -- "got<$*>" | tr a-z A-Z }'
-        zpty -w shell $'flashlock ru\ttry-onc\t--upd\tato\t'
+        zpty -w shell $'flashlock ru\ttry-onc\t--on-l\tabo\t'
         zpty -r shell seen '*GOT<*>*'
         print -r -- $seen
     """
     seen = output_of("zsh", "-fc", script, timeout=60, env={**os.environ, "TERM": "xterm"})
-    assert "GOT<RUN TRY-ONCE --UPDATE=ATOMIC>" in seen
+    assert "GOT<RUN TRY-ONCE --ON-LOST-LOCK=ABORT>" in seen
 
 
 def assert_the_docs_link_only_to_what_is_installed(prefix):
