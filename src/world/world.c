@@ -236,8 +236,8 @@ void world_mark_grant(Task *holder, const char *lock_key)
         holder->world->driver->mark_grant(holder, lock_key);
 }
 
-void world_inject(Task *task, int node, const Fault *fault, const char *lock_key)
+void world_inject(Task *holder, int node, const Fault *fault, const char *lock_key)
 {
-    if (!world_stopped(task))
-        task->world->driver->inject(task, node, fault, lock_key);
+    if (!world_stopped(holder))
+        holder->world->driver->inject(holder, node, fault, lock_key);
 }

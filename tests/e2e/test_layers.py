@@ -6,7 +6,8 @@ import pytest
 from harness import ROOT
 
 pytestmark = pytest.mark.cpu
-LAYERS = "cli lab render shop study sale lock store world history result scenario traffic base".split()
+LAYERS = """cli lab render shop study sale lock store world history result scenario traffic
+            base""".split()
 
 
 def includes():

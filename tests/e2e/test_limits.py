@@ -102,7 +102,8 @@ def test_a_script(script, limit):
 
 
 def test_no_memory_for_the_buyers_stacks():
-    done = capped("run --engine virtual --buyers 100000 --stock 1 --work 1m --ttl 1h", megabytes=1500)
+    done = capped("run --engine virtual --buyers 100000 --stock 1 --work 1m --ttl 1h",
+                  megabytes=1500)
     assert done.returncode == 3 and "flashlock: out of memory" in done.stderr, done.stderr
 
 

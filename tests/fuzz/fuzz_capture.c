@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(report->exit_code != EXIT_PASSED || (totals[AUDIT_HOLDS] && !totals[AUDIT_OVERRUNS]));
     g_free(render_text(report, (Style){.width = 80}));
     g_autofree char *json = report_to_json(report);
-    g_autoptr(Report) again = report_load(file_of(json, strlen(json)), &error);
+    G_GNUC_UNUSED g_autoptr(Report) again = report_load(file_of(json, strlen(json)), &error);
     g_assert_no_error(error);
     return 0;
 }

@@ -82,7 +82,7 @@ TEST(pruning_loses_no_way_for_a_sale_to_end)
     g_autoptr(cJSON) expect = cJSON_Parse(NEVER_FAILS);
     for (size_t i = 0; i < (is_sanitized() ? 1 : G_N_ELEMENTS(settings)); i++) {
         g_auto(SearchSpace) space = {0};
-        g_autoptr(Shop) shop = open_space(&space, &settings[i], expect);
+        G_GNUC_UNUSED g_autoptr(Shop) shop = open_space(&space, &settings[i], expect);
         space.bounds.polls = 1;
         int64_t few = 0, many = 0;
         g_autoptr(GHashTable) pruned = endings_of(&space, false, &few);
@@ -125,7 +125,8 @@ static void hold_against_random_sales(const char *keys, const char *hazards, int
 {
     g_autofree char *small = g_strdup_printf("buyers=3 stock=3 nodes=3 %s", keys);
     g_auto(SearchSpace) space = {0};
-    g_autoptr(Shop) shop = open_space(&space, &(Setting){small, hazards, depth}, NULL);
+    G_GNUC_UNUSED g_autoptr(Shop) shop =
+        open_space(&space, &(Setting){small, hazards, depth}, NULL);
     space_hit_one_node(&space);
     if (space.refusals->len || worst_schedule(&space) == VERDICT_CORRUPT)
         return;
