@@ -37,7 +37,10 @@ def as_tested(command, redis_url):
     if "--engine" not in command:
         # test_scenarios.py runs these on real servers.
         command = re.sub(r"^run (iphone\S*)", r"run \1 --engine virtual", command)
-    return re.sub(r"--runs \d{3,}", "--runs 100", command) if SANITIZED else command
+    if not SANITIZED:
+        return command
+    command = re.sub(r"^compare( --seed \d+)?$", "compare --lock setnx", command)
+    return re.sub(r"--runs \d{3,}", "--runs 100", command)
 
 
 def run_block(lines, folder, redis_url):

@@ -1,7 +1,7 @@
 """`compare --engine real`: the three families of lock in one table."""
 import pytest
 
-from harness import on_a_calm_machine, report_of
+from harness import SANITIZED, on_a_calm_machine, report_of
 from other_servers import UserPostgres, UserZookeeper, side_by_side
 
 pytestmark = pytest.mark.asleep
@@ -41,6 +41,8 @@ def locks_in_grid(**keys):
     return {row["vary"]["lock"] for row in report["rows"]}
 
 
+@pytest.mark.cpu
+@pytest.mark.skipif(SANITIZED, reason="the whole table takes minutes there")
 def test_the_virtual_grid_leaves_out_the_locks_that_it_cannot_run():
     assert locks_in_grid() & {lock for lock, _ in VERDICTS} == {"set-lua"}
 
