@@ -20,11 +20,9 @@ def show_growth(what: str, seconds: list[float]) -> None:
 def wrong_examples() -> Iterator[tuple[str, str]]:
     """Each with the options that the manual gives it, under which a right lock passes."""
     manual = (ROOT / "docs/own-lock.md").read_text().split("## The wrong examples")[1]
-    options = ""
-    row = r"^\| `([a-z-]+)` \|.*\| (?:`(--.*)`|the same) \|$"
-    for name, given in re.findall(row, manual, re.M):
-        options = given or options
-        yield name, options
+    for options, names in re.findall(r"^\| `(--.*?)` \| (.*) \|$", manual, re.M):
+        for name in re.findall(r"`([a-z-]+)`", names):
+            yield name, options
 
 
 def studies() -> None:

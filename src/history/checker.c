@@ -255,6 +255,9 @@ static void add_refusal(Checker *checker, const Event *event)
     if (event->gave_up && !checker->gave_up++)
         keep_detail(checker, &of_no_hold, detail);
     key->lock.gave_up_on_holder |= event->gave_up;
+    if (checker->config.machine_can_stall && !key->lock.live_holds &&
+        key->lock.stalled_since == NEVER)
+        key->gave_up_on_next |= event->gave_up;
     key->lock.refused_since_end = key->lock.refused_since_abandon = true;
 }
 

@@ -31,7 +31,8 @@ void ownership_grant(Checker *checker, Entry *entry, const Event *event)
     start_lease(checker, entry, event);
     link_grant(checker, key, entry);
     if (!checker->config.is_per_host) /* A grant on one host says nothing of the others. */
-        key->lock.gave_up_on_holder = false;
+        key->lock.gave_up_on_holder = key->gave_up_on_next;
+    key->gave_up_on_next = false;
 
     Micros since = key->lock.stalled_since;
     if (since != NEVER && event->at - since > checker->longest_stall.length)

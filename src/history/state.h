@@ -11,6 +11,7 @@ typedef struct {
     int32_t latest_grant; /* the hold that last came to have the lock, or 0 */
     int32_t last_left;    /* the latest hold that ended and left it locked, or 0 */
     bool refusal_is_news; /* the steps have shown none since the lock was last left behind */
+    bool gave_up_on_next; /* a thread was refused by a grant that is not yet on record */
 
     int64_t stock, final_stock; /* or NO_FIGURE */
     int64_t standing_orders, standing_units, units_missed;

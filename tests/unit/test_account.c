@@ -157,6 +157,16 @@ TEST(the_tokens_of_a_key_are_ranked_and_a_stale_one_is_named)
     assert_contains(step(6)->text, "it has token 1, but the store has seen 2");
 }
 
+static void
+a_thread_may_give_up_before_the_grant_that_refused_it_is_on_record(G_GNUC_UNUSED void **state)
+{
+    config.machine_can_stall = true;
+    tell(1, "0 gives-up; 1 granted");
+    assert_true(checker_lock_status(checker, 0)->gave_up_on_holder);
+    tell(1, "0 gives-up; 1 granted; at 1001; 2 granted");
+    assert_false(checker_lock_status(checker, 0)->gave_up_on_holder);
+}
+
 #define ACCOUNT_TEST(name) cmocka_unit_test_setup_teardown(name, open_checker, free_checker)
 
 int main(void)
@@ -170,6 +180,7 @@ int main(void)
         ACCOUNT_TEST(a_hold_that_was_only_told_yes_never_has_the_lock),
         ACCOUNT_TEST(each_key_has_its_own_state_and_a_capture_its_lines),
         ACCOUNT_TEST(the_tokens_of_a_key_are_ranked_and_a_stale_one_is_named),
+        ACCOUNT_TEST(a_thread_may_give_up_before_the_grant_that_refused_it_is_on_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
