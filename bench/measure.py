@@ -26,13 +26,13 @@ class Run:
         return json.loads(self.output)
 
 
-def run(*command: object) -> Run:
+def run(*command: object, exit_codes: tuple[int, ...] = (0, 1)) -> Run:
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
         done = subprocess.run(["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name,
                                *map(str, command)], capture_output=True, text=True)
         seconds = time.perf_counter() - start
-        if done.returncode not in (0, 1):
+        if done.returncode not in exit_codes:
             raise SystemExit(f"{' '.join(map(str, command))}\n{done.stderr}")
         return Run(seconds, int(peak.read()) / 1024, done.stdout)
 

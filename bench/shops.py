@@ -32,7 +32,8 @@ ONE_CORE = ("taskset", "-c", min(os.sched_getaffinity(0)))
 def seconds_of(buyers: int, purchases: int) -> float:
     """The whole run, with its start, its books and its report."""
     done = run(*ONE_CORE, PROGRAM, "run", "--shop", "nothing.json", "--stock", 1,
-               "--buyers", buyers, "--purchases", purchases, "--out", "-")
+               "--buyers", buyers, "--purchases", purchases, "--out", "-",
+               exit_codes=(3,))  # a stock that never moves gives no verdict
     if done.report["totals"]["orders"] != buyers * purchases:
         raise SystemExit(f"some requests failed: {done.report['shop']['answers']}")
     return done.seconds
