@@ -128,11 +128,21 @@ static Release judge_removal(const Checker *checker, const Entry *entry)
     }
 }
 
+/* Nothing but its own release can have freed this hold's lock by then. */
+static bool must_still_hold(const Checker *checker, const Entry *entry, Micros at)
+{
+    return !checker->config.lock_is_opaque && entry->taker == TAKER_NONE && !entry->is_freed &&
+           (entry->hold.lease_end == NEVER || at < entry->hold.lease_end);
+}
+
 void ownership_remove(Checker *checker, Entry *entry, const Event *event)
 {
     bool is_late = entry->ended != NEVER;
     if (is_late || !entry->latest_grant)
         ownership_release_sent(checker, entry);
+    /* A thread may record its grant before the late release that let it in is on record. */
+    if (is_late && checker->config.machine_can_stall && must_still_hold(checker, entry, event->at))
+        entry->latest_grant = entry->hold.n;
     entry->removal = event->effect;
     Release release = judge_removal(checker, entry);
     /* A release that its buyer gave up on stays an error, unless it does harm when it lands. */

@@ -167,6 +167,15 @@ a_thread_may_give_up_before_the_grant_that_refused_it_is_on_record(G_GNUC_UNUSED
     assert_false(checker_lock_status(checker, 0)->gave_up_on_holder);
 }
 
+static void a_late_release_is_foreign_only_if_its_lease_had_run_out(G_GNUC_UNUSED void **state)
+{
+    config.machine_can_stall = true;
+    tell(1, "1 granted; 1 released error; at 500; 2 granted; 1 removal freed");
+    assert_int_equal(g_array_index(story->holds, Hold, 0).release, RELEASE_ERROR);
+    tell(1, "1 granted; 1 released error; at 1500; 2 granted; 1 removal freed");
+    assert_int_equal(g_array_index(story->holds, Hold, 0).release, RELEASE_FOREIGN);
+}
+
 #define ACCOUNT_TEST(name) cmocka_unit_test_setup_teardown(name, open_checker, free_checker)
 
 int main(void)
@@ -181,6 +190,7 @@ int main(void)
         ACCOUNT_TEST(each_key_has_its_own_state_and_a_capture_its_lines),
         ACCOUNT_TEST(the_tokens_of_a_key_are_ranked_and_a_stale_one_is_named),
         ACCOUNT_TEST(a_thread_may_give_up_before_the_grant_that_refused_it_is_on_record),
+        ACCOUNT_TEST(a_late_release_is_foreign_only_if_its_lease_had_run_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
