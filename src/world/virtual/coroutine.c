@@ -38,7 +38,10 @@ void coroutine_switch(Coroutine *self, Coroutine *to)
 #else
 
 /* The sanitizers must be told of every change of stack. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 #define IF_ASAN(...) __VA_ARGS__
 #else
