@@ -39,6 +39,11 @@ Label count_text(int64_t count)
     return label;
 }
 
+Label counted(int64_t count, const char *noun)
+{
+    return label_printf("%s %s%s", count_text(count).text, noun, count == 1 ? "" : "s");
+}
+
 char *integer_write(char *out, int64_t value)
 {
     return write_digits(out, value, false);
@@ -112,4 +117,26 @@ const char *text_nearest(const char *word, const char *const *names)
         }
     }
     return nearest;
+}
+
+void text_add_sentence(GString *text, const char *words)
+{
+    g_string_append_printf(text, "%s%c%s.", text->len ? " " : "", g_ascii_toupper(*words),
+                           words + 1);
+}
+
+void note_add(GPtrArray *notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
+        g_ptr_array_add(notes, g_steal_pointer(&note));
+}
+
+void note_add_all(GPtrArray *notes, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        note_add(notes, "%s", (char *)more->pdata[i]);
 }

@@ -39,8 +39,8 @@ const Subcommand *const commands[] = {
 static bool is_builtin(const char *name)
 {
     g_autoptr(GArray) builtins = builtin_list();
-    for (size_t i = 0; i < builtins->len; i++)
-        if (strcmp(name, g_array_index(builtins, Builtin, i).name) == 0)
+    list_each(const Builtin, builtin, builtins)
+        if (strcmp(name, builtin->name) == 0)
             return true;
     return false;
 }

@@ -31,8 +31,7 @@ static bool read_engine(const Request *request, Engine *engine, GError **error)
 
 static void append_repeated_options(GString *line, const Request *request)
 {
-    for (size_t i = 0; i < request->given->len; i++) {
-        const Given *given = &g_array_index(request->given, Given, i);
+    list_each(const Given, given, request->given) {
         if (!given->option->is_repeated_in_advice)
             continue;
         g_autofree char *value = without_passwords(given->value);

@@ -89,9 +89,9 @@ GArray *options_gather(const Option *own, OptionSets sets)
 
 const Option *options_find(const GArray *options, const char *name)
 {
-    for (size_t i = 0; i < options->len; i++)
-        if (strcmp(g_array_index(options, Option, i).name, name) == 0)
-            return &g_array_index(options, Option, i);
+    list_each(Option, option, options)
+        if (strcmp(option->name, name) == 0)
+            return option;
     return NULL;
 }
 

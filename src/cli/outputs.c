@@ -90,8 +90,7 @@ Outputs *outputs_plan(const Request *request, bool keeps_report, GError **error)
     outputs->list = g_array_new(FALSE, FALSE, sizeof(Output));
     g_array_set_clear_func(outputs->list, output_clear);
     outputs->screen = stdout;
-    for (size_t i = 0; i < request->options->len; i++) {
-        const Option *option = &g_array_index(request->options, Option, i);
+    list_each(const Option, option, request->options) {
         bool is_wanted = request_value(request, option->name) ||
                          (keeps_report && option->render == report_to_json);
         if (option->render && is_wanted && !plan_one(outputs, request, option, error))
@@ -105,8 +104,7 @@ bool outputs_write(Outputs *outputs, const Report *report, GError **error)
     g_autofree char *story = render_text(report, style_of(outputs->screen));
     g_autoptr(GString) text = g_string_new(story);
     bool all_written = true;
-    for (size_t i = 0; i < outputs->list->len; i++) {
-        Output *output = &g_array_index(outputs->list, Output, i);
+    list_each(Output, output, outputs->list) {
         Destination *place = &output->destination;
         g_autofree char *content = output->option->render(report);
         if (!destination_write(place, content, all_written ? error : NULL)) {

@@ -5,8 +5,8 @@
 
 static bool was_typed(const Request *request, const char *name)
 {
-    for (guint i = 0; i < request->given->len; i++)
-        if (g_str_equal(g_array_index(request->given, Given, i).option->name, name))
+    list_each(const Given, given, request->given)
+        if (g_str_equal(given->option->name, name))
             return true;
     return false;
 }

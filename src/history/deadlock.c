@@ -41,8 +41,7 @@ static const StalledHold *blocker_of(const Checker *checker, const StalledHold *
     const GArray *holds = stalled_on(&checker->deadlocks, waiter->wanted_key);
     bool has_mutexes = checker->config.is_per_host || checker->config.has_local_lock;
     const StalledHold *blocker = NULL;
-    for (guint i = 0; i < holds->len; i++) {
-        const StalledHold *stalled = &g_array_index(holds, StalledHold, i);
+    list_each(const StalledHold, stalled, holds) {
         const Entry *entry = entry_of(checker, stalled->hold);
         if (entry->ended != NEVER)
             continue;

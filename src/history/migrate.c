@@ -7,7 +7,6 @@
 #include "history/account/spans.h"
 #include "history/account/steps.h"
 #include "history/ownership.h"
-#include "result/list.h"
 
 /* A report may have been edited, and each number up to a hold's takes memory. */
 enum { HIGHEST_HOLD = 1 << 27 };
@@ -90,8 +89,7 @@ static void add_stock_changes(Rebuild *rebuild)
 {
     g_autoptr(GHashTable) writers = g_hash_table_new(NULL, NULL);
     const GArray *changes = rebuild->story->stock_changes;
-    for (guint i = 0; i < changes->len; i++) {
-        const StockChange *change = &g_array_index(changes, StockChange, i);
+    list_each(const StockChange, change, changes) {
         const Hold *hold = saved_hold(rebuild, change->hold);
         bool is_first = g_hash_table_add(writers, GINT_TO_POINTER(change->hold));
         bool cancels = !is_first && hold && hold->ending == ENDING_CANCELLED;
@@ -114,12 +112,11 @@ static int by_moment(const void *first, const void *second)
 static void fold(Checker *checker, Rebuild *rebuild)
 {
     const Story *story = rebuild->story;
-    for (guint i = 0; i < story->holds->len; i++)
-        add_hold(rebuild, &g_array_index(story->holds, Hold, i));
-    for (guint i = 0; i < story->injections->len; i++)
-        add_fault(rebuild, &g_array_index(story->injections, Injection, i));
-    for (guint i = 0; i < story->renewals->len; i++) {
-        const Renewal *renewal = &g_array_index(story->renewals, Renewal, i);
+    list_each(Hold, hold, story->holds)
+        add_hold(rebuild, hold);
+    list_each(Injection, injection, story->injections)
+        add_fault(rebuild, injection);
+    list_each(const Renewal, renewal, story->renewals) {
         Event event = {renewal->at, .lease = story->lease, .hold = renewal->hold};
         event.kind = EVENT_EXTENDED;
         if (renewal->renewed)
@@ -130,8 +127,8 @@ static void fold(Checker *checker, Rebuild *rebuild)
     }
     add_stock_changes(rebuild);
     g_array_sort(rebuild->events, by_moment);
-    for (guint i = 0; i < rebuild->events->len; i++) {
-        Event *event = &g_array_index(rebuild->events, Dated, i).event;
+    list_each(Dated, dated, rebuild->events) {
+        Event *event = &dated->event;
         event->requested = event->kind == EVENT_GRANTED ? NEVER : event->requested;
         checker_add(checker, event);
     }
@@ -178,8 +175,7 @@ bool report_migrate(Report *report, GError **error)
          hold++)
         g_hash_table_insert(holds, GINT_TO_POINTER(hold->n), hold);
     fold(checker, &(Rebuild){story, events, holds});
-    for (guint i = 0; i < story->holds->len; i++) {
-        Hold *hold = &g_array_index(story->holds, Hold, i);
+    list_each(Hold, hold, story->holds) {
         g_clear_pointer(&hold->spans, g_array_unref);
         entry_of(checker, hold->n)->hold = *hold;
     }

@@ -289,9 +289,7 @@ static int32_t find_victim(const Checker *checker, const Entry *entry, Micros at
 
 void ownership_close(Checker *checker)
 {
-    for (guint i = 0; i < checker->foreign_releases->len; i++) {
-        const ForeignRelease *release =
-            &g_array_index(checker->foreign_releases, ForeignRelease, i);
+    list_each(const ForeignRelease, release, checker->foreign_releases) {
         Entry *entry = entry_of(checker, release->hold);
         entry->victim = find_victim(checker, entry, release->at);
         if (entry->victim)

@@ -185,8 +185,7 @@ static void count_repeats(Checker *checker, int64_t *totals)
     if (!checker->requests->len)
         return;
     g_autoptr(GHashTable) first_orders = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (guint i = 0; i < checker->requests->len; i++) {
-        OrderedRequest *order = &g_array_index(checker->requests, OrderedRequest, i);
+    list_each(OrderedRequest, order, checker->requests) {
         Hold *hold = &entry_of(checker, order->hold)->hold;
         if (hold->ending != ENDING_ORDERED && hold->ending != ENDING_RETURNED)
             continue;

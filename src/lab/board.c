@@ -65,8 +65,7 @@ static void add_buyers(cJSON *list, const Game *game)
 
 static void add_keys(cJSON *list, const Game *game)
 {
-    for (guint i = 0; i < game->position.keys->len; i++) {
-        const KeyView *view = &g_array_index(game->position.keys, KeyView, i);
+    list_each(const KeyView, view, game->position.keys) {
         g_autofree char *name = text_printable(view->name), *value = text_printable(view->value);
         cJSON *key = add_object(list);
         cJSON_AddStringToObject(key, "name", name);
@@ -92,8 +91,8 @@ cJSON *board_to_json(const Game *game)
     add_buyers(cJSON_AddArrayToObject(position, "buyers"), game);
     add_keys(cJSON_AddArrayToObject(position, "keys"), game);
     cJSON *offers = cJSON_AddArrayToObject(position, "offers");
-    for (guint i = 0; i < game->offers->len; i++)
-        add_offer(offers, &g_array_index(game->offers, Offer, i));
+    list_each(Offer, offer, game->offers)
+        add_offer(offers, offer);
     return board;
 }
 

@@ -1,6 +1,5 @@
 #include "lab/game.h"
 
-#include "result/list.h"
 #include "scenario/cart.h"
 #include "world/virtual/inspect.h"
 

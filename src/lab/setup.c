@@ -46,8 +46,7 @@ static void add_faults(cJSON *table)
 static void add_lessons(cJSON *topics)
 {
     g_autoptr(GArray) builtins = builtin_list();
-    for (guint i = 0; i < builtins->len; i++) {
-        const Builtin *builtin = &g_array_index(builtins, Builtin, i);
+    list_each(const Builtin, builtin, builtins) {
         cJSON *names = cJSON_GetObjectItem(topics, builtin->topic);
         cJSON_AddItemToArray(names ? names : cJSON_AddArrayToObject(topics, builtin->topic),
                              cJSON_CreateString(builtin->name));

@@ -37,8 +37,7 @@ static CaseResult result_of(ExitCode code)
 
 static void add_checks(Suite *suite, const Report *report)
 {
-    for (guint i = 0; i < list_length(report->checks); i++) {
-        const Check *check = &g_array_index(report->checks, Check, i);
+    list_each(const Check, check, report->checks) {
         g_autoptr(GString) message = g_string_new(NULL);
         g_string_printf(message, "expected %s; found %s.", check->expected, check->found);
         if (!check->passed && report->story && report->story->cause)
@@ -64,12 +63,10 @@ static void add_row(Suite *suite, const Row *row)
     }
     const Summary *summary = row->summary;
     g_autoptr(GString) message = g_string_new(NULL);
-    for (guint i = 0; i < list_length(row->checks); i++) {
-        const Check *check = &g_array_index(row->checks, Check, i);
+    list_each(const Check, check, row->checks)
         if (!check->passed)
             g_string_append_printf(message, "expected %s; found %s. ", check->expected,
                                    check->found);
-    }
     g_string_append_printf(message, "Verdict: %s in %s of %s.", verdict_names[summary->verdict],
                            count_text(summary->verdicts[summary->verdict]).text,
                            counted(summary->runs, "sale").text);
@@ -109,8 +106,8 @@ char *render_junit(const Report *report)
         add_tuning(&suite, report);
     if (report->audit)
         add_audit(&suite, report);
-    for (guint i = 0; i < report->rows->len; i++)
-        add_row(&suite, &g_array_index(report->rows, Row, i));
+    list_each(Row, row, report->rows)
+        add_row(&suite, row);
     if (report->cut_short)
         add_case(&suite, "runs to its end", CASE_ERROR, report->cut_short);
 

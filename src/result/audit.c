@@ -1,7 +1,5 @@
 #include "result/audit.h"
 
-#include "result/list.h"
-
 const char *const audit_total_names[AUDIT_TOTAL_COUNT] = {
     [AUDIT_HOLDS] = "holds",
     [AUDIT_OVERRUNS] = "overruns",

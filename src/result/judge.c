@@ -1,7 +1,6 @@
 #include "result/judge.h"
 
 #include "result/expectation.h"
-#include "result/list.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -314,8 +313,8 @@ static Check check_across_sales(const Trial *trial, const Summary *summary)
     Label value =
         of_share ? percent_text(spread->share) : measure_mean_words(expectation->measure, mean);
     return (Check){
-        .found = g_strdup_printf("%s %s %s sale%s", value.text, of_share ? "of" : "over",
-                                 count_text(summary->runs).text, summary->runs == 1 ? "" : "s"),
+        .found = g_strdup_printf("%s %s %s", value.text, of_share ? "of" : "over",
+                                 counted(summary->runs, "sale").text),
         .passed = expectation_admits(expectation, of_share ? spread->share : mean),
     };
 }
@@ -397,8 +396,8 @@ GArray *checks_new(void)
 
 bool checks_passed(const GArray *checks)
 {
-    for (guint i = 0; i < list_length(checks); i++)
-        if (!g_array_index(checks, Check, i).passed)
+    list_each(const Check, check, checks)
+        if (!check->passed)
             return false;
     return true;
 }

@@ -1,6 +1,7 @@
 /* What one sale came to, in numbers. */
 #pragma once
 
+#include "base/list.h"
 #include "scenario/fault.h"
 
 /* Best first, so that the worse of two is the larger. */

@@ -1,7 +1,5 @@
 #include "result/report.h"
 
-#include "result/list.h"
-
 const char *const engine_names[] = {[ENGINE_REAL] = "real", [ENGINE_VIRTUAL] = "virtual", NULL};
 
 const char *const report_kind_names[] = {
@@ -24,8 +22,7 @@ WorkFile *work_file_describe(const Measured *measured)
     file->format = g_strdup(measured->format);
     file->metric = g_strdup(measured->metric);
     file->unit = g_strdup(measured->unit);
-    for (guint i = 0; i < measured->notes->len; i++)
-        g_ptr_array_add(file->notes, g_strdup(measured->notes->pdata[i]));
+    note_add_all(file->notes, measured->notes);
     file->count = measured->is_count_unknown ? 0 : measured->count;
     file->p50 = measured_quantile(measured, 0.5);
     file->p99 = measured_quantile(measured, 0.99);

@@ -1,7 +1,5 @@
 #include "result/story.h"
 
-#include "result/list.h"
-
 const char *const release_names[] = {"none", "ok", "lost", "foreign", "error", NULL};
 
 const char *const ending_names[] = {

@@ -1,7 +1,5 @@
 #include "result/tally.h"
 
-#include "result/list.h"
-
 #include <math.h>
 #include <string.h>
 

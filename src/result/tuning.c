@@ -1,7 +1,5 @@
 #include "result/tuning.h"
 
-#include "result/list.h"
-
 #include <math.h>
 
 Tuning *tuning_new(double risk)
@@ -34,8 +32,8 @@ void tuning_free(Tuning *tuning)
 
 const CurvePoint *tuning_point_at(const Tuning *tuning, Micros ttl)
 {
-    for (guint i = 0; i < tuning->curve->len; i++)
-        if (g_array_index(tuning->curve, CurvePoint, i).ttl == ttl)
-            return &g_array_index(tuning->curve, CurvePoint, i);
+    list_each(CurvePoint, point, tuning->curve)
+        if (point->ttl == ttl)
+            return point;
     return NULL;
 }

@@ -174,8 +174,7 @@ static void note_idle_order_keys(const Scenario *scenario, GPtrArray *notes)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (keys[i].is_idle)
-            g_ptr_array_add(notes, g_strdup_printf("%s changes nothing without %s.", keys[i].key,
-                                                   keys[i].needs));
+            note_add(notes, "%s changes nothing without %s.", keys[i].key, keys[i].needs);
 }
 
 void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
@@ -209,6 +208,6 @@ void plan_note_unused_keys(const Plan *plan, GPtrArray *notes)
         if (!keys[i].is_used && scenario_gives(scenario, keys[i].key))
             g_string_append_printf(unused, "%s%s", unused->len ? ", " : "", keys[i].key);
     if (unused->len)
-        g_ptr_array_add(notes, g_strdup_printf("Unused with the %s lock%s: %s.", lock->name,
-                                               scenario->no_ttl ? " and no TTL" : "", unused->str));
+        note_add(notes, "Unused with the %s lock%s: %s.", lock->name,
+                 scenario->no_ttl ? " and no TTL" : "", unused->str);
 }

@@ -1,3 +1,4 @@
+#include "base/list.h"
 #include "scenario/draft_state.h"
 
 #include "scenario/builtin.h"
@@ -170,8 +171,7 @@ Draft *draft_load(const char *source, GError **error)
 Draft *draft_load_builtin(const char *name, GError **error)
 {
     g_autoptr(GArray) builtins = builtin_list();
-    for (size_t i = 0; i < builtins->len; i++) {
-        const Builtin *builtin = &g_array_index(builtins, Builtin, i);
+    list_each(const Builtin, builtin, builtins) {
         if (strcmp(name, builtin->name) != 0)
             continue;
         g_autoptr(Draft) draft = draft_load(NULL, NULL);

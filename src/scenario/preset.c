@@ -119,8 +119,8 @@ void preset_note_faults(const Scenario *scenario, GPtrArray *notes)
         return;
     for (size_t i = 0; i < scenario->fault_count; i++) {
         const char *note = preset->fault_notes[scenario->faults[i].kind];
-        if (note && !g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
-            g_ptr_array_add(notes, g_strdup(note));
+        if (note)
+            note_add(notes, "%s", note);
     }
 }
 
@@ -132,9 +132,8 @@ void preset_apply(Scenario *scenario)
 
     const char *usual_lock = value_of(preset, "lock");
     if (!g_str_equal(scenario->lock, usual_lock))
-        g_ptr_array_add(scenario->notes,
-                        g_strdup_printf("The lock is %s, as given, though %s uses %s.",
-                                        scenario->lock, preset->name, usual_lock));
+        note_add(scenario->notes, "The lock is %s, as given, though %s uses %s.", scenario->lock,
+                 preset->name, usual_lock);
     char *ttl_note = note_on_ttl(preset, scenario);
     if (ttl_note)
         g_ptr_array_add(scenario->notes, ttl_note);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/duration.h"
+#include "base/list.h"
 
 #include <cJSON.h>
 

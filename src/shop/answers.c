@@ -1,7 +1,5 @@
 #include "shop/answers.h"
 
-#include "result/list.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -158,8 +156,7 @@ char *answers_fitting_test(const Answers *answers, int64_t orders, int status_li
 {
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < answers->samples->len; i++) {
-        const Sample *sample = &g_array_index(answers->samples, Sample, i);
+    list_each(const Sample, sample, answers->samples) {
         if (sample->status && sample->status < status_limit)
             count_candidates(&(Candidates){tests, counts}, sample);
     }

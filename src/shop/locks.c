@@ -1,6 +1,6 @@
 #include "shop/locks.h"
 
-#include "result/list.h"
+#include "base/list.h"
 #include "traffic/operation.h"
 
 #include <string.h>
@@ -107,9 +107,10 @@ static void note_other_locks(const GPtrArray *families, const ShopHabits *habits
     for (guint i = 0; i < families->len; i++)
         others += family_is_lock(families->pdata[i]) && !is_shops_lock(habits, families->pdata[i]);
     if (others)
-        g_ptr_array_add(notes, g_strdup_printf("The shop takes %d kinds of lock. Only the one that "
-                                               "buyers share most is struck and judged.",
-                                               others + 1));
+        note_add(notes,
+                 "The shop takes %d kinds of lock. Only the one that "
+                 "buyers share most is struck and judged.",
+                 others + 1);
 }
 
 static int by_grant(const void *first, const void *second)

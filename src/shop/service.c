@@ -260,7 +260,7 @@ static bool note_surprise(Service *service, const Instance *instance, GPtrArray 
         return false;
     }
     if (service->surprises == 1)
-        g_ptr_array_add(notes, g_strdup(surprise->message));
+        note_add(notes, "%s", surprise->message);
     g_error_free(surprise);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "shop/template.h"
 
+#include "base/list.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -206,8 +207,7 @@ bool template_uses(const Template *template, Slot slot)
 void template_append(const Template *template, const SlotValues *values, GString *text)
 {
     size_t done = 0;
-    for (guint i = 0; i < template->gaps->len; i++) {
-        const Gap *gap = &g_array_index(template->gaps, Gap, i);
+    list_each(const Gap, gap, template->gaps) {
         g_string_append_len(text, template->fixed->str + done, (gssize)(gap->at - done));
         append_escaped(text, values->of[gap->slot] ? values->of[gap->slot] : "", template->syntax);
         done = gap->at;

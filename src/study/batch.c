@@ -19,14 +19,6 @@ World *world_for(const Plan *plan, const StudyOptions *options, GError **error)
     return real_world_new(&plan->needs, &options->servers, error);
 }
 
-void world_copy_notes(const World *world, GPtrArray *notes)
-{
-    const GPtrArray *said = world_notes(world);
-    for (guint i = 0; i < said->len; i++)
-        if (!g_ptr_array_find_with_equal_func(notes, said->pdata[i], g_str_equal, NULL))
-            g_ptr_array_add(notes, g_strdup(said->pdata[i]));
-}
-
 typedef struct {
     Batch *batches;
     size_t count;
@@ -92,7 +84,7 @@ static void hand_in(Workload *workload, Batch *batch, Share *share)
     if (share->judge)
         judge_merge(batch->judge, share->judge);
     if (batch->notes && share->world)
-        world_copy_notes(share->world, batch->notes);
+        note_add_all(batch->notes, world_notes(share->world));
     pthread_mutex_unlock(&workload->results);
 
     g_clear_pointer(&share->world, world_free);

@@ -28,4 +28,3 @@ static inline int64_t seed_after(int64_t first_seed, int64_t run)
 /* Refuses what the engine's servers cannot do for this plan. It starts nothing. */
 bool world_check_for(const Plan *plan, const StudyOptions *options, GError **error);
 World *world_for(const Plan *plan, const StudyOptions *options, GError **error);
-void world_copy_notes(const World *world, GPtrArray *notes);

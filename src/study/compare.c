@@ -1,4 +1,3 @@
-#include "result/list.h"
 #include "scenario/key.h"
 #include "scenario/preset.h"
 #include "study/commands.h"
@@ -82,8 +81,8 @@ static void add_row(Report *report, Variant *variant, const Cell *cell, int64_t 
 static char *why_limited(const Report *report)
 {
     int limited = 0;
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Summary *summary = g_array_index(report->rows, Row, i).summary;
+    list_each(const Row, row, report->rows) {
+        const Summary *summary = row->summary;
         limited += summary && summary->cut_short;
     }
     return limited ? g_strdup_printf("the limit was reached in %d of the combinations", limited)
@@ -93,8 +92,7 @@ static char *why_limited(const Report *report)
 ExitCode comparison_exit_code(const Report *report)
 {
     ExitCode code = report->cut_short ? EXIT_NO_ANSWER : EXIT_PASSED;
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Row *row = &g_array_index(report->rows, Row, i);
+    list_each(const Row, row, report->rows) {
         if (row->checks)
             code = worse_exit(code, judge_exit_code(row->checks, row->summary));
         else if (row->summary && report->cut_short)
@@ -105,12 +103,6 @@ ExitCode comparison_exit_code(const Report *report)
     return code;
 }
 
-static void note_once(Report *report, const char *note)
-{
-    if (!g_ptr_array_find_with_equal_func(report->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(report->notes, g_strdup(note));
-}
-
 /* Rows that are named after libraries would seem to have those libraries' defaults. */
 static void note_overruled_preset(Report *report, const Scenario *scenario)
 {
@@ -118,21 +110,20 @@ static void note_overruled_preset(Report *report, const Scenario *scenario)
          value++) {
         if (!scenario_gives(scenario, value->key) || g_str_equal(value->key, "lock"))
             continue; /* the preset itself speaks of its lock */
-        g_autofree char *note =
-            g_strdup_printf("The %s is as given, and not each library's own default.", value->key);
-        note_once(report, note);
+        note_add(report->notes, "The %s is as given, and not each library's own default.",
+                 value->key);
     }
 }
 
 static void add_notes(Report *report, const Variant *variant, const Cell *cell)
 {
     const Scenario *scenario = variant->scenario;
-    for (guint i = 0; i < scenario->notes->len; i++)
-        note_once(report, scenario->notes->pdata[i]);
+    note_add_all(report->notes, scenario->notes);
     if (cJSON_GetObjectItem(variant->vary, "like") && scenario->like)
         note_overruled_preset(report, scenario);
     if (scenario->expect && !cell->judge)
-        note_once(report, "A scenario's own expect is not applied here; give one with --expect.");
+        note_add(report->notes,
+                 "A scenario's own expect is not applied here; give one with --expect.");
     if (scenario->work.measured && !report->work_file)
         report->work_file = work_file_describe(scenario->work.measured);
 }

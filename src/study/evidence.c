@@ -6,10 +6,9 @@ static char *why_fault_missed(const Fault *fault, const Summary *summary)
     int64_t holds = summary->spreads[TIMING_HOLD_COUNT].max;
     if (fault->hold > holds)
         return g_strdup_printf("the %s fault never struck, because hold %s never came: the lock "
-                               "was granted %s time%s at most. Name an earlier hold, or give more "
+                               "was granted %s at most. Name an earlier hold, or give more "
                                "buyers, stock or tries",
-                               kind, count_text(fault->hold).text, count_text(holds).text,
-                               holds == 1 ? "" : "s");
+                               kind, count_text(fault->hold).text, counted(holds, "time").text);
     Label who = fault->hold ? label_printf("hold %s never got", count_text(fault->hold).text)
                             : label_printf("no hold got");
     return g_strdup_printf("the %s fault never struck, because %s as far as %s. Name another hold "
@@ -95,12 +94,10 @@ static void note_missed_faults(const Scenario *scenario, const Summary *summary,
     for (size_t i = 0; i < scenario->fault_count; i++) {
         if (fault_set_has(&summary->injected, i) || scenario->faults[i].chance <= 0)
             continue;
-        g_autofree char *note =
-            g_strdup_printf("The %s fault never struck, so this says nothing about it. Give more "
-                            "--runs, or name a hold.",
-                            fault_kind_names[scenario->faults[i].kind]);
-        if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
-            g_ptr_array_add(notes, g_steal_pointer(&note));
+        note_add(notes,
+                 "The %s fault never struck, so this says nothing about it. Give more "
+                 "--runs, or name a hold.",
+                 fault_kind_names[scenario->faults[i].kind]);
     }
 }
 

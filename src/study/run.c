@@ -30,7 +30,7 @@ static void run_one(const Batch *batch, const StudyOptions *options, Report *rep
     report->story = sale_story(sale, &outcome);
     tally_add(batch->tally, &outcome);
     judge_sale(batch->judge, &outcome);
-    world_copy_notes(world, batch->notes);
+    note_add_all(batch->notes, world_notes(world));
 }
 
 static Report *start_report(const Plan *plan, int64_t runs, const StudyOptions *options)
@@ -42,9 +42,9 @@ static Report *start_report(const Plan *plan, int64_t runs, const StudyOptions *
     report->repeat = command_to_run(plan, scenario->seed, options, runs > 1 ? more.text : NULL);
     if (scenario->work.measured)
         report->work_file = work_file_describe(scenario->work.measured);
-    g_ptr_array_extend(report->notes, scenario->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    note_add_all(report->notes, scenario->notes);
     if (scenario->expect_note)
-        g_ptr_array_add(report->notes, g_strdup(scenario->expect_note));
+        note_add(report->notes, "%s", scenario->expect_note);
     plan_note_unused_keys(plan, report->notes);
     return report;
 }

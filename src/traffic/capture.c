@@ -84,10 +84,9 @@ bool capture_read(Capture *capture, Input *input, GError **error)
 
 static char *unreadable_note(const Capture *capture)
 {
-    bool is_one = capture->unreadable == 1;
     GString *note = g_string_new(NULL);
-    g_string_printf(note, "%s line%s could not be read: line%s",
-                    count_text(capture->unreadable).text, is_one ? "" : "s", is_one ? "" : "s");
+    g_string_printf(note, "%s could not be read: line%s", counted(capture->unreadable, "line").text,
+                    capture->unreadable == 1 ? "" : "s");
     for (int64_t i = 0; i < MIN(capture->unreadable, UNREADABLE_LINES_SHOWN); i++)
         g_string_append_printf(note, "%s %d", i ? "," : "", capture->unreadable_lines[i]);
     g_string_append(note, capture->unreadable > UNREADABLE_LINES_SHOWN ? " and more." : ".");
@@ -100,24 +99,25 @@ void capture_note_limits(const Capture *capture, GPtrArray *notes)
     if (capture->unreadable)
         g_ptr_array_add(notes, unreadable_note(capture));
     if (counts->gaps)
-        g_ptr_array_add(notes, g_strdup_printf("Commands may be missing at %s place%s. Holds in "
-                                               "progress there are uncertain.",
-                                               count_text(counts->gaps).text,
-                                               counts->gaps == 1 ? "" : "s"));
+        note_add(notes,
+                 "Commands may be missing at %s. Holds in "
+                 "progress there are uncertain.",
+                 counted(counts->gaps, "place").text);
     if (capture->restart_line)
-        g_ptr_array_add(notes, g_strdup_printf("The time goes back at line %d. Later times are "
-                                               "shown as if it had gone on.",
-                                               capture->restart_line));
+        note_add(notes,
+                 "The time goes back at line %d. Later times are "
+                 "shown as if it had gone on.",
+                 capture->restart_line);
     if (counts->has_unknown_stock)
-        g_ptr_array_add(notes, g_strdup("MONITOR shows no replies, so a stock that is only counted "
-                                        "down may have gone below 0 unseen. Record from before it "
-                                        "is SET."));
+        note_add(notes, "MONITOR shows no replies, so a stock that is only counted "
+                        "down may have gone below 0 unseen. Record from before it "
+                        "is SET.");
     if (counts->forgotten_holds)
-        g_ptr_array_add(notes, g_strdup_printf("Only %s keys that may be locks are followed at "
-                                               "once, so %s were dropped. Name the locks with "
-                                               "--lock-key.",
-                                               count_text(MOST_IDLE_KEYS).text,
-                                               count_text(counts->forgotten_holds).text));
+        note_add(notes,
+                 "Only %s keys that may be locks are followed at "
+                 "once, so %s were dropped. Name the locks with "
+                 "--lock-key.",
+                 count_text(MOST_IDLE_KEYS).text, count_text(counts->forgotten_holds).text);
 }
 
 void capture_clear(Capture *capture)

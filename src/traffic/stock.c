@@ -282,7 +282,6 @@ static void note_write(Traffic *traffic, Stock *stock, StockUpdate write, bool m
     stock->last = write;
     stock->version++;
     stock->read_line = 0;
-    traffic->counts.stock_writes++;
 }
 
 void stock_apply(Traffic *traffic, int db, const Operation *operation, const Caller *caller,

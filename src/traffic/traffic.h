@@ -107,7 +107,7 @@ const Family *traffic_family_of(const Traffic *traffic, int db, Bytes key);
 typedef struct {
     int64_t commands, gaps;
     int64_t forgotten_holds; /* of keys not known to be locks, past MOST_IDLE_KEYS */
-    int64_t stock_keys, stock_writes;
+    int64_t stock_keys;
     int32_t doubtful_write; /* the line of the first that may rest on an old read, with no proof */
     bool has_too_many_stock_keys;
     bool has_unknown_stock; /* a number was added to one, or taken, before any write showed it */

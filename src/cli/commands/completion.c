@@ -37,8 +37,7 @@ static void append_bash_command(GString *script, const Subcommand *command)
     g_autoptr(GArray) options = command_options(command);
     g_autoptr(GString) names = g_string_new(NULL);
     g_string_append_printf(script, "    %s)\n        case $previous in\n", command->name);
-    for (size_t i = 0; i < options->len; i++) {
-        const Option *option = &g_array_index(options, Option, i);
+    list_each(const Option, option, options) {
         g_autofree char *choices = choice_words(option);
         value_append_word(names, label_printf("--%s", option->name).text);
         if (option->placeholder)
@@ -105,8 +104,8 @@ static void append_zsh(GString *script)
     for (size_t i = 0; commands[i]; i++) {
         g_autoptr(GArray) options = command_options(commands[i]);
         g_string_append_printf(script, "%s)\n    _arguments", commands[i]->name);
-        for (size_t j = 0; j < options->len; j++)
-            append_zsh_option(script, &g_array_index(options, Option, j));
+        list_each(Option, option, options)
+            append_zsh_option(script, option);
         g_autofree char *operands = operand_words(commands[i]);
         g_autofree char *rest =
             g_strdup_printf("*:argument:{compadd -- %s%s}", operands,

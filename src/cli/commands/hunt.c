@@ -14,9 +14,8 @@ static void save_find(Report *report, const Scenario *scenario, const Request *r
         destination_write(&place, text, NULL))
         hunt_note_saved(report, scenario, place.path);
     else
-        g_ptr_array_add(report->notes,
-                        g_strdup("The sale could not be saved under results/; it is the "
-                                 "\"scenario\" of the JSON report."));
+        note_add(report->notes, "The sale could not be saved under results/; it is the "
+                                "\"scenario\" of the JSON report.");
     g_free(place.path);
 }
 

@@ -21,8 +21,7 @@ static void append_item(GString *page, const char *term, const char *text)
 
 static void append_options(GString *page, const GArray *options, bool are_keys)
 {
-    for (size_t i = 0; i < options->len; i++) {
-        const Option *option = &g_array_index(options, Option, i);
+    list_each(const Option, option, options) {
         g_autofree char *description = option_describe(option);
         if ((option->set == OPTIONS_KEYS) == are_keys && g_strcmp0(option->name, "help") != 0)
             append_item(page, option_synopsis(option).text, description);

@@ -171,12 +171,10 @@ static bool print_schema(Request *request, GError **error)
         "  'additionalProperties': false, 'properties': {"
         "   'min': {'type': ['number', 'string']}, 'max': {'type': ['number', 'string']}}}}}");
     g_autoptr(GArray) options = options_gather(NULL, OPTIONS_KEYS);
-    for (size_t i = 0; i < options->len; i++) {
-        const Option *option = &g_array_index(options, Option, i);
+    list_each(const Option, option, options)
         if (option->key)
             cJSON_AddItemToObject(cJSON_GetObjectItem(schema, "properties"), option->key->name,
                                   key_schema(option, defaults));
-    }
     g_autofree char *text = cJSON_Print(schema);
     return stream_write(stdout, text, error) && stream_write(stdout, "\n", error);
 }

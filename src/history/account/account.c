@@ -10,10 +10,8 @@ static bool *choose_holds(const Checker *checker, const Story *story)
     bool *is_kept = g_new0(bool, (size_t)checker->entries.count + 1);
     for (int32_t n = 1; n <= MIN(checker->entries.count, HOLDS_KEPT); n++)
         is_kept[n] = true;
-    for (guint i = 0; i < story->findings->len; i++) {
-        const Finding *finding = &g_array_index(story->findings, Finding, i);
+    list_each(const Finding, finding, story->findings)
         is_kept[finding->holds[0]] = is_kept[finding->holds[1]] = true;
-    }
     is_kept[0] = false;
     return is_kept;
 }
@@ -57,8 +55,7 @@ static void keep_holds(const Checker *checker, const bool *is_kept, Story *story
 
 static void keep_details(const GArray *details, const bool *is_kept, Story *story)
 {
-    for (guint i = 0; i < details->len; i++) {
-        const Detail *it = &g_array_index(details, Detail, i);
+    list_each(const Detail, it, details) {
         if (!is_kept[it->hold])
             continue;
         if (it->kind == STEP_FAULT)

@@ -4,8 +4,7 @@
 
 static void say(GString *text, char *sentence)
 {
-    sentence[0] = g_ascii_toupper(sentence[0]);
-    g_string_append_printf(text, "%s%s.", text->len ? " " : "", sentence);
+    text_add_sentence(text, sentence);
     g_free(sentence);
 }
 
@@ -185,8 +184,7 @@ static char *harmless_trouble(const Checker *checker)
                                    how);
         return g_strdup_printf("%s, and no buyer got the lock after that", how);
     }
-    for (guint i = 0; i < checker->faults->len; i++) {
-        const Detail *fault = &g_array_index(checker->faults, Detail, i);
+    list_each(const Detail, fault, checker->faults) {
         const Hold *hold = &entry_of(checker, fault->hold)->hold;
         if (fault_hits_server(fault->fault) && hold->lost == NEVER && hold->release == RELEASE_OK)
             return g_strdup_printf("hold %d kept its lock through the %s fault at %s", fault->hold,

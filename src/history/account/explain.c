@@ -4,12 +4,10 @@
 const Detail *fault_on(const Checker *checker, int32_t hold, FaultKind kind)
 {
     const Detail *longest = NULL;
-    for (guint i = 0; i < checker->faults->len; i++) {
-        const Detail *fault = &g_array_index(checker->faults, Detail, i);
+    list_each(const Detail, fault, checker->faults)
         if (fault->hold == hold && fault->fault == kind &&
             (!longest || fault->length > longest->length))
             longest = fault;
-    }
     return longest;
 }
 

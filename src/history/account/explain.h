@@ -4,7 +4,6 @@
 #include "history/ownership.h"
 
 #define MS(duration) duration_words(duration).text
-#define COUNT(number) count_text(number).text
 
 /* Why this hold no longer had its lock, and who was let in. */
 char *explain_lapse(const Checker *checker, int32_t hold);

@@ -87,8 +87,7 @@ static bool is_worth_telling(const Detail *detail, Told *told)
 
 static void add_details(Sorter *sorter, const GArray *details, Told *told)
 {
-    for (guint i = 0; i < details->len; i++) {
-        const Detail *detail = &g_array_index(details, Detail, i);
+    list_each(const Detail, detail, details) {
         bool is_timed = detail->kind == STEP_EXPIRY || detail->kind == STEP_LOSS;
         if (!is_worth_telling(detail, &told[detail->hold]) || is_timed)
             continue;
@@ -166,8 +165,7 @@ static void add_loss_before_regain(Sorter *sorter, const Entry *entry, const Det
 
 static void add_timed_details(Sorter *sorter, const GArray *details, const Told *told)
 {
-    for (guint i = 0; i < details->len; i++) {
-        const Detail *detail = &g_array_index(details, Detail, i);
+    list_each(const Detail, detail, details) {
         if (!told[detail->hold].is_kept)
             continue;
         const Entry *entry = entry_of(sorter->checker, detail->hold);
@@ -209,9 +207,7 @@ GArray *moments_of(const Checker *checker, const Closing *closing, const Story *
     g_array_sort(sorter.moments, by_place);
 
     Micros now = 0;
-    for (guint i = 0; i < sorter.moments->len; i++) {
-        Moment *moment = &g_array_index(sorter.moments, Moment, i);
+    list_each(Moment, moment, sorter.moments)
         now = moment->at = MAX(now, moment->at);
-    }
     return sorter.moments;
 }

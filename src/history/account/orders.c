@@ -45,8 +45,7 @@ char *explain_double_return(const Checker *checker, int32_t hold)
 char *explain_overwritten_return(const Checker *checker)
 {
     g_autofree const Detail **last_return = g_new0(const Detail *, checker->keys->len);
-    for (guint i = 0; i < checker->details->len; i++) {
-        const Detail *detail = &g_array_index(checker->details, Detail, i);
+    list_each(const Detail, detail, checker->details) {
         if (detail->kind != STEP_RETURN && detail->kind != STEP_WRITE)
             continue;
         const Entry *entry = entry_of(checker, detail->hold);

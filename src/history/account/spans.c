@@ -26,8 +26,7 @@ static Micros work_ended_at(const Entry *entry, const Closing *closing)
 static void add_lapses_before_regain(const Checker *checker, Hold *hold)
 {
     const Detail *loss = NULL;
-    for (guint i = 0; i < checker->details->len; i++) {
-        const Detail *detail = &g_array_index(checker->details, Detail, i);
+    list_each(const Detail, detail, checker->details) {
         if (detail->hold != hold->n)
             continue;
         if (loss)
@@ -66,8 +65,7 @@ void spans_add(const Checker *checker, const Closing *closing, Story *story)
 {
     /* For each key, until when some earlier hold is still at work. */
     g_autofree Micros *busy_until = g_new0(Micros, checker->keys->len);
-    for (guint i = 0; i < story->holds->len; i++) {
-        Hold *hold = &g_array_index(story->holds, Hold, i);
+    list_each(Hold, hold, story->holds) {
         const Entry *entry = entry_of(checker, hold->n);
         hold->spans = g_array_sized_new(FALSE, FALSE, sizeof(Span), 3);
         if (hold->requested != NEVER && hold->requested < hold->acquired)

@@ -65,8 +65,7 @@ static void add_end(Narrator *narrator, const Closing *closing)
                            : closing->cut_short ? "is cut short"
                                                 : "ends");
     if (key->stock != NO_FIGURE)
-        g_string_append_printf(narrator->text, " with %s order%s", COUNT(orders),
-                               orders == 1 ? "" : "s");
+        g_string_append_printf(narrator->text, " with %s", counted(orders, "order").text);
     if (key->stock != NO_FIGURE && checker->keys->len == 1)
         g_string_append_printf(narrator->text, " for a stock of %s", COUNT(key->stock));
     if (key->final_stock != NO_FIGURE)
@@ -100,8 +99,8 @@ static void mind_gap(Narrator *narrator, const Moment *moment)
     Scene *scene = &narrator->scenes.scenes[moment->key];
     scene->stock = NO_FIGURE;
     scene->orders = MAX(moment->entry->orders_before, scene->orders);
-    g_string_append_printf(narrator->text, "The report leaves out %s hold%s here", COUNT(skipped),
-                           skipped == 1 ? "" : "s");
+    g_string_append_printf(narrator->text, "The report leaves out %s here",
+                           counted(skipped, "hold").text);
     add_step(narrator, STEP_GAP, moment->at, moment->key);
 }
 
@@ -204,15 +203,13 @@ void steps_add(const Checker *checker, const Closing *closing, Story *story)
     }
     int64_t later = checker->entries.count - narrator.highest_begun;
     if (story->holds_omitted && later > 0) {
-        g_string_append_printf(text, "The report leaves out the last %s hold%s", COUNT(later),
-                               later == 1 ? "" : "s");
+        g_string_append_printf(text, "The report leaves out the last %s",
+                               counted(later, "hold").text);
         add_step(&narrator, STEP_GAP, last_step(&narrator)->at, 0);
     }
     add_end(&narrator, closing);
 
-    for (guint i = 0; i < story->findings->len; i++) {
-        Finding *finding = &g_array_index(story->findings, Finding, i);
+    list_each(Finding, finding, story->findings)
         finding->step = step_of(&narrator, finding);
-    }
     scenes_free(&narrator.scenes);
 }

@@ -1,6 +1,6 @@
 #include "render/text/table.h"
 
-#include "result/list.h"
+#include "base/list.h"
 
 enum { WIDEST_CELL = 48, GUTTER = 2 };
 

@@ -30,11 +30,6 @@ int64_t key_number(const cJSON *object, const char *key)
     return cJSON_IsNumber(value) ? (int64_t)CLAMP(value->valuedouble, -1e18, 1e18) : 0;
 }
 
-Label counted(int64_t count, const char *noun)
-{
-    return label_printf("%s %s%s", count_text(count).text, noun, count == 1 ? "" : "s");
-}
-
 Tint measure_tint(Measure measure)
 {
     return tone_tint(measure_tone(measure));

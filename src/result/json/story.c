@@ -1,7 +1,6 @@
 /* One sale in the JSON report. */
 #include "result/json/sections.h"
 #include "result/json/step.h"
-#include "result/list.h"
 #include "result/words.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+#include "base/list.h"
 #include "scenario/measured/reading.h"
 
 #include <math.h>
@@ -33,8 +34,7 @@ bool buckets_finish(Reading *reading, GError **error)
     measured->times = g_new(Micros, buckets->len);
     measured->at_most = g_new(int64_t, buckets->len);
     size_t points = 0;
-    for (guint i = 0; i < buckets->len; i++) {
-        const Bucket *bucket = &g_array_index(buckets, Bucket, i);
+    list_each(const Bucket, bucket, buckets) {
         measured->count += bucket->count;
         if ((double)measured->count > MOST_TIMES)
             return bad_input(error, "the limit is %g times in all", MOST_TIMES);

@@ -57,8 +57,7 @@ void reading_clear(Reading *reading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
 void reading_name_metric(Reading *reading, const char *metric);
-#define reading_note(reading, ...)                                                                 \
-    g_ptr_array_add((reading)->measured->notes, g_strdup_printf(__VA_ARGS__))
+#define reading_note(reading, ...) note_add((reading)->measured->notes, __VA_ARGS__)
 
 /* Counts a row that is not used. `reason` is a literal, and follows "left out: ". */
 void reading_leave_out(Reading *reading, int64_t line, const char *reason);

@@ -165,11 +165,10 @@ static Report *save_and_report(Report *live, Extract *extract, const char *save,
     GPtrArray *notes = report->notes;
     report->notes = live->notes;
     live->notes = notes;
-    g_ptr_array_add(report->notes,
-                    g_strdup_printf("%s has what concerns locks and stock, of the %s commands "
-                                    "seen on %s.",
-                                    report->audit->source, count_text(live->audit->commands).text,
-                                    live->audit->source));
+    note_add(report->notes,
+             "%s has what concerns locks and stock, of the %s commands "
+             "seen on %s.",
+             report->audit->source, count_text(live->audit->commands).text, live->audit->source);
     return report;
 }
 

@@ -1,7 +1,5 @@
 #include "study/audit/collector.h"
 
-#include "result/list.h"
-
 enum { FAR_LONGER = 10 };
 
 static void clear_tally(void *item)

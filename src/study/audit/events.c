@@ -1,7 +1,6 @@
 #include "study/audit/events.h"
 
 #include "history/checker.h"
-#include "result/list.h"
 
 typedef struct {
     const GArray *holds, *injections;
@@ -86,8 +85,7 @@ static void add_release(Teller *teller, const TrafficHold *hold)
 /* Gives the fault that struck this hold, or NULL. */
 static const Injection *add_injection(Teller *teller)
 {
-    for (guint i = 0; i < list_length(teller->injections); i++) {
-        const Injection *it = &g_array_index(teller->injections, Injection, i);
+    list_each(const Injection, it, teller->injections) {
         if (it->hold != teller->hold)
             continue;
         add(teller, (Spot){.at = teller->epoch + it->at},
@@ -179,8 +177,7 @@ static int by_time_and_line(const void *first, const void *second)
 static void keep_after_grants(GArray *events)
 {
     const Event *grant = NULL;
-    for (guint i = 0; i < events->len; i++) {
-        Event *event = &g_array_index(events, Event, i);
+    list_each(Event, event, events) {
         grant = event->kind == EVENT_GRANTED || !grant ? event : grant;
         event->at = MAX(event->at, grant->at);
         event->line = MAX(event->line, grant->line);
@@ -193,8 +190,7 @@ Story *story_of_holds(const GArray *holds, const GArray *injections, Micros epoc
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
     CheckerConfig config = {.stock = NO_FIGURE, .is_exclusive = true, .wants_story = true};
-    for (guint i = 0; i < holds->len; i++) {
-        TrafficHold *hold = &g_array_index(holds, TrafficHold, i);
+    list_each(TrafficHold, hold, holds) {
         g_hash_table_add(numbers, &hold->number);
         config.lease = MAX(config.lease, hold->lease);
     }
@@ -207,21 +203,18 @@ Story *story_of_holds(const GArray *holds, const GArray *injections, Micros epoc
     keep_after_grants(events);
     g_array_sort(events, by_time_and_line);
     int32_t line = 1;
-    for (guint i = 0; i < events->len; i++) {
-        Event *event = &g_array_index(events, Event, i);
+    list_each(Event, event, events) {
         line = event->line = event->line == INT32_MAX ? line : MAX(line, event->line);
         checker_add(checker, event);
     }
     checker_close(checker);
     Outcome outcome = checker_outcome(checker, &closing);
     Story *story = checker_story(checker, &closing, &outcome);
-    for (guint i = 0; i < story->steps->len; i++)
-        if (g_array_index(story->steps, Step, i).kind == STEP_LEAVE)
-            g_array_index(story->steps, Step, i).line = 0;
+    list_each(Step, step, story->steps)
+        if (step->kind == STEP_LEAVE)
+            step->line = 0;
     /* The checker is told no item, since after a restock it would take one as sold twice. */
-    for (guint i = 0; i < story->holds->len; i++) {
-        Hold *hold = &g_array_index(story->holds, Hold, i);
+    list_each(Hold, hold, story->holds)
         hold->item = hold->ending == ENDING_ORDERED ? hold->stock_read : NO_FIGURE;
-    }
     return story;
 }

@@ -243,8 +243,7 @@ static void conclude(Story *story, const int64_t *totals)
 {
     const Finding *worst = NULL;
     Verdict verdict = VERDICT_SAFE;
-    for (guint i = 0; i < story->findings->len; i++) {
-        const Finding *finding = &g_array_index(story->findings, Finding, i);
+    list_each(const Finding, finding, story->findings) {
         if (verdict_of(finding->kind) > verdict) {
             verdict = verdict_of(finding->kind);
             worst = finding;
@@ -265,8 +264,8 @@ static void count_omitted(Story *story, const Collector *collector, const int64_
 {
     int64_t all = totals[AUDIT_OVERRUNS] + totals[AUDIT_LOST_LOCKS] + totals[AUDIT_UNRELEASED] +
                   totals[AUDIT_FOREIGN_RELEASES] + collector->lost_updates + collector->below_zero;
-    for (guint i = 0; i < story->findings->len; i++) {
-        FindingKind kind = g_array_index(story->findings, Finding, i).kind;
+    list_each(const Finding, finding, story->findings) {
+        FindingKind kind = finding->kind;
         all -= kind != FINDING_OVERLAP && kind != FINDING_NO_EXPIRY;
     }
     story->findings_omitted = MAX(all, 0);
@@ -284,8 +283,8 @@ void complete_story(Story *story, const Collector *collector, const Audit *audit
             g_array_remove_index(story->findings, i);
     }
     find_in_holds(&finder);
-    for (guint i = 0; i < collector->stock_troubles->len; i++)
-        find_in_stock(&finder, &g_array_index(collector->stock_troubles, StockTrouble, i));
+    list_each(StockTrouble, trouble, collector->stock_troubles)
+        find_in_stock(&finder, trouble);
     g_array_sort(story->findings, by_time);
     count_omitted(story, collector, audit->figures.totals);
     conclude(story, audit->figures.totals);

@@ -60,8 +60,7 @@ static void add_lock(Audit *audit, const Family *family, const FamilyTally *tall
 static void add_candidate(GArray *candidates, const Family *family)
 {
     g_autofree char *name = family_guarded_name(family);
-    for (guint i = 0; i < candidates->len; i++) {
-        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+    list_each(Candidate, candidate, candidates) {
         if (g_str_equal(candidate->name, name)) {
             candidate->keys += family->keys;
             return;
@@ -97,10 +96,10 @@ void sum_up_locks(Report *report, Collector *collector, const Traffic *traffic, 
             times_merge(&waits, &tally->waits);
         } else if (family->admits_many) {
             g_autofree char *name = family_guarded_name(family);
-            g_ptr_array_add(report->notes,
-                            g_strdup_printf("%s is left out: it lets in several holders at once, "
-                                            "as a semaphore or a read lock does.",
-                                            name));
+            note_add(report->notes,
+                     "%s is left out: it lets in several holders at once, "
+                     "as a semaphore or a read lock does.",
+                     name);
         } else if (family->is_set_with_nx) {
             add_candidate(audit->candidates, family);
         }
@@ -153,8 +152,8 @@ void advise_on_lock(Report *report, const char *path, bool was_named)
             report, tune,
             g_strdup_printf("Find a TTL for %s from these times; add your --stock", lock->name));
     } else {
-        g_ptr_array_add(report->notes, g_strdup("`tune --work @FILE` finds a TTL from a capture. "
-                                                "With --redis, --save FILE keeps one."));
+        note_add(report->notes, "`tune --work @FILE` finds a TTL from a capture. "
+                                "With --redis, --save FILE keeps one.");
     }
     add_advice(report, command_with_lock("hunt", lock->scenario, true),
                g_strdup("Find the smallest sale that breaks such a lock"));

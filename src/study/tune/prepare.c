@@ -55,6 +55,6 @@ void tune_prepare(Scenario *scenario, Changes *changes, GPtrArray *notes)
     if (scenario->limit != FOREVER) {
         scenario->limit = FOREVER;
         g_string_append(changes->options, " --limit none");
-        g_ptr_array_add(notes, g_strdup("tune ignores `limit`: the TTL is for the whole sale."));
+        note_add(notes, "tune ignores `limit`: the TTL is for the whole sale.");
     }
 }

@@ -157,11 +157,9 @@ static int64_t sales_too_long(const RiskModel *model, Micros ttl, bool surely)
     double time = (double)(surely ? ttl - model->pause : risk_time_for_work(model, ttl)) /
                   MAX(model->work_factor, 1);
     int64_t sales = 0;
-    for (guint i = 0; i < longest->bins->len; i++) {
-        const Bin *bin = &g_array_index(longest->bins, Bin, i);
+    list_each(const Bin, bin, longest->bins)
         if ((double)(surely ? bin->from : MIN(bin->to, longest->max)) > time)
             sales += bin->sales;
-    }
     return sales;
 }
 

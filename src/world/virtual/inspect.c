@@ -1,6 +1,6 @@
 #include "world/virtual/inspect.h"
 
-#include "result/list.h"
+#include "base/list.h"
 #include "world/virtual/redis/db.h"
 #include "world/virtual/simulator.h"
 

@@ -1,5 +1,6 @@
 #include "world/virtual/redis/digest.h"
 
+#include "base/list.h"
 #include <math.h>
 
 static void add_word(Digest *digest, Word word)
@@ -89,8 +90,7 @@ static void add_change(Digest *digest, const Change *change, Micros now)
 void db_digest_changes(const Db *db, uint64_t version, Micros now, Digest *digest)
 {
     const Change *first = NULL;
-    for (guint i = 0; i < db->journal->len; i++) {
-        const Change *change = &g_array_index(db->journal, Change, i);
+    list_each(const Change, change, db->journal) {
         if (change->version < version)
             continue;
         first = first ? first : change;
