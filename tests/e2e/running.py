@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import pathlib
+import signal
 import subprocess
 import tempfile
 import time
@@ -84,6 +85,17 @@ def signal_each(processes, number):
     for process in processes:
         with contextlib.suppress(ProcessLookupError):
             os.kill(process, number)
+
+
+@contextlib.contextmanager
+def frozen(processes, seconds):
+    """Stops them for the block, and for that long after it."""
+    signal_each(processes, signal.SIGSTOP)
+    try:
+        yield
+        time.sleep(seconds)
+    finally:
+        signal_each(processes, signal.SIGCONT)
 
 
 def answers(client):

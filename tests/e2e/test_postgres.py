@@ -10,7 +10,7 @@ import pytest
 
 from harness import SANITIZED, flashlock, on_a_calm_machine, sale, wait_until
 from other_servers import PASSWORD, UserPostgres, outcome, run_as_an_ordinary_user, side_by_side
-from running import ENDLESS, RunningSale, assert_no_answer, signal_each
+from running import ENDLESS, RunningSale, assert_no_answer, frozen, signal_each
 
 pytestmark = pytest.mark.asleep
 ROW, ADVISORY, LEASE = LOCKS = ["postgres-row", "postgres-advisory", "postgres-lease"]
@@ -131,6 +131,16 @@ def test_ctrl_c_ends_blocked_waiters_at_once_and_drops_the_schema(server, lock):
         assert running.finish() == 3
         assert running.seconds_to_end < (5 if SANITIZED else 1)
         assert outcome(running.report(), *BOOKS) == ("inconclusive", 1, 3, 0)
+
+
+def test_the_schema_goes_from_a_server_that_is_slow_to_answer(server):
+    with RunningSale(postgres=server.url, lock=ROW, **{**SMALL, "work": "0ms,1h"}) as running:
+        server.await_orders()
+        backends = server.sql("SELECT pid FROM pg_stat_activity WHERE usename = 'shop'")
+        with frozen([server.process.pid, *map(int, backends)], seconds=1.5):
+            running.process.terminate()
+        assert running.finish() == 3 and "may be left" not in running.said
+    assert server.schemas() == []
 
 
 @pytest.mark.tight

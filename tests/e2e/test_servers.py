@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from harness import UserRedis, flashlock, free_port, sale, wait_until
-from running import ENDLESS, RunningSale, assert_no_answer, await_selling
+from running import ENDLESS, RunningSale, assert_no_answer, await_selling, frozen
 
 pytestmark = pytest.mark.asleep
 QUICK = dict(stock=3, buyers=5, work=0, ttl="60s")
@@ -213,14 +213,26 @@ def test_without_info_a_time_out_cannot_be_told_from_a_restart():
         assert_no_answer(flashlock("run", redis=server.url, **IDLE), "idle", "allow INFO")
 
 
-def test_ctrl_c_does_not_wait_for_a_hung_server(server):
+def test_the_keys_go_from_a_server_that_is_slow_to_answer(server):
+    with RunningSale(redis=server.url, lock="queue", **ENDLESS) as running:
+        await_selling(server.client)
+        with frozen([server.process.pid], seconds=1.5):
+            running.process.terminate()
+        assert running.finish() == 3 and "may be left" not in running.said
+        assert server.client.keys() == []
+
+
+def test_ctrl_c_gives_up_on_a_hung_server_and_names_the_keys_that_are_left(server):
     with RunningSale(redis=server.url, **ENDLESS) as running:
         await_selling(server.client)
         server.process.send_signal(signal.SIGSTOP)
         running.process.send_signal(signal.SIGINT)
         assert running.finish() == 3
-        assert running.seconds_to_end < 3
+        assert running.seconds_to_end < 10
         assert running.report()["verdict"] == "inconclusive"
+        server.process.send_signal(signal.SIGCONT)
+        pattern = running.said.split("--pattern '")[1].split("'")[0]
+        assert set(server.client.keys(pattern)) == set(server.client.keys()) != set()
 
 
 def test_redlock_takes_one_server_for_each_node():

@@ -10,7 +10,7 @@ import pytest
 from harness import SANITIZED, flashlock, free_port, on_a_calm_machine, sale, wait_until
 from other_servers import (PASSWORD, UserZookeeper, outcome, run_as_an_ordinary_user, side_by_side,
                            zookeeper_shell)
-from running import ENDLESS, RunningSale, assert_no_answer
+from running import ENDLESS, RunningSale, assert_no_answer, frozen
 
 pytestmark = pytest.mark.asleep
 SMALL = dict(lock="zookeeper", store="memory", stock=3, buyers=6, work="5ms", ttl="1s")
@@ -113,14 +113,23 @@ def test_ctrl_c_ends_blocked_waiters_at_once(server):
         assert running.seconds_to_end < (5 if SANITIZED else 1)
 
 
-@on_a_calm_machine
-def test_ctrl_c_does_not_wait_for_a_hung_server():
+def test_the_nodes_go_from_a_server_that_is_slow_to_answer(server):
+    nodes = server.count("znode_count")
+    with RunningSale(zookeeper=server.hosts, **BLOCKED) as running:
+        wait_until(lambda: server.count("ephemerals_count") == SMALL["buyers"])
+        with frozen([server.process.pid], seconds=1.5):
+            running.process.terminate()
+        assert running.finish() == 3 and "is left" not in running.said
+    assert server.count("znode_count") <= nodes
+
+
+def test_ctrl_c_gives_up_on_a_hung_server():
     with UserZookeeper() as hung, RunningSale(zookeeper=hung.hosts, **BLOCKED) as running:
         wait_until(lambda: hung.count("ephemerals_count") == SMALL["buyers"])
         hung.process.send_signal(signal.SIGSTOP)
         running.process.send_signal(signal.SIGINT)
         assert running.finish() == 3 and "is left on ZooKeeper" in running.said
-        assert running.seconds_to_end < (5 if SANITIZED else 1)
+        assert running.seconds_to_end < 10
 
 
 def test_a_login_and_a_chroot_are_used_and_the_password_is_never_shown(server):

@@ -7,8 +7,6 @@
 
 #define TICK (250 * MILLISECOND)
 #define TICK_AFTER_STOP (30 * MILLISECOND)
-#define GRACE_AFTER_INTERRUPT (300 * MILLISECOND)
-#define GRACE_ONCE_SPENT (50 * MILLISECOND)
 #define FORGOTTEN_AFTER MINUTE /* one connection goes unanswered while others are served */
 
 void liveness_mark(Liveness *liveness)
@@ -25,13 +23,21 @@ static bool becomes_ready(int descriptor, short events, int stop_descriptor, Mic
     return ppoll(watched, G_N_ELEMENTS(watched), &timeout, NULL) > 0 && watched[0].revents;
 }
 
-/* A reply that is on its way keeps the books exact, but Ctrl-C must not wait long for it. */
-static bool is_past_grace(const Wait *wait, const Liveness *liveness)
+/*
+ * A reply that is on its way keeps the books exact, but Ctrl-C must not wait long for it. A user's
+ * server is awaited until it counts as hung: a command that we left could land after the clean-up.
+ */
+bool liveness_is_past_grace(Liveness *liveness, Micros silence)
 {
-    Micros quiet_since = MAX(wait->due, MAX(liveness->last_heard, liveness->stop->at));
-    Micros grace = liveness->stop->grace_spent ? GRACE_ONCE_SPENT : GRACE_AFTER_INTERRUPT;
-    return liveness->given_up ||
-           (interrupt_requested() && g_get_monotonic_time() - quiet_since > grace);
+    static const struct {
+        Micros first, further;
+    } graces[] = {{300 * MILLISECOND, 50 * MILLISECOND}, {HUNG_AFTER, SECOND}};
+    bool kind = liveness->needs_clean_up;
+    atomic_bool *is_spent = &liveness->stop->grace_spent[kind];
+    if (!liveness->given_up && interrupt_requested() &&
+        silence >= (*is_spent ? graces[kind].further : graces[kind].first))
+        liveness->given_up = *is_spent = true;
+    return liveness->given_up;
 }
 
 /*
@@ -57,13 +63,11 @@ WaitEnd await_descriptor(int descriptor, short events, const Wait *wait, Livenes
             continue;
         if (wait->ends_when_due)
             return WAIT_TIMED_OUT;
-        if (stopped && is_past_grace(wait, liveness)) {
-            liveness->given_up = true;
-            liveness->stop->grace_spent = true;
-            return WAIT_STOPPED;
-        }
-        silence = heard == liveness->last_heard ? silence + tick : 0;
+        bool has_just_stopped = !stopped && liveness->stop->at;
+        silence = heard == liveness->last_heard && !has_just_stopped ? silence + tick : 0;
         overdue += tick;
+        if (stopped && liveness_is_past_grace(liveness, silence))
+            return WAIT_STOPPED;
     }
     liveness->given_up = true;
     return WAIT_HUNG;

@@ -74,9 +74,10 @@ static void remove_keys(RealWorld *world, RealTask *supervisor)
         RedisSlot *slot = &supervisor->slots[i];
         if (!remove_keys_by(world, slot) && !slot->node->private_server)
             world_note(&world->world,
-                       "Keys named flashlock:* may be left on %s. All but a lock with no expiry "
-                       "will go within a day.",
-                       slot->node->name);
+                       "Keys may be left on %s. All but a lock with no expiry will go within a "
+                       "day. To remove them now, list them with redis-cli --scan --pattern '*%s*', "
+                       "and DEL each.",
+                       slot->node->name, world->keys.prefix);
     }
 }
 

@@ -84,7 +84,7 @@ void tasks_end(RealWorld *world)
     g_clear_pointer(&world->tasks, g_ptr_array_unref);
     eventfd_read(world->stop.descriptor, &(eventfd_t){0});
     world->stop.at = 0;
-    world->stop.grace_spent = false;
+    world->stop.grace_spent[0] = world->stop.grace_spent[1] = false;
 }
 
 void real_spawn(Task *supervisor, TaskMain *main, void *context)

@@ -42,6 +42,7 @@ bool postgres_server_start(PostgresServer *server, const World *world, StopSigna
                            GError **error)
 {
     server->peer.liveness.stop = stop;
+    server->peer.liveness.needs_clean_up = server->peer.address != NULL;
     if (!server->name || server->peer.address)
         return true;
     /* Twice the connections, for those that are opened again before the old one is missed. */
@@ -264,9 +265,12 @@ void postgres_open_sale(Task *supervisor)
     server->pool = connection_pool_new(&server->peer, supervisor->world->needs.postgres_pool);
     PostgresConnection *own = own_connection(supervisor);
     g_autofree char *create = g_strdup_printf("CREATE SCHEMA %s", server->schema.text);
-    if (!has_room(supervisor) || run_on(supervisor, own, SQL(create), 0).status != SQL_DONE)
+    if (!has_room(supervisor))
         return;
-    server->has_schema = true;
+    bool is_made = run_on(supervisor, own, SQL(create), 0).status == SQL_DONE;
+    server->has_schema = is_made || server->peer.liveness.given_up; /* It may yet be made. */
+    if (!is_made)
+        return;
 
     /* A pooler may drop the search path, and our statements would then reach the user's tables. */
     Rows version = run_on(supervisor, own,

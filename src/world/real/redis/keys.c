@@ -1,11 +1,8 @@
 #include "world/real/redis/keys.h"
 
-#include "base/interrupt.h"
 #include "world/real/unique.h"
 
 #include <string.h>
-
-#define LONGEST_SWEEP_AFTER_INTERRUPT (400 * MILLISECOND)
 
 char *keys_new_prefix(void)
 {
@@ -69,13 +66,10 @@ static bool sweep_page(const Keys *keys, Connection *connection, Label *cursor)
 
 bool keys_sweep(const Keys *keys, Connection *connection)
 {
-    Micros began = g_get_monotonic_time();
     Label cursor = {"0"};
     while (sweep_page(keys, connection, &cursor)) {
         if (g_str_equal(cursor.text, "0"))
             return true;
-        if (interrupt_requested() && g_get_monotonic_time() - began > LONGEST_SWEEP_AFTER_INTERRUPT)
-            break;
     }
     return false;
 }

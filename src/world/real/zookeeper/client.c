@@ -2,7 +2,6 @@
 
 #ifdef HAVE_ZOOKEEPER
 
-#include "base/interrupt.h"
 #include "world/real/process/folder.h"
 
 #include <errno.h>
@@ -242,11 +241,8 @@ static ZkStatus process(ZkSession *session)
 /* Silence is counted in waits that this thread saw go by, as in io_timeout.c. */
 static ZkStatus judge_silence(ZkSession *session, Micros silence, Micros overdue)
 {
-    Liveness *liveness = &session->peer->liveness;
-    if (silence && (liveness->given_up || (interrupt_requested() && silence >= TICK))) {
-        liveness->given_up = true;
+    if (silence && liveness_is_past_grace(&session->peer->liveness, silence))
         return ZK_STOPPED;
-    }
     if (silence < HUNG_AFTER && overdue < MINUTE)
         return ZK_OK;
     return give_up(session,

@@ -71,6 +71,7 @@ bool zookeeper_server_start(ZookeeperServer *server, StopSignal *stop, GError **
 {
     ZkPeer *peer = &server->peer;
     peer->liveness.stop = stop;
+    peer->liveness.needs_clean_up = peer->hosts != NULL;
     if (!server->name)
         return true;
     if (!peer->login) {
