@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { WIDTH = 80, COMMAND_INDENT = 15, OPTION_INDENT = 23, EXIT_INDENT = 5 };
+enum { COMMANDS_WITH_EXAMPLE = 2, BRIEF_EXAMPLES = 3 };
 
 const char program_summary[] = "see whether a distributed lock really protects the stock";
 
@@ -48,26 +49,29 @@ static void append_example(GString *text, const Subcommand *command, const Examp
 char *help_of_program(void)
 {
     GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "Usage: %s COMMAND [ARGUMENT...] [OPTION...]\n\n",
-                           g_get_prgname());
-    help_append_row(text, "", 0, program_about);
+    g_string_append_printf(text, "flashlock: %s\nUsage: %s COMMAND [ARGUMENT...] [OPTION...]\n",
+                           program_summary, g_get_prgname());
     g_string_append(text, "\nCommands:\n");
     for (size_t i = 0; commands[i]; i++)
         help_append_row(text, commands[i]->name, COMMAND_INDENT, commands[i]->summary);
     g_string_append(text, "\nExamples:\n");
-    for (size_t i = 0; commands[i]; i++)
-        if (commands[i]->sets)
-            append_example(text, commands[i], &commands[i]->examples[0]);
+    for (size_t i = 0; i < COMMANDS_WITH_EXAMPLE; i++)
+        append_example(text, commands[i], &commands[i]->examples[0]);
     g_string_append(text, "\nExit codes:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(exit_code_meanings); i++)
         help_append_row(text, integer_text((int64_t)i).text, EXIT_INDENT, exit_code_meanings[i]);
-    g_string_append_printf(text, "\nSee also `%s COMMAND --help` and `%s --version`.\n",
-                           g_get_prgname(), g_get_prgname());
+    g_string_append_printf(text,
+                           "\n`%s COMMAND -h` gives examples, and --help explains each option.\n",
+                           g_get_prgname());
     return g_string_free(text, FALSE);
 }
 
-static void append_options(GString *text, const GArray *options, bool are_keys, const char *heading)
+/* In brief, only their names. */
+static void append_options(GString *text, const GArray *options, bool are_keys, bool is_brief)
 {
+    const char *heading =
+        are_keys ? "\nScenario keys (a TIME has a unit: us, ms, s, m or h):\n" : "\nOptions:\n";
+    g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < options->len; i++) {
         const Option *option = &g_array_index(options, Option, i);
         if ((option->set == OPTIONS_KEYS) != are_keys)
@@ -75,22 +79,28 @@ static void append_options(GString *text, const GArray *options, bool are_keys, 
         g_autofree char *description = option_describe(option);
         g_string_append(text, heading);
         heading = "";
-        help_append_row(text, option_synopsis(option).text, OPTION_INDENT, description);
+        if (is_brief)
+            g_string_append_printf(names, "%s--%s", names->len ? " " : "", option->name);
+        else
+            help_append_row(text, option_synopsis(option).text, OPTION_INDENT, description);
     }
+    if (names->len)
+        help_append_row(text, "", 2, names->str);
 }
 
-char *help_of_command(const Subcommand *command)
+char *help_of_command(const Subcommand *command, bool is_brief)
 {
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "Usage: %s %s %s%s[OPTION...]\n\n", g_get_prgname(), command->name,
                            command->operands, *command->operands ? " " : "");
     help_append_row(text, "", 0, command->about);
     g_string_append(text, "\nExamples:\n");
-    for (const Example *example = command->examples; example->arguments; example++)
-        append_example(text, command, example);
+    for (size_t i = 0; command->examples[i].arguments && !(is_brief && i == BRIEF_EXAMPLES); i++)
+        append_example(text, command, &command->examples[i]);
     g_autoptr(GArray) options = command_options(command);
-    append_options(text, options, false, "\nOptions:\n");
-    append_options(text, options, true,
-                   "\nScenario keys (a TIME has a unit, us, ms, s, m or h, as in 500ms):\n");
+    append_options(text, options, false, is_brief);
+    append_options(text, options, true, is_brief);
+    if (is_brief)
+        g_string_append(text, "\n--help explains each option.\n");
     return g_string_free(text, FALSE);
 }

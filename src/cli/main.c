@@ -10,12 +10,12 @@ static bool is_one_of(const char *word, const char *const *words)
     return word && g_strv_contains(words, word);
 }
 
-static bool show_help(const char *topic, GError **error)
+static bool show_help(const char *topic, bool is_brief, GError **error)
 {
     const Subcommand *command = topic ? command_find(topic, error) : NULL;
     if (topic && !command)
         return false;
-    g_autofree char *text = command ? help_of_command(command) : help_of_program();
+    g_autofree char *text = command ? help_of_command(command, is_brief) : help_of_program();
     return stream_write(stdout, text, error);
 }
 
@@ -29,7 +29,7 @@ static bool perform(char **words, ExitCode *exit_code, GError **error)
         return stream_write(stderr, text, error);
     }
     if (is_one_of(words[0], help_words))
-        return show_help(is_one_of(words[1], help_words) ? NULL : words[1], error);
+        return show_help(is_one_of(words[1], help_words) ? NULL : words[1], false, error);
     if (is_one_of(words[0], version_words))
         return stream_write(stdout, "flashlock " FLASHLOCK_VERSION "\n", error);
 
@@ -38,7 +38,7 @@ static bool perform(char **words, ExitCode *exit_code, GError **error)
     if (!request)
         return false;
     if (request_value(request, "help"))
-        return show_help(command->name, error);
+        return show_help(command->name, !is_one_of("--help", (const char *const *)words), error);
     bool performed = command->perform(request, error);
     if (!performed && request->draft)
         draft_locate(request->draft, error);

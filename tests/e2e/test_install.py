@@ -45,13 +45,13 @@ def test_every_command_has_help_with_examples():
     for command in commands():
         done = flashlock(command, "-h")
         assert done.returncode == 0 and f"Examples:\n  flashlock {command}" in done.stdout
-        assert flashlock("help", command).stdout == done.stdout
+        assert flashlock("help", command).stdout == flashlock(command, "--help").stdout
 
 
 def test_the_list_has_every_builtin():
-    listed = flashlock("list").stdout
+    names, listed = flashlock("list").stdout.split(), flashlock("list", "scenarios").stdout
     for path in (ROOT / "scenarios").glob("*.json"):
-        assert f"\n  {path.stem} " in listed
+        assert path.stem in names and f"\n  {path.stem} " in listed
     assert re.search(r"iphone-oversell +corrupt", listed)
 
 

@@ -65,11 +65,24 @@ def test_a_saved_report_shows_what_the_run_showed(job):
     assert all(len(line) <= 80 for line in ran.splitlines() if "flashlock " not in line)
 
 
-def test_one_screen_tells_what_went_wrong():
-    text = text_of("run", "iphone-oversell", *VIRTUAL)
-    assert len(text.splitlines()) <= 45
-    for part in ("CORRUPT", "1,495 ms on a 1,000 ms lease", "34 orders", "✓ expected", "--seed 1"):
+def test_one_screen_tells_what_went_wrong_and_markdown_tells_more():
+    text = text_of("run", "iphone-oversell", *VIRTUAL, markdown="all.md")
+    for part in ("1,495 ms on a 1,000 ms lease", "34 orders", "✓ Checks passed", "--seed 1"):
         assert part in text
+    assert len(hold_lines(file_text("all.md"))) == 12 and "stock drift" in file_text("all.md")
+
+
+@pytest.mark.parametrize("job, answer", [
+    (("run", "iphone-oversell", *VIRTUAL), "CORRUPT: "),
+    (("run", "iphone-replay", *VIRTUAL), "SAFE: "),
+    (("run", "iphone-oversell", "--runs", 20, *VIRTUAL), "CORRUPT in 20 of 20 sales"),
+    (VARIED, "4 combinations: 2 corrupt, 1 safe, 1 skipped"),
+    (GRID, "No lock here is safe under every hazard"),
+    (("hunt", "--seed", 1), "FOUND after"),
+    (("list",), "  The iPhone experiment"), (("--help",), "flashlock: "), (("run", "-h"), "Usage")])
+def test_the_answer_comes_first_and_all_fits_a_screen(job, answer):
+    text = flashlock(*job).stdout
+    assert text.startswith(answer) and len(text.splitlines()) <= 32
 
 
 def test_the_timeline_marks_trouble_without_colour():
@@ -84,7 +97,7 @@ def test_the_timeline_marks_trouble_without_colour():
 def test_a_long_sale_is_drawn_around_its_first_trouble():
     holds = hold_lines(text_of("run", *VIRTUAL, stock=500, buyers=500, work="100ms",
                                fault="kind=crash,hold=300"))
-    assert list(holds) == list(range(298, 310))
+    assert list(holds) == list(range(299, 304))
     assert re.search(r"\*-+ .* crash$", holds[300])
 
 
@@ -178,7 +191,8 @@ def test_a_report_saved_on_windows_reads_the_same(encoding, tmp_path):
 
 
 def test_a_wide_total_stays_beside_its_title():
-    lines = flashlock("run", engine="virtual", work="1000h", seed=1).stdout.splitlines()
+    lines = flashlock("run", engine="virtual", work="1000h", update="atomic",
+                      seed=1).stdout.splitlines()
     assert any("duration" in line and "3,600," in line for line in lines)
 
 

@@ -33,7 +33,8 @@ def test_list_shows_each_scenario_in_teaching_order_with_its_verdict():
     contents = (ROOT / "scenarios/contents.txt").read_text().splitlines()
     order = [line for line in contents if line and not line.startswith("#")]
     assert sorted(order) == sorted(SCENARIOS) and len(order) >= 20
-    listed = re.findall(r"^  (\S+) +(safe|at-risk|stuck|corrupt) ", flashlock("list").stdout, re.M)
+    listed = re.findall(r"^  (\S+) +(safe|at-risk|stuck|corrupt) ",
+                        flashlock("list", "scenarios").stdout, re.M)
     assert listed == [(name, usual_verdict(name)) for name in order]
 
 

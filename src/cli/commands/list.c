@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { NAME_INDENT = 21, VERDICT_WIDTH = 7 };
+enum { NAME_INDENT = 21, TOPIC_INDENT = 31, VERDICT_WIDTH = 7 };
 
 /* Of a list of verdicts, the first. */
 static const char *expected_verdict(const cJSON *scenario)
@@ -18,7 +18,7 @@ static const char *expected_verdict(const cJSON *scenario)
     return name ? name : "";
 }
 
-static void append_builtins(GString *text)
+static void append_scenarios(GString *text)
 {
     g_autoptr(GArray) builtins = builtin_list();
     size_t width = 0;
@@ -53,34 +53,91 @@ static void append_preset(GString *text, const Preset *preset)
     help_append_row(text, preset->name, NAME_INDENT, words->str);
 }
 
-static bool list(G_GNUC_UNUSED Request *request, GError **error)
+static void append_presets(GString *text)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_builtins(text);
-    g_string_append(text, "\nLocks, for --lock:\n");
-    for (size_t i = 0; lock_types[i]; i++)
-        help_append_row(text, lock_types[i]->name, NAME_INDENT, lock_types[i]->summary);
-    g_string_append(text, "\nPresets, for --like:\n");
+    g_string_append(text, "Presets, for --like:\n");
     for (const Preset *preset = presets; preset->name; preset++)
         append_preset(text, preset);
-    g_string_append(text, "\nFaults, for --fault kind=NAME,hold=3:\n");
+}
+
+static void append_locks(GString *text)
+{
+    g_string_append(text, "Locks, for --lock:\n");
+    for (size_t i = 0; lock_types[i]; i++)
+        help_append_row(text, lock_types[i]->name, NAME_INDENT, lock_types[i]->summary);
+}
+
+static void append_faults(GString *text)
+{
+    g_string_append(text, "Faults, for --fault kind=NAME,hold=3:\n");
     for (size_t i = 0; i < FAULT_KIND_COUNT; i++) {
-        g_autofree char *needs = value_list_text(fault_kinds[i].needs, "and");
-        g_autofree char *words =
-            g_strconcat(fault_kinds[i].effect, *needs ? "; it needs " : "", needs, NULL);
-        help_append_row(text, fault_kind_names[i], NAME_INDENT, words);
+        g_autoptr(GString) words = g_string_new(fault_kinds[i].effect);
+        for (const char *const *field = fault_kinds[i].needs; *field; field++)
+            g_string_append_printf(
+                words, "%s %s=", field == fault_kinds[i].needs ? "; it needs" : " and", *field);
+        help_append_row(text, fault_kind_names[i], NAME_INDENT, words->str);
     }
-    g_string_append_printf(text, "\nRun one with `%s run NAME`; read it with `%s show NAME`.\n",
-                           g_get_prgname(), g_get_prgname());
+}
+
+/* Writes the names that have been gathered, and empties them. */
+static void flush_names(GString *text, const char *heading, GString *names)
+{
+    help_append_row(text, heading, TOPIC_INDENT, names->str + 1);
+    g_string_truncate(names, 0);
+}
+
+static void append_all_names(GString *text)
+{
+    g_autoptr(GArray) builtins = builtin_list();
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < builtins->len; i++) {
+        const Builtin *builtin = &g_array_index(builtins, Builtin, i);
+        g_string_append_printf(names, " %s", builtin->name);
+        if (i + 1 == builtins->len || !g_str_equal(builtin->topic, builtin[1].topic))
+            flush_names(text, builtin->topic, names);
+    }
+    g_string_append_c(text, '\n');
+    for (size_t i = 0; lock_types[i]; i++)
+        g_string_append_printf(names, " %s", lock_types[i]->name);
+    flush_names(text, "Locks", names);
+    for (const Preset *preset = presets; preset->name; preset++)
+        g_string_append_printf(names, " %s", preset->name);
+    flush_names(text, "Presets", names);
+    for (size_t i = 0; i < FAULT_KIND_COUNT; i++)
+        g_string_append_printf(names, " %s", fault_kind_names[i]);
+    flush_names(text, "Faults", names);
+}
+
+static bool list(Request *request, GError **error)
+{
+    static const char *const kinds[] = {"scenarios", "locks", "presets", "faults", NULL};
+    static void (*const append_kind[])(GString * text) = {append_scenarios, append_locks,
+                                                          append_presets, append_faults};
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *program = g_get_prgname();
+    int kind = 0;
+    if (!request->operands[0]) {
+        append_all_names(text);
+        g_string_append_printf(text,
+                               "\nRun a scenario with `%s run NAME`. To see what the names mean:\n "
+                               " %s list scenarios|locks|presets|faults\n",
+                               program, program);
+    } else if (value_choice(request->operands[0], kinds, "a kind of list", &kind, error)) {
+        append_kind[kind](text);
+    } else {
+        return false;
+    }
     return stream_write(stdout, text->str, error);
 }
 
 const Subcommand command_list = {
     .name = "list",
-    .operands = "",
+    .operands = "[scenarios|locks|presets|faults]",
+    .most_operands = 1,
     .summary = "list the built-in scenarios, locks, presets and faults",
-    .about = "Lists the built-in scenarios in a teaching order, with the verdict that each "
-             "expects, and then the locks, the presets and the kinds of fault.",
-    .examples = {{"", "see what there is to run"}},
+    .about = "Lists the names of the built-in scenarios, in a teaching order, and of the locks, "
+             "the presets and the faults. Name one of those lists to see what each name means.",
+    .examples = {{"", "see what there is to run"},
+                 {"scenarios", "see the title and the verdict of each scenario"}},
     .perform = list,
 };

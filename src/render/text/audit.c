@@ -149,15 +149,17 @@ void draw_audit(Writer *out, const Report *report)
     const Story *story = report->story;
     Verdict verdict = story->outcome.verdict;
     g_autofree char *name = g_ascii_strup(verdict_names[verdict], -1);
-    draw_source(out, report);
     write_heading(out, verdict_tint(verdict), "%s: %s", name, audit_verdict_meanings[verdict]);
     if (story->cause)
         write_paragraph(out, TINT_PLAIN, "%s", story->cause);
+    draw_why_no_answer(out, report);
     if (report->audit->locks->len) {
         draw_counts(out, report->audit);
         draw_times(out, report->audit);
     }
     draw_findings(out, story);
     draw_candidates(out, report->audit->candidates);
+    write_gap(out);
+    draw_source(out, report);
     draw_closing(out, report);
 }

@@ -24,10 +24,9 @@ static Layout layout_of(const Report *report)
 {
     const Row *first = row_at(report, 0);
     Layout layout = {.first_key = first->vary ? first->vary->child : NULL};
-    layout.has_scenario = !layout.first_key;
+    layout.has_scenario = rows_need_scenario(report->rows);
     for (guint i = 0; i < report->rows->len; i++) {
         const Summary *summary = row_at(report, i)->summary;
-        layout.has_scenario |= !g_str_equal(row_at(report, i)->scenario, first->scenario);
         for (Verdict verdict = VERDICT_SAFE + 1; summary && verdict < summary->verdict; verdict++)
             layout.has_lesser_verdicts |= summary->verdicts[verdict] > 0;
         for (Measure measure = 0; summary && measure < MEASURE_COUNT; measure++)
@@ -87,69 +86,21 @@ static void add_row(Table *table, const Layout *layout, const Row *row)
     cost_cells(table, summary, layout->has_measure[TOTAL_UNSOLD]);
 }
 
-static void draw_rows(Writer *out, const Report *report, const Layout *layout)
+static void draw_rows(Writer *out, const Report *report)
 {
-    g_autoptr(Table) table = table_for(layout);
+    Layout layout = layout_of(report);
+    g_autoptr(Table) table = table_for(&layout);
     for (guint i = 0; i < report->rows->len; i++)
-        add_row(table, layout, row_at(report, i));
+        add_row(table, &layout, row_at(report, i));
     write_gap(out);
     table_draw(table, out);
 
     write_gap(out);
     for (guint i = 0; i < report->rows->len; i++) {
-        g_autofree char *name = row_name(row_at(report, i), layout->has_scenario);
+        g_autofree char *name = row_name(row_at(report, i), layout.has_scenario);
         if (row_at(report, i)->skipped)
             write_item(out, "-", TINT_FAINT, "Skipped %s: %s", name, row_at(report, i)->skipped);
     }
-}
-
-static void draw_failed_checks(Writer *out, const Report *report, const Layout *layout)
-{
-    enum { MOST_SHOWN = 10 };
-    int failed = 0, judged = 0, unanswered = 0;
-    write_gap(out);
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Row *row = row_at(report, i);
-        g_autofree char *name = row_name(row, layout->has_scenario);
-        if (!row->checks)
-            continue;
-        ExitCode code = judge_exit_code(row->checks, row->summary);
-        judged++;
-        unanswered += code == EXIT_NO_ANSWER;
-        if (code != EXIT_FAILED || ++failed > MOST_SHOWN)
-            continue;
-        if (checks_passed(row->checks))
-            write_item(out, "✗", TINT_BAD, "%s: already corrupt when it was cut short", name);
-        for (guint j = 0; j < list_length(row->checks); j++) {
-            const Check *check = &g_array_index(row->checks, Check, j);
-            if (!check->passed)
-                write_item(out, "✗", TINT_BAD, "%s: expected %s; found %s", name, check->expected,
-                           check->found);
-        }
-    }
-    Label all = counted(judged, "combination");
-    if (failed)
-        write_item(out, "✗", TINT_BAD, "%d of %s failed the expectations", failed, all.text);
-    if (unanswered)
-        write_item(out, "?", TINT_WARNING, "%d of %s gave no answer", unanswered, all.text);
-    if (judged && !failed && !unanswered)
-        write_item(out, "✓", TINT_GOOD, "%d of %s met the expectations", judged, all.text);
-}
-
-static void draw_unanswered(Writer *out, const Report *report, const Layout *layout)
-{
-    enum { MOST_SHOWN = 3 };
-    int unanswered = 0;
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Row *row = row_at(report, i);
-        if (!row->summary || !row->summary->no_answer || ++unanswered > MOST_SHOWN)
-            continue;
-        g_autofree char *name = row_name(row, layout->has_scenario);
-        write_item(out, "?", TINT_WARNING, "No answer for %s: %s.", name, row->summary->no_answer);
-    }
-    if (unanswered > MOST_SHOWN)
-        write_item(out, "?", TINT_WARNING, "%d more gave no answer; see the JSON report.",
-                   unanswered - MOST_SHOWN);
 }
 
 /* 0 for a row with nothing to see. With expectations, a row that met them has nothing. */
@@ -205,10 +156,40 @@ static void draw_given(Writer *out, const cJSON *given)
         g_string_append_printf(line, "%s%s %s", line->len ? ", " : "", key->string, clipped);
     }
     if (line->len)
-        write_paragraph(out, TINT_PLAIN, "With %s", line->str);
+        write_paragraph(out, TINT_FAINT, "With %s", line->str);
 }
 
-void draw_compare(Writer *out, const Report *report)
+/* "3 combinations: 1 corrupt, 2 safe" */
+static void draw_tally(Writer *out, const Report *report)
+{
+    int counts[VERDICT_COUNT] = {0}, skipped = 0;
+    for (guint i = 0; i < report->rows->len; i++) {
+        const Row *row = row_at(report, i);
+        if (row->summary || row->is_unreached)
+            counts[row_verdict(row)]++;
+        else
+            skipped++;
+    }
+    g_autoptr(GString) tally = g_string_new(NULL);
+    Tint tint = TINT_BOLD;
+    for (int verdict = VERDICT_COUNT - 1; verdict >= 0; verdict--) {
+        if (!counts[verdict])
+            continue;
+        tint = tally->len ? tint : verdict_tint(verdict);
+        g_string_append_printf(tally, "%s %d %s", tally->len ? "," : ":", counts[verdict],
+                               verdict_names[verdict]);
+    }
+    if (skipped)
+        g_string_append_printf(tally, "%s %d skipped", tally->len ? "," : ":", skipped);
+    if (report->shop)
+        write_heading(out, tint, "%s under %s%s", key_string(report->shop, "file"),
+                      counted(report->rows->len, "hazard").text, tally->str);
+    else
+        write_heading(out, tint, "%s%s", counted(report->rows->len, "combination").text,
+                      tally->str);
+}
+
+static void draw_sampling(Writer *out, const Report *report)
 {
     int64_t runs = 0;
     bool is_searched = false;
@@ -217,30 +198,27 @@ void draw_compare(Writer *out, const Report *report)
         if (row_at(report, i)->summary)
             runs = MAX(runs, row_at(report, i)->summary->runs);
     }
-    if (report->shop)
-        write_heading(out, TINT_BOLD, "%s against hazards", key_string(report->shop, "file"));
-    else if (report->is_grid)
-        write_heading(out, TINT_BOLD, "Locks against hazards");
-    else
-        write_heading(out, TINT_BOLD, "%s", counted(report->rows->len, "combination").text);
+    write_gap(out);
     write_paragraph(out, TINT_FAINT, "%s each%s; %s engine, seed %" PRId64,
                     counted(runs, "sale").text,
                     report->is_grid ? (is_searched ? " for the costs" : "")
-                    : runs > 1      ? ", with means for a sale"
+                    : runs > 1      ? ", and the figures are means"
                                     : "",
                     engine_names[report->engine], report->seed);
-    draw_given(out, report->given);
-    if (report->rows->len > 0) {
-        Layout layout = layout_of(report);
-        if (report->shop)
-            draw_shop_hazards(out, report);
-        else if (report->is_grid)
-            draw_grid(out, report);
-        else
-            draw_rows(out, report, &layout);
-        draw_failed_checks(out, report, &layout);
-        draw_unanswered(out, report, &layout);
+}
+
+void draw_compare(Writer *out, const Report *report)
+{
+    if (report->is_grid && !report->shop && report->rows->len > 0) {
+        draw_grid(out, report);
+    } else {
+        draw_tally(out, report);
+        draw_row_checks(out, report);
+        if (report->rows->len > 0)
+            (report->shop ? draw_shop_hazards : draw_rows)(out, report);
     }
+    draw_sampling(out, report);
+    draw_given(out, report->given);
     draw_closing(out, report);
 
     const Row *worst = worst_row(report);

@@ -2,6 +2,7 @@
 #include "render/text/sections.h"
 
 #include "lock/lock.h"
+#include "result/judge.h"
 
 #include <inttypes.h>
 
@@ -24,8 +25,9 @@ static bool has_one_ttl(const Report *report)
 void draw_setting(Writer *out, const Report *report)
 {
     const cJSON *scenario = report->scenario;
+    write_gap(out);
     if (*key_string(scenario, "title"))
-        write_heading(out, TINT_BOLD, "%s", key_string(scenario, "title"));
+        write_paragraph(out, TINT_FAINT, "%s", key_string(scenario, "title"));
 
     g_autofree char *product = display_clip(key_string(scenario, "product"), 60);
     g_autoptr(GString) line = g_string_new(NULL);
@@ -57,20 +59,41 @@ void draw_setting(Writer *out, const Report *report)
     write_paragraph(out, TINT_FAINT, "%s", line->str);
 }
 
+static void draw_check(Writer *out, const Report *report, const Check *check)
+{
+    if (report->no_answer || (check->passed && report->cut_short))
+        write_item(out, "?", TINT_WARNING, "Check not decided: expected %s; found %s%s",
+                   check->expected, check->found, report->no_answer ? "" : " so far");
+    else
+        write_item(out, check->passed ? "✓" : "✗", check->passed ? TINT_GOOD : TINT_BAD,
+                   "Check %s: expected %s; found %s", check->passed ? "passed" : "failed",
+                   check->expected, check->found);
+}
+
+/* On a terminal, several checks that all passed share a line. */
 void draw_checks(Writer *out, const Report *report)
 {
-    for (guint i = 0; i < list_length(report->checks); i++) {
+    guint count = list_length(report->checks);
+    bool share_a_line = count > 1 && checks_passed(report->checks) && !out->is_markdown &&
+                        !report->no_answer && !report->cut_short;
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < count; i++) {
         const Check *check = &g_array_index(report->checks, Check, i);
-        if (report->no_answer)
-            write_item(out, "?", TINT_WARNING, "expected %s; found %s", check->expected,
-                       check->found);
-        else if (check->passed && report->cut_short)
-            write_item(out, "?", TINT_WARNING, "expected %s; found %s so far", check->expected,
-                       check->found);
+        if (share_a_line)
+            g_string_append_printf(all, "%s%s", i ? ", " : "", check->expected);
         else
-            write_item(out, check->passed ? "✓" : "✗", check->passed ? TINT_GOOD : TINT_BAD,
-                       "expected %s; found %s", check->expected, check->found);
+            draw_check(out, report, check);
     }
+    if (share_a_line)
+        write_item(out, "✓", TINT_GOOD, "Checks passed: %s", all->str);
+}
+
+void draw_why_no_answer(Writer *out, const Report *report)
+{
+    if (report->cut_short)
+        write_paragraph(out, TINT_WARNING, "Cut short: %s", report->cut_short);
+    if (report->no_answer)
+        write_paragraph(out, TINT_WARNING, "No answer: %s.", report->no_answer);
 }
 
 static void draw_notes(Writer *out, const GPtrArray *notes)
@@ -102,11 +125,6 @@ static void draw_work_file(Writer *out, const WorkFile *file)
 
 void draw_closing(Writer *out, const Report *report)
 {
-    write_gap(out);
-    if (report->cut_short)
-        write_paragraph(out, TINT_WARNING, "Cut short: %s", report->cut_short);
-    if (report->no_answer)
-        write_paragraph(out, TINT_WARNING, "No answer: %s.", report->no_answer);
     if (report->work_file)
         draw_work_file(out, report->work_file);
     draw_notes(out, report->notes);
@@ -118,7 +136,6 @@ void draw_closing(Writer *out, const Report *report)
     }
     if (report->replay)
         write_command(out, "Replay the worst sale", report->replay);
-    if (report->repeat)
-        write_command(out, report->story && !report->hunt ? "Repeat this sale" : "Repeat all this",
-                      report->repeat);
+    if (report->repeat && !(report->hunt && report->story))
+        write_command(out, report->story ? "Repeat this sale" : "Repeat all this", report->repeat);
 }

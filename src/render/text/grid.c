@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDEST_NAME = 30, WIDEST_HAZARD = 14, MOST_NAMES = 64, FEW_HAZARDS = 4 };
+enum { WIDEST_NAME = 30, WIDEST_HAZARD = 14, MOST_NAMES = 64, FEW_HAZARDS = 4, FEW_LINES = 4 };
 
 typedef struct {
     GPtrArray *lines, *hazards; /* their names, in order of appearance */
@@ -162,7 +162,6 @@ static void draw_compactly(const Grid *grid, Writer *out)
         }
         write_end_line(out);
     }
-    write_gap(out);
     write_paragraph(out, TINT_PLAIN,
                     ". safe   R at risk   S stuck   C corrupt   %s- does not apply",
                     is_unsure ? "? not known   " : "");
@@ -180,8 +179,9 @@ static void draw_method(const GArray *rows, Writer *out)
     }
     if (!searched) {
         write_paragraph(out, TINT_FAINT,
-                        "This table is sampled: each cell tried one timing of its hazard, and "
-                        "another may do worse. A share says how many sales had the worst verdict.");
+                        "This table is sampled: each cell tried its hazard at one moment, and "
+                        "another moment may be worse. A number is the percentage of sales with "
+                        "that verdict.");
         return;
     }
     if (in_doubt && !schedules) {
@@ -193,10 +193,9 @@ static void draw_method(const GArray *rows, Writer *out)
     }
     /* A cell whose samples are all corrupt needs no search. */
     Label tried =
-        schedules ? label_printf(" (%s in all)", counted(schedules, "schedule").text) : (Label){""};
+        schedules ? label_printf(" (%s in all)", count_text(schedules).text) : (Label){""};
     write_paragraph(out, TINT_FAINT,
-                    "A cell is the worst that any schedule of 3 buyers and 1 fault does%s.",
-                    tried.text);
+                    "A cell is the worst of all schedules of 3 buyers and 1 fault%s.", tried.text);
     if (in_doubt)
         write_paragraph(out, TINT_WARNING,
                         "The search is not complete in %s, marked with ?: it was cut short, or the "
@@ -249,17 +248,50 @@ static void draw_reasons(const Grid *grid, Writer *out)
             if (grid->cells[line][hazard] && grid->cells[line][hazard]->skipped &&
                 !grid->cells[line][hazard]->is_unreached)
                 rules_out[index_of(reasons, gist_of(grid->cells[line][hazard]))][hazard] = true;
-    write_gap(out);
-    if (reasons->len > 0)
-        write_paragraph(out, TINT_PLAIN, "Why a hazard does not apply:");
     for (guint i = 0; i < reasons->len; i++) {
         g_autoptr(GString) hazards = g_string_new(NULL);
         for (guint hazard = 0; hazard < grid->hazards->len; hazard++)
             if (rules_out[i][hazard])
                 g_string_append_printf(hazards, "%s%s", hazards->len ? ", " : "",
                                        (const char *)grid->hazards->pdata[hazard]);
-        write_item(out, "-", TINT_FAINT, "%s: %s", hazards->str, (const char *)reasons->pdata[i]);
+        write_item(out, "-", TINT_FAINT, "%s: not tried where %s.", hazards->str,
+                   (const char *)reasons->pdata[i]);
     }
+}
+
+/* The worst verdict of a line. A cell that was not run, or is not sure, is inconclusive. */
+static Verdict line_verdict(const Grid *grid, guint line)
+{
+    Verdict worst = VERDICT_SAFE;
+    bool has_cells = false;
+    for (guint hazard = 0; hazard < grid->hazards->len; hazard++) {
+        const Row *row = grid->cells[line][hazard];
+        if (!row || !(row->summary || row->is_unreached))
+            continue;
+        has_cells = true;
+        worst = MAX(worst, row_verdict(row));
+        if (row->summary && is_in_doubt(row))
+            worst = MAX(worst, VERDICT_INCONCLUSIVE);
+    }
+    return has_cells ? worst : VERDICT_INCONCLUSIVE;
+}
+
+static void draw_safe_lines(const Grid *grid, Writer *out)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    bool is_unsure = false;
+    for (guint line = 0; line < grid->lines->len; line++) {
+        Verdict verdict = line_verdict(grid, line);
+        is_unsure |= verdict == VERDICT_INCONCLUSIVE;
+        if (verdict == VERDICT_SAFE)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   (const char *)grid->lines->pdata[line]);
+    }
+    if (names->len)
+        write_heading(out, TINT_BOLD, "Safe under every hazard that was tried: %s", names->str);
+    else
+        write_heading(out, TINT_BOLD, "No lock here is %ssafe under every hazard",
+                      is_unsure ? "known to be " : "");
 }
 
 void draw_grid(Writer *out, const Report *report)
@@ -268,12 +300,18 @@ void draw_grid(Writer *out, const Report *report)
     g_autoptr(GPtrArray) hazards = g_ptr_array_new_with_free_func(g_free);
     Grid grid = {.lines = lines, .hazards = hazards};
     fill(&grid, report->rows);
+    draw_safe_lines(&grid, out);
+    draw_row_checks(out, report);
     write_gap(out);
     if (out->is_markdown || hazards->len <= FEW_HAZARDS)
         draw_as_table(&grid, out);
     else
         draw_compactly(&grid, out);
     draw_method(report->rows, out);
-    draw_reasons(&grid, out);
-    draw_costs(&grid, out);
+    if (out->is_markdown || lines->len <= FEW_LINES) {
+        draw_reasons(&grid, out);
+        draw_costs(&grid, out);
+    } else {
+        write_paragraph(out, TINT_FAINT, "--html or --markdown also shows what each lock costs.");
+    }
 }

@@ -1,5 +1,8 @@
-/* The report of `hunt`: the smallest sale that breaks, step by step, or what was tried in vain. */
+/* The report of `hunt`: the smallest sale that breaks, step by step, or what was tried. */
 #include "render/text/sections.h"
+
+/* More steps fill the screen. The page and the replay still draw the timeline. */
+enum { MOST_STEPS_WITH_TIMELINE = 8 };
 
 static void draw_sale(Writer *out, const Report *report, cJSON *scenario)
 {
@@ -13,19 +16,27 @@ static void draw_find(Writer *out, const Report *report)
 {
     const Hunt *hunt = report->hunt;
     Verdict verdict = report->story->outcome.verdict;
+    const char *cause = report->story->cause;
     write_heading(out, TINT_BAD, "FOUND after %s: %s", counted(hunt->sales_tried, "sale").text,
                   hunt->blame == BLAME_EXPECTATION ? "a sale that fails the expectation"
-                  : hunt->blame == BLAME_UPDATE    ? "a CORRUPT sale that is not the lock's fault"
+                  : hunt->blame == BLAME_UPDATE    ? "a CORRUPT sale, caused by the update"
                   : verdict == VERDICT_STUCK       ? "the lock gets STUCK"
-                                                   : "the lock lets the sale go CORRUPT");
-    draw_sale(out, report, report->scenario);
+                                                   : "the lock fails, and the sale is CORRUPT");
+    /* The steps end with the cause and any remark on it, which are the answer. */
+    guint events = hunt->steps->len;
+    if (cause && !g_ptr_array_find_with_equal_func(hunt->steps, cause, g_str_equal, &events))
+        write_paragraph(out, TINT_PLAIN, "%s", cause);
+    for (guint i = events; i < hunt->steps->len; i++)
+        write_paragraph(out, TINT_PLAIN, "%s", (const char *)hunt->steps->pdata[i]);
+    draw_why_no_answer(out, report);
+    draw_checks(out, report);
     write_gap(out);
-    for (guint i = 0; i < hunt->steps->len; i++)
+    for (guint i = 0; i < events; i++)
         write_item(out, label_printf("%u.", i + 1).text, TINT_BOLD, "%s",
                    (const char *)hunt->steps->pdata[i]);
-    draw_timeline(out, report->story);
-    write_gap(out);
-    draw_checks(out, report);
+    if (events <= MOST_STEPS_WITH_TIMELINE)
+        draw_timeline(out, report->story);
+    draw_sale(out, report, report->scenario);
 }
 
 static void draw_coverage(Writer *out, const Hunt *hunt)
@@ -48,21 +59,22 @@ static void draw_nothing(Writer *out, const Report *report)
     const Hunt *hunt = report->hunt;
     write_heading(out, hunt->is_complete ? TINT_GOOD : TINT_WARNING, "NOTHING FOUND in %s",
                   counted(hunt->sales_tried, "sale").text);
-    draw_sale(out, report, hunt->searched);
+    draw_why_no_answer(out, report);
     g_autoptr(GString) hazards = g_string_new(NULL);
     for (guint i = 0; i < hunt->hazards->len; i++)
         g_string_append_printf(hazards, "%s%s", i ? ", " : "", (char *)hunt->hazards->pdata[i]);
-    write_gap(out);
     draw_coverage(out, hunt);
     write_paragraph(out, TINT_PLAIN, "Hazards tried: %s.", hazards->len ? hazards->str : "none");
-    write_paragraph(out, TINT_PLAIN, "This is no proof for %s, or beyond our model of Redis.",
+    write_paragraph(out, TINT_PLAIN, "This proves nothing about %s. It uses a model of Redis.",
                     hunt->is_complete ? "more buyers or faults" : "the sales that were not tried");
+    draw_sale(out, report, hunt->searched);
 }
 
 static void draw_no_answer(Writer *out, const Report *report)
 {
     write_heading(out, TINT_WARNING, "NO ANSWER: the hunt was cut short after %s",
                   counted(report->hunt->sales_tried, "sale").text);
+    draw_why_no_answer(out, report);
     draw_sale(out, report, report->hunt->searched);
 }
 

@@ -15,18 +15,39 @@ static const Measure shown_measures[] = {
     TIMING_WAIT_P99,       TOTAL_LOCK_ROUND_TRIPS,
 };
 
-static bool is_worth_showing(Measure measure, bool is_zero, bool units_are_orders)
+/* What a sale, or the average sale, had of each measure. */
+typedef struct {
+    Verdict verdict;
+    double values[MEASURE_COUNT];
+} Figures;
+
+/* A terminal leaves out what overselling implies, and the costs of a sale that went wrong. */
+static bool is_detail(const Figures *figures, Measure measure)
 {
-    if (measure == TOTAL_UNITS_SOLD || measure == TOTAL_RETURNED_ORDERS)
-        return !is_zero && !(measure == TOTAL_UNITS_SOLD && units_are_orders);
-    return !is_zero || measure == TOTAL_OVERSOLD || measure_tint(measure) == TINT_PLAIN;
+    if (measure == TOTAL_DUPLICATE_ITEMS || measure == TOTAL_STOCK_DRIFT)
+        return figures->values[TOTAL_OVERSOLD] > 0;
+    return figures->verdict >= VERDICT_STUCK &&
+           (measure == TOTAL_DURATION || measure == TIMING_WAIT_P99 ||
+            measure == TOTAL_LOCK_ROUND_TRIPS);
 }
 
-static bool shows_total(const Outcome *outcome, Measure measure)
+static bool is_worth_showing(const Writer *out, const Figures *figures, Measure measure,
+                             bool is_zero)
 {
-    const int64_t *values = outcome->values;
-    return is_worth_showing(measure, values[measure] == 0,
-                            values[TOTAL_UNITS_SOLD] == values[TOTAL_ORDERS]);
+    if (!out->is_markdown && is_detail(figures, measure))
+        return false;
+    if (measure == TOTAL_UNITS_SOLD)
+        return !is_zero && figures->values[measure] != figures->values[TOTAL_ORDERS];
+    return !is_zero || measure == TOTAL_OVERSOLD ||
+           (measure_tint(measure) == TINT_PLAIN && measure != TOTAL_RETURNED_ORDERS);
+}
+
+static bool shows_total(const Writer *out, const Outcome *outcome, Measure measure)
+{
+    Figures figures = {.verdict = outcome->verdict};
+    for (Measure each = 0; each < MEASURE_COUNT; each++)
+        figures.values[each] = (double)outcome->values[each];
+    return is_worth_showing(out, &figures, measure, outcome->values[measure] == 0);
 }
 
 static Label total_words(const Outcome *outcome, Measure measure)
@@ -41,7 +62,7 @@ static bool totals_fit(const Writer *out, const Outcome *outcome, int abreast)
     int titles[MOST_ABREAST] = {0}, values[MOST_ABREAST] = {0}, width = -GUTTER;
     for (size_t i = 0, shown = 0; i < G_N_ELEMENTS(shown_measures); i++) {
         Measure measure = shown_measures[i];
-        if (!shows_total(outcome, measure))
+        if (!shows_total(out, outcome, measure))
             continue;
         size_t column = shown++ % (size_t)abreast;
         titles[column] = MAX(titles[column], display_width(measure_title(measure).text));
@@ -65,7 +86,7 @@ static void draw_totals(Writer *out, const Outcome *outcome)
     for (size_t i = 0; i < G_N_ELEMENTS(shown_measures); i++) {
         Measure measure = shown_measures[i];
         int64_t value = outcome->values[measure];
-        if (!shows_total(outcome, measure))
+        if (!shows_total(out, outcome, measure))
             continue;
         table_cell(table, TINT_FAINT, measure_title(measure).text);
         table_cell(table, value ? measure_tint(measure) : TINT_PLAIN,
@@ -104,13 +125,19 @@ static void draw_verdict(Writer *out, Verdict verdict, const char *extent)
                   verdict_words[verdict].meaning);
 }
 
-static void draw_story(Writer *out, const Story *story)
+static void draw_story(Writer *out, const Report *report)
 {
+    const Story *story = report->story;
     draw_verdict(out, story->outcome.verdict, "");
     if (story->cause)
         write_paragraph(out, TINT_PLAIN, "%s", story->cause);
+    draw_why_no_answer(out, report);
+    draw_checks(out, report);
+    draw_timeline(out, story);
     draw_totals(out, &story->outcome);
-    draw_findings(out, story);
+    /* Where the sale went wrong, the cause has told the findings that matter. */
+    if (out->is_markdown || story->outcome.verdict < VERDICT_AT_RISK)
+        draw_findings(out, story);
 }
 
 static void share_cells(Table *table, Tint tint, double share, const double interval[2])
@@ -156,12 +183,13 @@ static void draw_spreads(Writer *out, const Summary *summary)
     table_column(table, "max", ALIGN_RIGHT);
     table_column(table, "sales with any", ALIGN_RIGHT);
     table_column(table, "95% interval", ALIGN_LEFT);
+    Figures figures = {.verdict = summary->verdict};
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        figures.values[measure] = summary->spreads[measure].mean;
     for (size_t i = 0; i < G_N_ELEMENTS(shown_measures); i++) {
         Measure measure = shown_measures[i];
         const Spread *spread = &summary->spreads[measure];
-        if (!is_worth_showing(measure, spread->share == 0,
-                              spread->mean == summary->spreads[TOTAL_ORDERS].mean) ||
-            spread->bins->len == 0)
+        if (!is_worth_showing(out, &figures, measure, spread->share == 0) || spread->bins->len == 0)
             continue;
         table_cell(table, TINT_PLAIN, measure_title(measure).text);
         table_cell(table, TINT_PLAIN, measure_mean_words(measure, spread->mean).text);
@@ -175,26 +203,25 @@ static void draw_spreads(Writer *out, const Summary *summary)
     table_draw(table, out);
 }
 
-static void draw_summary(Writer *out, const Summary *summary)
+static void draw_summary(Writer *out, const Report *report)
 {
+    const Summary *summary = report->summary;
     g_autofree char *extent =
         g_strdup_printf(" in %s of %s", count_text(summary->verdicts[summary->verdict]).text,
                         counted(summary->runs, "sale").text);
     draw_verdict(out, summary->verdict, extent);
+    draw_why_no_answer(out, report);
+    draw_checks(out, report);
     draw_verdict_counts(out, summary);
     draw_spreads(out, summary);
 }
 
 void draw_run(Writer *out, const Report *report)
 {
+    if (report->story)
+        draw_story(out, report);
+    else
+        draw_summary(out, report);
     draw_setting(out, report);
-    if (report->story) {
-        draw_timeline(out, report->story);
-        draw_story(out, report->story);
-    } else {
-        draw_summary(out, report->summary);
-    }
-    write_gap(out);
-    draw_checks(out, report);
     draw_closing(out, report);
 }

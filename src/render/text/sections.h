@@ -1,4 +1,7 @@
-/* The sections of a report, as text. */
+/*
+ * The sections of a report, as text. Each kind of report starts with its answer. A terminal gets
+ * what fits a screen, and Markdown gets more.
+ */
 #pragma once
 
 #include "render/text/table.h"
@@ -14,13 +17,15 @@ void draw_audit(Writer *out, const Report *report);
 
 void draw_timeline(Writer *out, const Story *story);
 void draw_grid(Writer *out, const Report *report);
+void draw_row_checks(Writer *out, const Report *report);
 void draw_shop_hazards(Writer *out, const Report *report);
 
 /* The scenario's title, and a line or two on the sale and how it was run. */
 void draw_setting(Writer *out, const Report *report);
 void draw_checks(Writer *out, const Report *report);
+void draw_why_no_answer(Writer *out, const Report *report);
 
-/* How every report ends: why it was cut short, its notes, the work file, advice and commands. */
+/* How every report ends: the work file, its notes, advice and commands. */
 void draw_closing(Writer *out, const Report *report);
 
 Tint tone_tint(Tone tone);
@@ -41,6 +46,10 @@ Label injection_words(const Injection *injection);
 
 /* For comparisons. A row's name is like "iphone lock=set-del ttl=1s". */
 char *row_name(const Row *row, bool with_scenario);
+bool rows_need_scenario(const GArray *rows);
+
+/* The worst of its sales; at best inconclusive, if it was not run or gave no answer. */
+Verdict row_verdict(const Row *row);
 double verdict_share(const Summary *summary, Verdict verdict);
 
 /* The worst verdict, with its share unless every sale had it: "corrupt 77%". */

@@ -50,7 +50,7 @@ void draw_shop_hazards(Writer *out, const Report *report)
             worst = row->scenario;
         worst_is_first = i == 0;
     }
-    if (worst && report->story->holds->len) {
+    if (worst && report->story->holds->len && out->is_markdown) {
         write_heading(out, TINT_BOLD, "The lock, with the hazard %s", worst);
         draw_timeline(out, report->story);
     }

@@ -10,16 +10,21 @@
 #include <math.h>
 #include <string.h>
 
-/* A sale of up to WHOLE_SALE holds is shown whole; of a longer one, the part where it went wrong.
- */
-enum { WHOLE_SALE = 20, WINDOW = 12, LEAD_IN = 2, NARROWEST_BAR = 16, WIDEST_BAR = 120 };
+enum { MOST_HOLDS = 20, NARROWEST_BAR = 16, WIDEST_BAR = 120 };
+
+/* A sale of up to `whole` holds is drawn whole; of a longer one, the `part` where it went wrong. */
+typedef struct {
+    int whole, part, before_trouble;
+} Room;
+
+static const Room on_terminal = {8, 5, 1}, in_markdown = {MOST_HOLDS, 12, 2};
 
 #define FAULT_MARK '*'
 
 typedef struct {
     const Story *story;
     const char *key; /* the lock whose holds it draws; NULL for all */
-    const Hold *holds[WHOLE_SALE];
+    const Hold *holds[MOST_HOLDS];
     int count;
     int64_t folded; /* holds that found no stock, and to which nothing happened */
     Micros from, to;
@@ -59,7 +64,7 @@ static const char *key_in_trouble(const Story *story)
     return NULL;
 }
 
-static void choose_holds(Timeline *timeline)
+static void choose_holds(Timeline *timeline, Room room)
 {
     const Story *story = timeline->story;
     g_autoptr(GHashTable) faulted = g_hash_table_new(NULL, NULL);
@@ -84,8 +89,8 @@ static void choose_holds(Timeline *timeline)
             g_ptr_array_add(holds, (void *)hold);
     }
     int all = (int)holds->len, trouble = first_wrong >= 0 ? first_wrong : first_faulted;
-    timeline->count = all <= WHOLE_SALE ? all : WINDOW;
-    int first = CLAMP(trouble - LEAD_IN, 0, all - timeline->count);
+    timeline->count = all <= room.whole ? all : room.part;
+    int first = CLAMP(trouble - room.before_trouble, 0, all - timeline->count);
     /* Past the holds that are all kept, the one before the trouble may be from long before. */
     if (trouble >= HOLDS_KEPT) {
         first = trouble;
@@ -320,7 +325,7 @@ static void draw_what_is_left_out(const Timeline *timeline, Writer *out)
     if (others > timeline->folded)
         write_paragraph(out, TINT_FAINT, "These are %d of %s; --html draws more.", timeline->count,
                         counted(others + timeline->count, "hold").text);
-    else if (others > 0)
+    else if (others > 0 && out->is_markdown)
         write_paragraph(out, TINT_FAINT, "Not drawn: %s that found no stock.",
                         counted(others, "hold").text);
 }
@@ -329,7 +334,7 @@ void draw_timeline(Writer *out, const Story *story)
 {
     Timeline timeline = {.story = story};
     timeline.key = key_in_trouble(story);
-    choose_holds(&timeline);
+    choose_holds(&timeline, out->is_markdown ? in_markdown : on_terminal);
     if (timeline.count == 0)
         return;
     lay_out(&timeline, out->style.width);

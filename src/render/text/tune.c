@@ -145,11 +145,11 @@ void draw_tune(Writer *out, const Report *report)
     write_paragraph(out, headline_tint(tuning), "%s", tuning->headline);
     for (guint i = 0; i < tuning->explanation->len; i++)
         write_item(out, "-", TINT_FAINT, "%s", (const char *)tuning->explanation->pdata[i]);
+    draw_why_no_answer(out, report);
     if (tuning->curve->len > 0)
         draw_curve(out, tuning);
     if (out->is_markdown && tuning->sales_at_ttl->len > 0)
         draw_sales(out, report);
-    write_gap(out);
     draw_setting(out, report);
     draw_closing(out, report);
 }
