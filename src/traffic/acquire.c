@@ -190,22 +190,22 @@ static Attempted stop_waiting(const Traffic *traffic, const LockKey *key, const 
     return won;
 }
 
-OpenHold *acquire_promote_robbed(Traffic *traffic, LockKey *key, const Attempted *attempt)
+OpenHold *acquire_promote_victim(Traffic *traffic, LockKey *key, const Attempted *attempt)
 {
     Attempted won = stop_waiting(traffic, key, attempt);
     OpenHold *holder = key->holder, *hold = hold_begin(traffic, key, &won, true);
-    Theft theft = key->theft;
-    key->theft = (Theft){0};
+    ForeignDelete foreign_delete = key->foreign_delete;
+    key->foreign_delete = (ForeignDelete){0};
     /* It takes the place of the attempt that the replay took for the victim. */
     for (GList *link = key->lapsed.head, *next; link; link = next) {
         next = link->next;
-        if (((OpenHold *)link->data)->seen.number == theft.victim)
+        if (((OpenHold *)link->data)->seen.number == foreign_delete.victim)
             hold_revoke(traffic, link->data);
     }
-    hold->seen.number = theft.victim;
-    hold->seen.taken_by = theft.taken_by;
-    hold->is_uncertain = theft.spot.at >= hold->seen.expires - TIE;
-    hold_lose(traffic, hold, theft.spot);
+    hold->seen.number = foreign_delete.victim;
+    hold->seen.taken_by = foreign_delete.taken_by;
+    hold->is_uncertain = foreign_delete.spot.at >= hold->seen.expires - TIE;
+    hold_lose(traffic, hold, foreign_delete.spot);
     key->holder = holder;
     return hold;
 }

@@ -24,8 +24,8 @@ void acquire_refuse(Traffic *traffic, LockKey *key, const Caller *caller, Claim 
  */
 OpenHold *acquire_promote(Traffic *traffic, LockKey *key, const Attempted *attempt, Micros now);
 
-/* The same, when the key's theft came after the attempt. The hold is a lapsed one. */
-OpenHold *acquire_promote_robbed(Traffic *traffic, LockKey *key, const Attempted *attempt);
+/* The same, when another's late DEL came after the attempt. The hold is a lapsed one. */
+OpenHold *acquire_promote_victim(Traffic *traffic, LockKey *key, const Attempted *attempt);
 
 /* The attempt of an owner that the caller names; or NULL. */
 Attempted *acquire_named_attempt(const Traffic *traffic, const LockKey *key, const Caller *caller);

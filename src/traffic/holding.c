@@ -179,7 +179,7 @@ static void release_late(Traffic *traffic, OpenHold *hold, const Caller *caller,
     if (!victim)
         return;
     if (!victim->seen.is_sure)
-        victim->key->theft = (Theft){caller->spot, victim->seen.number, number};
+        victim->key->foreign_delete = (ForeignDelete){caller->spot, victim->seen.number, number};
     victim->seen.taken_by = number;
     victim->seen.is_witness = true;
     hold_lose(traffic, victim, caller->spot);

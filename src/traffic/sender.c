@@ -103,8 +103,9 @@ OpenHold *sender_by_connection(Traffic *traffic, LockKey *key, const Caller *cal
         return hold;
     if (is_rival && !is_pooled && key->removed_line < attempt->last.line)
         return acquire_promote(traffic, key, attempt, caller->spot.at);
-    if (is_rival && family_is_serial(key->family) && key->theft.spot.line > attempt->last.line)
-        return acquire_promote_robbed(traffic, key, attempt);
+    if (is_rival && family_is_serial(key->family) &&
+        key->foreign_delete.spot.line > attempt->last.line)
+        return acquire_promote_victim(traffic, key, attempt);
     if (key->holder && (is_pooled || key->holder->seen.client.host == caller->client.host))
         return key->holder;
     hold = hold_freed_by_another(key, caller);

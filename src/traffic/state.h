@@ -65,7 +65,7 @@ typedef struct {
 typedef struct {
     Spot spot;
     int64_t victim, taken_by;
-} Theft;
+} ForeignDelete;
 
 struct LockKey {
     uint64_t id, subject;
@@ -76,7 +76,7 @@ struct LockKey {
     GQueue lapsed;      /* holds that have lost the lock, and may still try to release it */
     Micros doubt_at;    /* the latest moment at which it may have been granted unseen; or 0 */
     uint64_t missed_by; /* the connection whose GET has just found no key; or 0 */
-    Theft theft;        /* the latest */
+    ForeignDelete foreign_delete; /* the latest */
     int32_t last_line, removed_line;
     GList in_traffic;
 };

@@ -13,15 +13,15 @@ static bool lease_is_assumed(const Context *context)
 static void tell_grant(const Context *context)
 {
     const Hold *hold = context->hold;
-    HoldList holders = scene_list(context->scene, STATE_HOLDERS);
-    HoldList believers = scene_list(context->scene, STATE_BELIEVERS);
+    HoldList holders = snapshot_list(context->snapshot, STATE_HOLDERS);
+    HoldList believers = snapshot_list(context->snapshot, STATE_BELIEVERS);
     tell(context, "Hold %d begins%s", hold->n,
          hold->is_repeat ? ", for a request that was sent again" : "");
     if (checker_lock_scope(context->config) == SCOPE_NONE)
         return;
     tell(context, ": buyer %d is granted %s", hold->buyer,
          context->config->is_per_host ? "the lock of its own host" : "the lock");
-    if (hold->key && !context->scenes->checker->has_lines)
+    if (hold->key && !context->snapshots->checker->has_lines)
         tell(context, " of %s", hold->key);
     if (context->entry->lease && !context->config->lock_is_opaque)
         tell(context, " for %s", MS(context->entry->lease));
@@ -42,7 +42,7 @@ static void tell_grant(const Context *context)
 
 static void tell_admit(const Context *context)
 {
-    HoldList holders = scene_list(context->scene, STATE_HOLDERS);
+    HoldList holders = snapshot_list(context->snapshot, STATE_HOLDERS);
     tell(context, "Hold %d begins: the acquire tells buyer %d yes, but ", context->hold->n,
          context->hold->buyer);
     if (holders.count)
@@ -54,11 +54,11 @@ static void tell_admit(const Context *context)
 
 static void tell_refused(const Context *context)
 {
-    HoldList holders = scene_list(context->scene, STATE_HOLDERS);
+    HoldList holders = snapshot_list(context->snapshot, STATE_HOLDERS);
     tell(context, "Buyer %d asks for the lock, and is refused", context->detail->buyer);
     if (!holders.count)
         return;
-    bool has_left = hold_state(context->scenes, holders.first[0])->has_left;
+    bool has_left = hold_state(context->snapshots, holders.first[0])->has_left;
     tell(context,
          has_left ? ": hold %d has gone, but the lock is still its own" : ": hold %d has it",
          holders.first[0]);
@@ -67,7 +67,7 @@ static void tell_refused(const Context *context)
 
 static void tell_gave_up(const Context *context)
 {
-    int64_t others = context->scenes->checker->gave_up - 1;
+    int64_t others = context->snapshots->checker->gave_up - 1;
     tell(context, "Buyer %d stops asking for the lock, and leaves with nothing",
          context->detail->buyer);
     if (others > 0)
@@ -225,7 +225,7 @@ static void tell_expiry(const Context *context)
 static void tell_loss(const Context *context)
 {
     const Entry *entry = context->entry;
-    const Entry *next = entry->next ? entry_of(context->scenes->checker, entry->next) : NULL;
+    const Entry *next = entry->next ? entry_of(context->snapshots->checker, entry->next) : NULL;
     bool believes = context->state->is_in[STATE_BELIEVERS];
     if (context->moment->fate == LOCK_TAKEN)
         tell(context, "Hold %d has lost the lock%s", entry->hold.n,
@@ -294,7 +294,8 @@ static void tell_leave(const Context *context)
     tell_tone(context, TONE_WARNING, 0);
 }
 
-void tell_moment(Telling *telling, const Scenes *scenes, const Moment *moment, const Moment *write)
+void tell_moment(StepText *step_text, const Snapshots *snapshots, const Moment *moment,
+                 const Moment *write)
 {
     static void (*const tellers[STEP_KIND_COUNT])(const Context *) = {
         [STEP_GRANT] = tell_grant,       [STEP_ADMIT] = tell_admit,
@@ -308,12 +309,12 @@ void tell_moment(Telling *telling, const Scenes *scenes, const Moment *moment, c
         [STEP_ROLLBACK] = tell_rollback, [STEP_RETURN] = tell_return,
         [STEP_DEADLOCK] = tell_deadlock,
     };
-    const HoldState *state = moment->entry ? hold_state(scenes, moment->entry->hold.n) : NULL;
+    const HoldState *state = moment->entry ? hold_state(snapshots, moment->entry->hold.n) : NULL;
     tellers[moment->kind](&(Context){
-        .telling = telling,
-        .scenes = scenes,
-        .config = &scenes->checker->config,
-        .scene = &scenes->scenes[moment->key],
+        .step_text = step_text,
+        .snapshots = snapshots,
+        .config = &snapshots->checker->config,
+        .snapshot = &snapshots->of_key[moment->key],
         .moment = moment,
         .detail = moment->detail,
         .write = write ? write->detail : NULL,

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "history/account/telling.h"
+#include "history/account/step_text.h"
 
 /* The scenes stand as just before the moment. A finish may bring its write, to be told as one. */
-void tell_moment(Telling *telling, const Scenes *scenes, const Moment *moment, const Moment *write);
+void tell_moment(StepText *step_text, const Snapshots *snapshots, const Moment *moment,
+                 const Moment *write);

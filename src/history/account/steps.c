@@ -6,7 +6,7 @@
 typedef struct {
     const Checker *checker;
     Story *story;
-    Scenes scenes;
+    Snapshots snapshots;
     GString *text;
     GHashTable *index; /* from a hold and a kind, to the first such step + 1 */
     int32_t highest_begun;
@@ -36,7 +36,7 @@ static Step *add_step(Narrator *narrator, StepKind kind, Micros at, int32_t key)
 {
     g_string_append_c(narrator->text, '.');
     Step step = {.kind = kind, .at = at, .text = g_strdup(narrator->text->str)};
-    step.state = scenes_state(&narrator->scenes, key);
+    step.state = snapshots_state(&narrator->snapshots, key);
     g_string_truncate(narrator->text, 0);
     g_array_append_val(narrator->story->steps, step);
     return last_step(narrator);
@@ -74,10 +74,10 @@ static void add_end(Narrator *narrator, const Closing *closing)
     if (outcome->values[TOTAL_STOCK_DRIFT])
         g_string_append(narrator->text, ". That does not add up");
 
-    Scene *scene = &narrator->scenes.scenes[closing->stuck_key];
-    scene->stock = (int32_t)key->final_stock;
-    scene->orders = (int32_t)(checker->keys->len == 1 ? orders : key->standing_orders);
-    scene->units_sold = (int32_t)key->standing_units;
+    Snapshot *snapshot = &narrator->snapshots.of_key[closing->stuck_key];
+    snapshot->stock = (int32_t)key->final_stock;
+    snapshot->orders = (int32_t)(checker->keys->len == 1 ? orders : key->standing_orders);
+    snapshot->units_sold = (int32_t)key->standing_units;
     Micros at = MAX(closing->duration, last_step(narrator)->at);
     Step *end = add_step(narrator, STEP_END, at, closing->stuck_key);
     end->state.is_wrong[STATE_STOCK] |= outcome->values[TOTAL_STOCK_DRIFT] != 0;
@@ -96,9 +96,9 @@ static void mind_gap(Narrator *narrator, const Moment *moment)
         narrator->highest_begun = g_array_index(holds, Hold, narrator->holds_begun++).n;
     if (!skipped)
         return;
-    Scene *scene = &narrator->scenes.scenes[moment->key];
-    scene->stock = NO_FIGURE;
-    scene->orders = MAX(moment->entry->orders_before, scene->orders);
+    Snapshot *snapshot = &narrator->snapshots.of_key[moment->key];
+    snapshot->stock = NO_FIGURE;
+    snapshot->orders = MAX(moment->entry->orders_before, snapshot->orders);
     g_string_append_printf(narrator->text, "The report leaves out %s here",
                            counted(skipped, "hold").text);
     add_step(narrator, STEP_GAP, moment->at, moment->key);
@@ -122,18 +122,18 @@ static void add_moment(Narrator *narrator, const Moment *moment, const Moment *w
     mind_gap(narrator, moment);
     int32_t hold = moment->entry ? moment->entry->hold.n : 0;
     bool is_continued = continues(narrator, moment);
-    Telling telling = {.text = narrator->text};
-    tell_moment(&telling, &narrator->scenes, moment, write);
+    StepText step_text = {.text = narrator->text};
+    tell_moment(&step_text, &narrator->snapshots, moment, write);
     if (write)
-        scenes_advance(&narrator->scenes, write);
-    scenes_advance(&narrator->scenes, moment);
+        snapshots_advance(&narrator->snapshots, write);
+    snapshots_advance(&narrator->snapshots, moment);
 
     Step *step = last_step(narrator);
     if (!is_continued) {
         step = add_step(narrator, moment->kind, moment->at, moment->key);
         step->hold = hold;
-        step->tone = telling.tone;
-        step->other = telling.other;
+        step->tone = step_text.tone;
+        step->other = step_text.other;
         step->line = narrator->checker->has_lines ? (int32_t)(write ? write : moment)->order : 0;
         step->key = g_intern_string(key_state(narrator->checker, moment->key)->name);
     } else if (moment->kind == STEP_LOSS) {
@@ -142,7 +142,7 @@ static void add_moment(Narrator *narrator, const Moment *moment, const Moment *w
         step->other = hold != step->hold ? hold : 0;
     }
     if (is_continued)
-        step->state = scenes_state(&narrator->scenes, moment->key);
+        step->state = snapshots_state(&narrator->snapshots, moment->key);
     g_string_truncate(narrator->text, 0);
     index_last_step(narrator, hold, moment->kind);
 }
@@ -192,7 +192,7 @@ void steps_add(const Checker *checker, const Closing *closing, Story *story)
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GHashTable) index = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) moments = moments_of(checker, closing, story);
-    Narrator narrator = {checker, story, scenes_new(checker, story), text, index, 0, 0};
+    Narrator narrator = {checker, story, snapshots_new(checker, story), text, index, 0, 0};
 
     add_start(&narrator);
     for (guint i = 0; i < moments->len; i++) {
@@ -211,5 +211,5 @@ void steps_add(const Checker *checker, const Closing *closing, Story *story)
 
     list_each(Finding, finding, story->findings)
         finding->step = step_of(&narrator, finding);
-    scenes_free(&narrator.scenes);
+    snapshots_free(&narrator.snapshots);
 }

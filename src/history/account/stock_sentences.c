@@ -11,7 +11,7 @@ void tell_read(const Context *context)
              MS(MAX(hold->work, 0)));
         return;
     }
-    HoldList working = scene_list(context->scene, STATE_WORKING);
+    HoldList working = snapshot_list(context->snapshot, STATE_WORKING);
     tell(context, "Hold %d %s%s ", hold->n,
          checker_lock_scope(context->config) == SCOPE_NONE ? "takes no lock, and " : "",
          context->config->reads_before_lock ? "goes by what its buyer read earlier," : "reads");
@@ -38,7 +38,7 @@ void tell_read(const Context *context)
 
 static void say_stock_moves(const Context *context, const Detail *change)
 {
-    int32_t was = context->scene->stock;
+    int32_t was = context->snapshot->stock;
     if (was == NO_FIGURE)
         tell(context, ", and the stock is now %s", COUNT(change->stock));
     else if (was == change->stock)
@@ -51,21 +51,21 @@ static void say_stock_moves(const Context *context, const Detail *change)
 /* A lost update: the write sets what the hold worked out from an old read. */
 static void say_overwrite(const Context *context, const Detail *write)
 {
-    const Scene *scene = context->scene;
-    int32_t missed = scene->writes - context->state->writes_at_read;
-    if (!write->is_blind || !missed || scene->stock == context->hold->stock_read)
+    const Snapshot *snapshot = context->snapshot;
+    int32_t missed = snapshot->writes - context->state->writes_at_read;
+    if (!write->is_blind || !missed || snapshot->stock == context->hold->stock_read)
         return;
     tell(context, ". Its write is based on the %s that it read, so it overwrites ",
          COUNT(context->hold->stock_read));
     if (missed == 1)
         tell(context,
-             hold_state(context->scenes, scene->last_writer)->is_taken_back
+             hold_state(context->snapshots, snapshot->last_writer)->is_taken_back
                  ? "the return of hold %d's order"
                  : "the write of hold %d",
-             scene->last_writer);
+             snapshot->last_writer);
     else
         tell(context, "the %s writes made since", COUNT(missed));
-    tell_tone(context, TONE_BAD, scene->last_writer);
+    tell_tone(context, TONE_BAD, snapshot->last_writer);
 }
 
 void tell_write(const Context *context)
@@ -79,9 +79,9 @@ static void tell_rejection(const Context *context)
 {
     const Hold *hold = context->hold;
     tell(context, "The store rejects the write of hold %d: ", hold->n);
-    if (hold->token_rank && hold->token_rank < context->scene->highest_token)
+    if (hold->token_rank && hold->token_rank < context->snapshot->highest_token)
         tell(context, "it has token %d, but the store has seen %d", hold->token_rank,
-             context->scene->highest_token);
+             context->snapshot->highest_token);
     else
         tell(context, "what it read is out of date");
     tell(context, ". There is no order");
@@ -90,7 +90,7 @@ static void tell_rejection(const Context *context)
 static void tell_sale(const Context *context)
 {
     const Hold *hold = context->hold;
-    int64_t stock = key_state(context->scenes->checker, context->entry->key)->stock;
+    int64_t stock = key_state(context->snapshots->checker, context->entry->key)->stock;
     if (hold->item == NO_FIGURE)
         tell(context, "Hold %d places an order", hold->n);
     else if (hold->units > 1)
@@ -110,9 +110,10 @@ static void tell_sale(const Context *context)
         tell(context, ". Hold %d has already placed an order for this request", hold->repeat_of);
     if (hold->oversold)
         tell(context, ". That makes %s %s for a stock of %s",
-             COUNT(MAX(context->scene->orders, context->scene->units_sold) + hold->units),
-             hold->units > 1 || context->scene->units_sold > context->scene->orders ? "units"
-                                                                                    : "orders",
+             COUNT(MAX(context->snapshot->orders, context->snapshot->units_sold) + hold->units),
+             hold->units > 1 || context->snapshot->units_sold > context->snapshot->orders
+                 ? "units"
+                 : "orders",
              COUNT(stock));
     if (hold->duplicate_of || hold->oversold || hold->repeat_of)
         tell_tone(context, TONE_BAD, hold->duplicate_of ? hold->duplicate_of : hold->repeat_of);
@@ -164,11 +165,11 @@ void tell_return(const Context *context)
 
 void tell_deadlock(const Context *context)
 {
-    const Checker *checker = context->scenes->checker;
+    const Checker *checker = context->snapshots->checker;
     g_autofree char *cycle = explain_deadlock(checker, context->detail->deadlock);
     tell(context, "A deadlock: %s", cycle);
     int32_t other = deadlock_members(&checker->deadlocks, context->detail->deadlock)->hold;
-    tell_tone(context, TONE_WARNING, hold_state(context->scenes, other) ? other : 0);
+    tell_tone(context, TONE_WARNING, hold_state(context->snapshots, other) ? other : 0);
 }
 
 void tell_rollback(const Context *context)

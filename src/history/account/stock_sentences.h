@@ -1,7 +1,7 @@
 /* The sentence for each step that concerns the stock or an order. */
 #pragma once
 
-#include "history/account/telling.h"
+#include "history/account/step_text.h"
 
 void tell_read(const Context *context);
 void tell_write(const Context *context);

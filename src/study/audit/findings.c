@@ -1,6 +1,6 @@
 #include "study/audit/findings.h"
 
-#include "study/audit/events.h"
+#include "history/from_traffic.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "study/audit/events.h"
+#include "history/from_traffic.h"
 
 #include "history/checker.h"
 
@@ -8,7 +8,7 @@ typedef struct {
     Micros epoch;
     GArray *events;
     int32_t key, hold; /* whose events are being added */
-} Teller;
+} Translator;
 
 int32_t story_number(const GArray *holds, int64_t number)
 {
@@ -26,13 +26,13 @@ const char *story_key_name(const TrafficHold *hold)
 }
 
 /* One that no line shows comes after those of the same moment. */
-static void add(Teller *teller, Spot spot, Event event)
+static void add(Translator *translator, Spot spot, Event event)
 {
-    event.at = MAX(spot.at - teller->epoch, 0);
+    event.at = MAX(spot.at - translator->epoch, 0);
     event.line = spot.line ? spot.line : INT32_MAX;
-    event.key = teller->key;
-    event.hold = teller->hold;
-    g_array_append_val(teller->events, event);
+    event.key = translator->key;
+    event.hold = translator->hold;
+    g_array_append_val(translator->events, event);
 }
 
 static int32_t figure_of(int64_t figure)
@@ -41,54 +41,54 @@ static int32_t figure_of(int64_t figure)
 }
 
 /* A read that no write followed shows no work on the stock, so it is left out. */
-static void add_update(Teller *teller, const StockUpdate *update)
+static void add_update(Translator *translator, const StockUpdate *update)
 {
     int32_t read = figure_of(update->figure_read), written = figure_of(update->figure_written);
     bool is_sold_out = read != NO_FIGURE && read <= 0;
     if (update->read.line && (update->written.line || is_sold_out))
-        add(teller, update->read, (Event){.kind = EVENT_READ, .stock = read, .work = NEVER});
+        add(translator, update->read, (Event){.kind = EVENT_READ, .stock = read, .work = NEVER});
     if (!update->written.line)
         return;
     if (written != NO_FIGURE)
-        add(teller, update->written,
+        add(translator, update->written,
             (Event){.kind = EVENT_WROTE, .stock = written, .is_blind = update->is_blind});
-    add(teller, update->written,
+    add(translator, update->written,
         (Event){
             .kind = EVENT_FINISHED, .ending = ENDING_ORDERED, .item = NO_FIGURE, .work = NEVER});
 }
 
-static void add_renewals(Teller *teller, const TrafficHold *hold)
+static void add_renewals(Translator *translator, const TrafficHold *hold)
 {
     int count = MIN(hold->renewal_count, RENEWALS_REMEMBERED);
     for (int i = 0; i < count; i++) {
-        add(teller, hold->renewals[i], (Event){.kind = EVENT_EXTENDED, .lease = hold->lease});
-        add(teller, hold->renewals[i], (Event){.kind = EVENT_RENEWAL, .answer = ANSWER_YES});
+        add(translator, hold->renewals[i], (Event){.kind = EVENT_EXTENDED, .lease = hold->lease});
+        add(translator, hold->renewals[i], (Event){.kind = EVENT_RENEWAL, .answer = ANSWER_YES});
     }
 }
 
-static bool is_told(const Teller *teller, int64_t number)
+static bool is_told(const Translator *translator, int64_t number)
 {
-    return g_hash_table_contains(teller->numbers, &number);
+    return g_hash_table_contains(translator->numbers, &number);
 }
 
-static void add_release(Teller *teller, const TrafficHold *hold)
+static void add_release(Translator *translator, const TrafficHold *hold)
 {
-    Effect effect = hold->end == END_RELEASED       ? EFFECT_FREED_OWN
-                    : is_told(teller, hold->victim) ? EFFECT_FREED_ANOTHERS
-                                                    : EFFECT_NONE;
-    add(teller, hold->ended, (Event){.kind = EVENT_RELEASING});
-    add(teller, hold->ended, (Event){.kind = EVENT_REMOVAL, .effect = effect});
-    add(teller, hold->ended,
+    Effect effect = hold->end == END_RELEASED           ? EFFECT_FREED_OWN
+                    : is_told(translator, hold->victim) ? EFFECT_FREED_ANOTHERS
+                                                        : EFFECT_NONE;
+    add(translator, hold->ended, (Event){.kind = EVENT_RELEASING});
+    add(translator, hold->ended, (Event){.kind = EVENT_REMOVAL, .effect = effect});
+    add(translator, hold->ended,
         (Event){.kind = EVENT_RELEASED, .answer = effect == EFFECT_NONE ? ANSWER_NO : ANSWER_YES});
 }
 
 /* Gives the fault that struck this hold, or NULL. */
-static const Injection *add_injection(Teller *teller)
+static const Injection *add_injection(Translator *translator)
 {
-    list_each(const Injection, it, teller->injections) {
-        if (it->hold != teller->hold)
+    list_each(const Injection, it, translator->injections) {
+        if (it->hold != translator->hold)
             continue;
-        add(teller, (Spot){.at = teller->epoch + it->at},
+        add(translator, (Spot){.at = translator->epoch + it->at},
             (Event){.kind = EVENT_INJECTED,
                     .fault = it->kind,
                     .failpoint = it->failpoint,
@@ -99,28 +99,28 @@ static const Injection *add_injection(Teller *teller)
     return NULL;
 }
 
-static void add_end(Teller *teller, const TrafficHold *hold)
+static void add_end(Translator *translator, const TrafficHold *hold)
 {
-    const Injection *fault = add_injection(teller);
+    const Injection *fault = add_injection(translator);
     /* Its lock went in a way that the checker is not told of, and so not by its lease. */
-    if (hold->lost.line && !hold->has_expired && !is_told(teller, hold->taken_by) &&
+    if (hold->lost.line && !hold->has_expired && !is_told(translator, hold->taken_by) &&
         !(fault && fault_hits_server(fault->kind)))
-        add(teller, hold->lost, (Event){.kind = EVENT_EXTENDED});
+        add(translator, hold->lost, (Event){.kind = EVENT_EXTENDED});
     if (hold->ended.line && !hold->never_released) {
-        add_release(teller, hold);
+        add_release(translator, hold);
         return;
     }
     if (fault && (fault->kind == FAULT_CRASH || fault->kind == FAULT_LOST_REPLY)) {
-        add(teller, (Spot){.at = teller->epoch + fault->at},
+        add(translator, (Spot){.at = translator->epoch + fault->at},
             (Event){.kind = EVENT_ABANDONED,
                     .ending = fault->kind == FAULT_CRASH ? ENDING_CRASHED : ENDING_UNHEARD});
         return;
     }
     if (hold->ended.line)
-        add(teller, hold->ended, (Event){.kind = EVENT_RENEWAL, .answer = ANSWER_NO});
+        add(translator, hold->ended, (Event){.kind = EVENT_RENEWAL, .answer = ANSWER_NO});
     Micros last_act = MAX(MAX(hold->granted.at, hold->ended.at),
                           MAX(hold->update.read.at, hold->update.written.at));
-    add(teller, (Spot){.at = MAX(last_act, hold->lost.at)},
+    add(translator, (Spot){.at = MAX(last_act, hold->lost.at)},
         (Event){.kind = EVENT_ABANDONED, .ending = ENDING_UNFINISHED});
 }
 
@@ -133,12 +133,13 @@ static int32_t number_of(GHashTable *numbers, const char *name)
     return GPOINTER_TO_INT(g_hash_table_lookup(numbers, name));
 }
 
-static void add_holds(Teller *teller, Checker *checker, Closing *closing, GPtrArray *clients)
+static void add_holds(Translator *translator, Checker *checker, Closing *closing,
+                      GPtrArray *clients)
 {
     g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) buyers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < teller->holds->len; i++) {
-        const TrafficHold *hold = &g_array_index(teller->holds, TrafficHold, i);
+    for (guint i = 0; i < translator->holds->len; i++) {
+        const TrafficHold *hold = &g_array_index(translator->holds, TrafficHold, i);
         const char *name = story_key_name(hold);
         if (!g_hash_table_contains(keys, name))
             checker_add_key(checker, name);
@@ -146,22 +147,22 @@ static void add_holds(Teller *teller, Checker *checker, Closing *closing, GPtrAr
         if ((guint)buyer > clients->len)
             g_ptr_array_add(clients, text_printable(hold->client.address.text));
 
-        teller->key = number_of(keys, name) - 1;
-        teller->hold = (int32_t)i + 1;
-        add(teller, hold->granted,
+        translator->key = number_of(keys, name) - 1;
+        translator->hold = (int32_t)i + 1;
+        add(translator, hold->granted,
             (Event){.kind = EVENT_GRANTED,
                     .buyer = buyer,
-                    .requested = MAX(hold->requested - teller->epoch, 0),
+                    .requested = MAX(hold->requested - translator->epoch, 0),
                     .lease = hold->lease});
-        add_renewals(teller, hold);
-        add_update(teller, &hold->update);
-        add_end(teller, hold);
+        add_renewals(translator, hold);
+        add_update(translator, &hold->update);
+        add_end(translator, hold);
         if (hold->end == END_OPEN && !closing->stuck) {
             closing->stuck = true;
-            closing->stuck_key = teller->key;
+            closing->stuck_key = translator->key;
         }
     }
-    if (!teller->holds->len)
+    if (!translator->holds->len)
         checker_add_key(checker, NULL);
 }
 
@@ -197,7 +198,7 @@ Story *story_of_holds(const GArray *holds, const GArray *injections, Micros epoc
     g_autoptr(Checker) checker = checker_new();
     checker_open(checker, &config);
     Closing closing = {.stock_unknown = true, .duration = duration};
-    add_holds(&(Teller){holds, injections, numbers, epoch, .events = events}, checker, &closing,
+    add_holds(&(Translator){holds, injections, numbers, epoch, .events = events}, checker, &closing,
               clients);
 
     keep_after_grants(events);

@@ -1,18 +1,18 @@
-#include "history/account/telling.h"
+#include "history/account/step_text.h"
 
 void tell(const Context *context, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(context->telling->text, format, arguments);
+    g_string_append_vprintf(context->step_text->text, format, arguments);
     va_end(arguments);
 }
 
 void tell_tone(const Context *context, Tone tone, int32_t other)
 {
-    context->telling->tone = MAX(context->telling->tone, tone);
+    context->step_text->tone = MAX(context->step_text->tone, tone);
     if (other)
-        context->telling->other = other;
+        context->step_text->other = other;
 }
 
 void tell_holds(const Context *context, HoldList holds, const char *one, const char *many)

@@ -20,21 +20,21 @@ typedef struct {
     int32_t writes, last_writer;
     int32_t highest_token; /* by rank, that the store has seen */
     int32_t units_sold;
-} Scene;
+} Snapshot;
 
 typedef struct {
     const Checker *checker;
-    Scene *scenes;     /* by key */
+    Snapshot *of_key;
     GHashTable *holds; /* by hold number */
     HoldState *all_holds;
-} Scenes;
+} Snapshots;
 
-Scenes scenes_new(const Checker *checker, const Story *story);
-void scenes_free(Scenes *scenes);
+Snapshots snapshots_new(const Checker *checker, const Story *story);
+void snapshots_free(Snapshots *snapshots);
 
 /* NULL if the story leaves that hold out. */
-HoldState *hold_state(const Scenes *scenes, int32_t hold);
+HoldState *hold_state(const Snapshots *snapshots, int32_t hold);
 
-HoldList scene_list(const Scene *scene, StatePart list);
-void scenes_advance(Scenes *scenes, const Moment *moment);
-StepState scenes_state(const Scenes *scenes, int32_t key);
+HoldList snapshot_list(const Snapshot *snapshot, StatePart list);
+void snapshots_advance(Snapshots *snapshots, const Moment *moment);
+StepState snapshots_state(const Snapshots *snapshots, int32_t key);

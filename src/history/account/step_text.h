@@ -1,20 +1,20 @@
 /* What the sentence for one moment is made from, and how it is put together. */
 #pragma once
 
-#include "history/account/scene.h"
+#include "history/account/snapshot.h"
 
 /* A moment in words, and what a step says of it beside them. */
 typedef struct {
     GString *text; /* the sentence is appended, with no full stop */
     Tone tone;
     int32_t other; /* a second hold that it is about, or 0 */
-} Telling;
+} StepText;
 
 typedef struct {
-    Telling *telling;
-    const Scenes *scenes;
+    StepText *step_text;
+    const Snapshots *snapshots;
     const CheckerConfig *config;
-    const Scene *scene;
+    const Snapshot *snapshot;
     const Moment *moment;
     const Detail *detail, *write;
     const Entry *entry;
