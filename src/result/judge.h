@@ -1,19 +1,9 @@
 /* Holds sales to a scenario's `expect`. With none, it expects every verdict to be safe. */
 #pragma once
 
-#include "result/tally.h"
+#include "result/check.h"
 
 #include <cJSON.h>
-
-typedef struct {
-    char *expected; /* "oversold <= 0" */
-    char *found;    /* "14", or "otherwise in 12 of 1,000 sales, first with seed 7" */
-    bool passed;
-} Check;
-
-/* An empty array of Check, which frees their text. */
-GArray *checks_new(void);
-bool checks_passed(const GArray *checks);
 
 typedef struct Judge Judge;
 
@@ -43,9 +33,3 @@ char *judge_why_too_few(const Judge *judge);
 
 /* The seed of a sale that shows a failed check: that of `worst`, if it does. */
 int64_t judge_failing_seed(const Judge *judge, const Summary *summary, const Outcome *worst);
-
-/* The exit code of `run`, given those checks. */
-ExitCode judge_exit_code(const GArray *checks, const Summary *summary);
-
-/* The same for sales that were cut short, whatever was expected of them. */
-ExitCode cut_short_exit_code(const Summary *summary);

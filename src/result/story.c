@@ -88,3 +88,14 @@ void story_free(Story *story)
     list_free(story->injections);
     g_free(story);
 }
+
+static int by_time(const void *first, const void *second)
+{
+    Micros a = ((const Finding *)first)->at, b = ((const Finding *)second)->at;
+    return (a > b) - (a < b);
+}
+
+void story_sort_findings(Story *story)
+{
+    g_array_sort(story->findings, by_time);
+}

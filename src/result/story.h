@@ -167,3 +167,6 @@ extern const char *const finding_kind_names[FINDING_KIND_COUNT + 1];
 Story *story_new(void);
 void story_free(Story *story);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Story, story_free)
+
+/* By time. Those of one moment keep their order. */
+void story_sort_findings(Story *story);

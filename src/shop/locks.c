@@ -1,6 +1,6 @@
 #include "shop/locks.h"
 
-#include "base/list.h"
+#include "traffic/hold_list.h"
 #include "traffic/operation.h"
 
 #include <string.h>
@@ -31,13 +31,7 @@ static void on_settled(void *context, const TrafficHold *hold)
         watch->open_hold = 0;
     if (hold->end == END_RELEASED && is_shops_lock(watch->habits, hold->family))
         watch->last_released = hold->number;
-    g_ref_string_acquire(hold->key);
-    g_array_append_vals(watch->holds, hold, 1);
-}
-
-static void hold_clear(void *hold)
-{
-    g_ref_string_release(((TrafficHold *)hold)->key);
+    hold_list_add(watch->holds, hold);
 }
 
 void lock_watch_init(LockWatch *watch, const ShopHabits *habits, bool starts_empty)
@@ -47,7 +41,7 @@ void lock_watch_init(LockWatch *watch, const ShopHabits *habits, bool starts_emp
         .habits = habits,
         .traffic =
             traffic_new(&(TrafficOptions){.starts_empty = starts_empty, .listener = listener}),
-        .holds = list_new(sizeof(TrafficHold), hold_clear),
+        .holds = hold_list_new(),
     };
 }
 
@@ -113,12 +107,6 @@ static void note_other_locks(const GPtrArray *families, const ShopHabits *habits
                  others + 1);
 }
 
-static int by_grant(const void *first, const void *second)
-{
-    const TrafficHold *a = first, *b = second;
-    return a->granted.line - b->granted.line;
-}
-
 /* The first holds are those that find stock. The shortest of them met the least delay. */
 static void learn_times(const GArray *holds, ShopHabits *habits)
 {
@@ -143,7 +131,7 @@ void lock_watch_finish(LockWatch *watch, int64_t orders, ShopHabits *habits, GPt
     for (guint i = watch->holds->len; i-- > 0;)
         if (!is_shops_lock(habits, g_array_index(watch->holds, TrafficHold, i).family))
             g_array_remove_index_fast(watch->holds, i);
-    g_array_sort(watch->holds, by_grant);
+    hold_list_sort(watch->holds);
     habits->keeps_more_in_redis |= watch->has_counter;
     if (found)
         learn_times(watch->holds, habits);

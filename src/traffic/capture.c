@@ -7,6 +7,18 @@
 /* The nodes of a cluster differ by less than this. More shows captures joined, or a clock set. */
 #define LARGEST_STEP_BACK SECOND
 
+void capture_init(Capture *capture, const TrafficOptions *options)
+{
+    *capture = (Capture){.traffic = traffic_new(options),
+                         .words = g_array_new(FALSE, FALSE, sizeof(Bytes))};
+}
+
+void capture_clear(Capture *capture)
+{
+    traffic_free(capture->traffic);
+    g_array_unref(capture->words);
+}
+
 static void count_unreadable(Capture *capture, int32_t line)
 {
     if (capture->unreadable < UNREADABLE_LINES_SHOWN)
@@ -47,8 +59,6 @@ static void mind_gap(Capture *capture, const TrafficCommand *command)
 
 void capture_add_line(Capture *capture, char *line)
 {
-    if (!capture->words)
-        capture->words = g_array_new(FALSE, FALSE, sizeof(Bytes));
     capture->line += capture->line < INT32_MAX;
     TrafficCommand command = {.line = capture->line};
     if (!monitor_line_parse(line, capture->words, &command) || !command.at) {
@@ -75,6 +85,7 @@ bool capture_read(Capture *capture, Input *input, GError **error)
         g_propagate_error(error, trouble);
         return false;
     }
+    traffic_finish(capture->traffic);
     bool is_quiet = capture->line == 1 && g_str_has_prefix(input_head(input)->str, "OK");
     return capture->first || is_quiet ||
            bad_input(error, "it has no line of MONITOR's output, such as 1700000001.000000 "
@@ -118,9 +129,4 @@ void capture_note_limits(const Capture *capture, GPtrArray *notes)
                  "once, so %s were dropped. Name the locks with "
                  "--lock-key.",
                  count_text(MOST_IDLE_KEYS).text, count_text(counts->forgotten_holds).text);
-}
-
-void capture_clear(Capture *capture)
-{
-    g_clear_pointer(&capture->words, g_array_unref);
 }

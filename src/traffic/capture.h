@@ -6,7 +6,6 @@
 
 enum { UNREADABLE_LINES_SHOWN = 5 };
 
-/* Starts out as {.traffic = ...}. */
 typedef struct {
     Traffic *traffic;
     /* Called with each command before the traffic has it; or NULL. */
@@ -25,10 +24,13 @@ typedef struct {
     bool is_broken;
 } Capture;
 
+void capture_init(Capture *capture, const TrafficOptions *options);
+
 /* The line has no ending, and is changed. */
 void capture_add_line(Capture *capture, char *line);
 
-/* Adds every line. It is an error if none is a command. No message quotes the text. */
+/* Adds every line, and finishes the traffic. It is an error, quoting no text, if none is a command.
+ */
 bool capture_read(Capture *capture, Input *input, GError **error);
 
 /* Adds a sentence for each way in which the capture, or what was made of it, falls short. */

@@ -86,7 +86,6 @@ typedef struct Traffic Traffic;
 
 Traffic *traffic_new(const TrafficOptions *options);
 void traffic_free(Traffic *traffic);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traffic, traffic_free)
 
 /* A script takes effect when the next command shows that it has ended, or at traffic_flush. */
 void traffic_add(Traffic *traffic, const TrafficCommand *command);

@@ -167,12 +167,6 @@ static void find_deadlocks(Finder *finder)
     }
 }
 
-static int by_time(const void *first, const void *second)
-{
-    Micros a = ((const Finding *)first)->at, b = ((const Finding *)second)->at;
-    return (a > b) - (a < b);
-}
-
 void findings_add(const Checker *checker, const Closing *closing, Story *story)
 {
     Finder finder = {.checker = checker, .story = story};
@@ -188,5 +182,5 @@ void findings_add(const Checker *checker, const Closing *closing, Story *story)
     }
     find_deadlocks(&finder);
     find_in_sale(&finder, closing);
-    g_array_sort(story->findings, by_time);
+    story_sort_findings(story);
 }

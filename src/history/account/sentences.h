@@ -2,6 +2,7 @@
 
 #include "history/account/step_text.h"
 
-/* The scenes stand as just before the moment. A finish may bring its write, to be told as one. */
+/* The snapshots are from just before the moment. A finish may bring its write, to be told as one.
+ */
 void tell_moment(StepText *step_text, const Snapshots *snapshots, const Moment *moment,
                  const Moment *write);

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     GArray *families; /* of FamilyHolds, by index */
-    Capture capture;
+    const Capture *capture;
 } Holds;
 
 static void clear_family(void *item)
@@ -41,7 +41,7 @@ static void take_hold(void *context, const TrafficHold *hold)
     else if (hold->end == END_UNCERTAIN)
         family->uncertain++;
     else if (hold->end == END_OPEN)
-        family->longest_open = MAX(family->longest_open, holds->capture.last - hold->granted.at);
+        family->longest_open = MAX(family->longest_open, holds->capture->last - hold->granted.at);
     else
         g_array_append_val(hold->never_released ? family->least : family->times, time);
 }
@@ -104,7 +104,7 @@ static bool add_times(Reading *reading, Holds *holds, const GPtrArray *families,
         const FamilyHolds *family = holds_of(holds, families->pdata[i]);
         for (guint at = 0; at < family->times->len; at++) {
             Number time = {.value = (double)g_array_index(family->times, Micros, at), .unit = unit};
-            if (!samples_add(reading, time, holds->capture.line, error))
+            if (!samples_add(reading, time, holds->capture->line, error))
                 return false;
         }
         for (guint at = 0; at < family->least->len; at++, unended++)
@@ -140,20 +140,18 @@ bool read_monitor(Reading *reading, GError **error)
     const char *const globs[] = {reading->metric, NULL};
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(FamilyHolds));
     g_array_set_clear_func(all, clear_family);
-    Holds holds = {.families = all};
+    g_auto(Capture) capture;
+    Holds holds = {all, &capture};
     TrafficOptions options = {.lock_keys = reading->metric ? globs : NULL,
                               .listener = {.settled = take_hold, .context = &holds}};
-    g_autoptr(Traffic) traffic = holds.capture.traffic = traffic_new(&options);
-    bool is_read = capture_read(&holds.capture, reading->input, error);
-    capture_clear(&holds.capture);
-    if (!is_read)
+    capture_init(&capture, &options);
+    if (!capture_read(&capture, reading->input, error))
         return false;
-    traffic_finish(traffic);
-    g_autoptr(GPtrArray) families = choose_families(reading, traffic, error);
+    g_autoptr(GPtrArray) families = choose_families(reading, capture.traffic, error);
     if (!families)
         return false;
     reading_name_metric(reading,
                         reading->metric ? reading->metric : ((Family *)families->pdata[0])->name);
-    capture_note_limits(&holds.capture, reading->measured->notes);
+    capture_note_limits(&capture, reading->measured->notes);
     return add_times(reading, &holds, families, error);
 }

@@ -1,5 +1,7 @@
 #include "study/audit/collector.h"
 
+#include "traffic/hold_list.h"
+
 enum { FAR_LONGER = 10 };
 
 static void clear_tally(void *item)
@@ -11,11 +13,6 @@ static void clear_tally(void *item)
     times_clear(&tally->renewal_periods);
 }
 
-static void clear_hold(void *item)
-{
-    g_ref_string_release(((TrafficHold *)item)->key);
-}
-
 static void clear_stock_trouble(void *item)
 {
     g_free(((StockTrouble *)item)->key);
@@ -25,7 +22,7 @@ void collector_init(Collector *collector)
 {
     *collector = (Collector){
         .tallies = list_new(sizeof(FamilyTally), clear_tally),
-        .holds = list_new(sizeof(TrafficHold), clear_hold),
+        .holds = hold_list_new(),
         .stock_troubles = list_new(sizeof(StockTrouble), clear_stock_trouble),
     };
 }
@@ -81,8 +78,7 @@ static void keep(Collector *collector, FamilyTally *tally, const TrafficHold *ho
         return;
     tally->kept[reason]++;
     collector->kept[reason]++;
-    g_ref_string_acquire(hold->key);
-    g_array_append_vals(collector->holds, hold, 1);
+    hold_list_add(collector->holds, hold);
 }
 
 static void take_hold(void *context, const TrafficHold *hold)
@@ -150,14 +146,6 @@ static bool is_stuck(const FamilyTally *tally, const TrafficHold *hold, Micros e
            end - hold->last_refusal.at < FAR_LONGER * refused_for;
 }
 
-static int by_grant(const void *first, const void *second)
-{
-    const TrafficHold *a = first, *b = second;
-    if (a->granted.at != b->granted.at)
-        return a->granted.at < b->granted.at ? -1 : 1;
-    return a->granted.line - b->granted.line;
-}
-
 void collector_finish(Collector *collector, Micros end)
 {
     for (guint i = collector->holds->len; i-- > 0;) {
@@ -171,5 +159,5 @@ void collector_finish(Collector *collector, Micros end)
             count(tally, hold);
         }
     }
-    g_array_sort(collector->holds, by_grant);
+    hold_list_sort(collector->holds);
 }

@@ -178,88 +178,6 @@ static void find_in_stock(Finder *finder, const StockTrouble *trouble)
     g_array_append_val(finder->story->findings, finding);
 }
 
-static int by_time(const void *first, const void *second)
-{
-    Micros a = ((const Finding *)first)->at, b = ((const Finding *)second)->at;
-    return (a > b) - (a < b);
-}
-
-static Verdict verdict_of(FindingKind kind)
-{
-    switch (kind) {
-    case FINDING_LOST_UPDATE:
-    case FINDING_BELOW_ZERO:
-        return VERDICT_CORRUPT;
-    case FINDING_STUCK:
-        return VERDICT_STUCK;
-    case FINDING_UNRELEASED:
-    case FINDING_NO_EXPIRY:
-        return VERDICT_SAFE;
-    default:
-        return VERDICT_AT_RISK;
-    }
-}
-
-static void say_finding(GString *cause, const Finding *finding)
-{
-    g_string_append_printf(cause, "%sOn %s, %s.", cause->len ? " " : "",
-                           finding->key ? finding->key : "a lock", finding->text);
-}
-
-/* The first of the worst findings, after the lapse that led to it. */
-static char *cause_of(const Story *story, const Finding *worst)
-{
-    GString *cause = g_string_new(NULL);
-    for (guint i = 0; verdict_of(worst->kind) == VERDICT_CORRUPT && i < story->findings->len; i++) {
-        const Finding *finding = &g_array_index(story->findings, Finding, i);
-        int32_t hold = finding->holds[0];
-        bool is_lapse = finding->kind == FINDING_OVERRUN || finding->kind == FINDING_LOCK_LOST ||
-                        finding->kind == FINDING_UNRELEASED;
-        if (is_lapse && hold && (hold == worst->holds[0] || hold == worst->holds[1])) {
-            say_finding(cause, finding);
-            break;
-        }
-    }
-    say_finding(cause, worst);
-    return g_string_free(cause, FALSE);
-}
-
-static char *cause_of_safety(const int64_t *totals)
-{
-    int64_t released = totals[AUDIT_HOLDS] - totals[AUDIT_UNRELEASED];
-    GString *cause = g_string_new(NULL);
-    g_string_printf(cause, "%s hold%s ended with a release of its own lock.",
-                    count_text(released).text, released == 1 ? "" : "s each");
-    if (totals[AUDIT_UNRELEASED] || totals[AUDIT_UNCERTAIN])
-        g_string_append_printf(cause, " The capture does not show how long %s more worked.",
-                               count_text(totals[AUDIT_UNRELEASED] + totals[AUDIT_UNCERTAIN]).text);
-    g_string_append(cause, totals[AUDIT_LOST_UPDATES] < 0
-                               ? " The stock was not checked; --stock-key does that."
-                               : " It shows no lost update.");
-    return g_string_free(cause, FALSE);
-}
-
-static void conclude(Story *story, const int64_t *totals)
-{
-    const Finding *worst = NULL;
-    Verdict verdict = VERDICT_SAFE;
-    list_each(const Finding, finding, story->findings) {
-        if (verdict_of(finding->kind) > verdict) {
-            verdict = verdict_of(finding->kind);
-            worst = finding;
-        }
-    }
-    if (totals[AUDIT_OVERRUNS] || totals[AUDIT_LOST_LOCKS])
-        verdict = MAX(verdict, VERDICT_AT_RISK);
-    if (totals[AUDIT_HOLDS] == totals[AUDIT_UNRELEASED])
-        verdict = MAX(verdict, VERDICT_INCONCLUSIVE);
-    story->outcome.verdict = verdict;
-    g_free(story->cause);
-    story->cause = worst                     ? cause_of(story, worst)
-                   : verdict == VERDICT_SAFE ? cause_of_safety(totals)
-                                             : NULL;
-}
-
 static void count_omitted(Story *story, const Collector *collector, const int64_t *totals)
 {
     int64_t all = totals[AUDIT_OVERRUNS] + totals[AUDIT_LOST_LOCKS] + totals[AUDIT_UNRELEASED] +
@@ -272,7 +190,7 @@ static void count_omitted(Story *story, const Collector *collector, const int64_
     story->holds_omitted = totals[AUDIT_HOLDS] - story->holds->len;
 }
 
-void complete_story(Story *story, const Collector *collector, const Audit *audit)
+void complete_findings(Story *story, const Collector *collector, const Audit *audit)
 {
     Finder finder = {.story = story, .holds = collector->holds, .epoch = audit->epoch};
     for (guint i = story->findings->len; i-- > 0;) {
@@ -285,7 +203,6 @@ void complete_story(Story *story, const Collector *collector, const Audit *audit
     find_in_holds(&finder);
     list_each(StockTrouble, trouble, collector->stock_troubles)
         find_in_stock(&finder, trouble);
-    g_array_sort(story->findings, by_time);
+    story_sort_findings(story);
     count_omitted(story, collector, audit->figures.totals);
-    conclude(story, audit->figures.totals);
 }

@@ -3,5 +3,5 @@
 
 #include "study/audit/collector.h"
 
-/* Completes the checker's story of the collector's holds: its findings, verdict and cause. */
-void complete_story(Story *story, const Collector *collector, const Audit *audit);
+/* `story` is the checker's, of the collector's holds. */
+void complete_findings(Story *story, const Collector *collector, const Audit *audit);
