@@ -311,7 +311,12 @@ char *account_why_untested(const SaleRecord *record, const Story *story)
         if ((fault->hold || fault->chance >= 1) && !fault_set_has(&story->outcome.injected, i))
             return why_missed(record, fault);
     }
-    return NULL;
+    if (story->outcome.verdict != VERDICT_SAFE || record->faults.strikes->len ||
+        record->books.repeated_orders ||
+        books_show_last_item_race(&record->books, record->scenario->quantity.most))
+        return NULL;
+    return g_strdup("the buyers did not race for the last item, so nothing could be oversold. Give "
+                    "more buyers, or less stock");
 }
 
 /* ---- Figures ---- */

@@ -16,6 +16,31 @@ int64_t books_units_taken(const ShopBooks *books)
     return books->stock * books->product_count - books_final_stock(books);
 }
 
+bool books_may_be_sold_out(const ShopBooks *books, int64_t units)
+{
+    for (int64_t i = 0; i < books->product_count; i++) {
+        const int64_t *sold = books->products[i].units;
+        if (books->stock - sold[RESULT_ORDERED] - sold[RESULT_UNKNOWN] < units)
+            return true;
+    }
+    return false;
+}
+
+bool books_show_last_item_race(const ShopBooks *books, int64_t units)
+{
+    /* A buyer who was refused and came back asked twice, but wanted only one purchase. */
+    if (books->quantity && books->demand <= books->stock)
+        return false;
+    for (int64_t i = 0; i < books->product_count; i++) {
+        const ProductBooks *product = &books->products[i];
+        const int64_t *asked = product->units;
+        if (product->final_stock < units &&
+            asked[RESULT_ORDERED] + asked[RESULT_UNKNOWN] + asked[RESULT_REFUSED] > books->stock)
+            return true;
+    }
+    return false;
+}
+
 /* The units sold, if as many unknown orders were placed as best explains the stock. */
 static int64_t kindest_reading(const ShopBooks *books, const ProductBooks *product)
 {

@@ -40,6 +40,19 @@ static inline bool is_imbalanced(Imbalance found)
     return found.oversold || found.drift || found.repeat_orders || found.miscount;
 }
 
+/* All that is wrong is that confirmed orders are not written, as if they waited in a queue. */
+static inline bool only_lags(Imbalance found)
+{
+    return !found.oversold && !found.repeat_orders && found.miscount <= 0 &&
+           (found.drift > 0 || found.miscount < 0);
+}
+
+/* By the answers so far, some product may have too little left for a purchase of `units`. */
+bool books_may_be_sold_out(const ShopBooks *books, int64_t units);
+
+/* Some product ran that low, and more of it was asked for. */
+bool books_show_last_item_race(const ShopBooks *books, int64_t units);
+
 /* Of all products together. */
 int64_t books_final_stock(const ShopBooks *books);
 int64_t books_units_taken(const ShopBooks *books);

@@ -1,10 +1,13 @@
 #include "shop/crowd.h"
 
+#include "base/interrupt.h"
 #include "scenario/arrivals.h"
 #include "scenario/cart.h"
 #include "shop/http.h"
 
 #define RECALL_EVERY (50 * MILLISECOND)
+#define HANDSHAKE_TURN (50 * MILLISECOND)
+#define LONGEST_HANDSHAKE (2 * SECOND)
 
 /* One request, with its repeat if it has one. */
 typedef struct {
@@ -37,6 +40,7 @@ struct HttpCrowd {
     GHashTable *visitors;
     GQueue coming, repeating; /* of Visitor, the first due first */
     GQueue turned_away;
+    GQueue held; /* their requests are made, and wait for the sale to open */
     double *popularity;
     Label stock;
     int64_t first_id; /* new for each sale, since a reset may leave old ids in the shop */
@@ -98,8 +102,8 @@ static void begin_purchase(HttpCrowd *crowd, Visitor *visitor)
     const Fault *repeat = repeat_of(scenario, purchase->number);
     if (!repeat)
         return;
-    Visitor *twin = visitor_new(crowd, visitor->buyer, visitor->instance + 1,
-                                g_get_monotonic_time() - crowd->began + repeat->length);
+    Micros now = crowd->began ? g_get_monotonic_time() - crowd->began : 0;
+    Visitor *twin = visitor_new(crowd, visitor->buyer, visitor->instance + 1, now + repeat->length);
     twin->is_repeat = true;
     twin->purchase = purchase;
     purchase->open++;
@@ -160,6 +164,10 @@ static void take_answer(HttpCrowd *crowd, Visitor *visitor, CURLcode code)
     HttpClient *client = visitor->client;
     curl_multi_remove_handle(crowd->multi, client->curl);
     http_finish(client, code);
+    if (client->is_held) { /* Its handshake has failed. */
+        g_queue_remove(&crowd->held, visitor);
+        http_let_go(client);
+    }
     if (!order_test_names_status(&crowd->file->ordered, client->status) &&
         http_follow_redirect(client)) {
         curl_multi_add_handle(crowd->multi, client->curl);
@@ -196,12 +204,8 @@ static void send_due(HttpCrowd *crowd, GQueue *queue)
     }
 }
 
-void http_crowd_advance(HttpCrowd *crowd, Micros longest_wait)
+static void take_answers(HttpCrowd *crowd, Micros longest_wait)
 {
-    if (!crowd->began)
-        crowd->began = g_get_monotonic_time();
-    send_due(crowd, &crowd->coming);
-    send_due(crowd, &crowd->repeating);
     curl_multi_poll(crowd->multi, NULL, 0, (int)(longest_wait / MILLISECOND), NULL);
     curl_multi_perform(crowd->multi, &(int){0});
     for (const CURLMsg *done; (done = curl_multi_info_read(crowd->multi, &(int){0}));) {
@@ -209,6 +213,19 @@ void http_crowd_advance(HttpCrowd *crowd, Micros longest_wait)
         curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &visitor);
         take_answer(crowd, (Visitor *)visitor, done->data.result);
     }
+}
+
+void http_crowd_advance(HttpCrowd *crowd, Micros longest_wait)
+{
+    if (!crowd->began)
+        crowd->began = g_get_monotonic_time();
+    for (Visitor *visitor; (visitor = g_queue_pop_head(&crowd->held));) {
+        visitor->sent = crowd->began;
+        http_let_go(visitor->client);
+    }
+    send_due(crowd, &crowd->coming);
+    send_due(crowd, &crowd->repeating);
+    take_answers(crowd, longest_wait);
 }
 
 bool http_crowd_recall(HttpCrowd *crowd, int instance_to_avoid)
@@ -232,19 +249,57 @@ static int by_due(const void *first, const void *second, G_GNUC_UNUSED void *not
 }
 
 /* A server that takes no more connections until it has had a request gets the rest later. */
+static bool connect_first_comers(HttpCrowd *crowd, GQueue *queue)
+{
+    for (GList *link = queue->head, *next; link; link = next) {
+        Visitor *visitor = link->data;
+        next = link->next;
+        if (visitor->due)
+            continue;
+        if (!http_connect_ahead(visitor->client,
+                                service_address(crowd->service, visitor->instance)))
+            return false;
+        if (!visitor->purchase)
+            begin_purchase(crowd, visitor);
+        if (!shop_speaks_tls(crowd->file))
+            continue;
+        http_hold(visitor->client);
+        send_request(crowd, visitor);
+        g_queue_delete_link(queue, link);
+        g_queue_push_tail(&crowd->held, visitor);
+    }
+    return true;
+}
+
+/*
+ * Handshakes after the start would spread the buyers, and hide their races. The time is counted in
+ * turns, since the first alone may take long. A server that does one at a time runs them out.
+ */
+static void shake_hands(HttpCrowd *crowd)
+{
+    guint left = crowd->held.length;
+    for (Micros idle = 0; left && idle < LONGEST_HANDSHAKE && !interrupt_requested();) {
+        Micros began = g_get_monotonic_time();
+        take_answers(crowd, HANDSHAKE_TURN);
+        guint before = left;
+        left = 0;
+        for (const GList *link = crowd->held.head; link; link = link->next)
+            left += !((Visitor *)link->data)->client->gate.is_shut;
+        idle = left < before ? 0 : idle + MIN(g_get_monotonic_time() - began, HANDSHAKE_TURN);
+    }
+}
+
 static void gather(HttpCrowd *crowd)
 {
     const Scenario *scenario = crowd->scenario;
     Arrivals arrivals = arrivals_start(scenario, scenario->seed);
-    bool connects = true;
-    for (int buyer = 1; buyer <= scenario->buyers; buyer++) {
-        Visitor *visitor = visitor_new(crowd, buyer, buyer - 1, arrivals_next(&arrivals));
-        g_queue_push_tail(&crowd->coming, visitor);
-        if (connects && visitor->due == 0)
-            connects = http_connect_ahead(visitor->client,
-                                          service_address(crowd->service, visitor->instance));
-    }
+    for (int buyer = 1; buyer <= scenario->buyers; buyer++)
+        g_queue_push_tail(&crowd->coming,
+                          visitor_new(crowd, buyer, buyer - 1, arrivals_next(&arrivals)));
     g_queue_sort(&crowd->coming, by_due, NULL);
+    if (connect_first_comers(crowd, &crowd->coming))
+        connect_first_comers(crowd, &crowd->repeating);
+    shake_hands(crowd);
 }
 
 HttpCrowd *http_crowd_new(const ShopFile *file, const Service *service, const Scenario *scenario,
@@ -288,6 +343,7 @@ void http_crowd_free(HttpCrowd *crowd)
     g_queue_clear(&crowd->coming);
     g_queue_clear(&crowd->repeating);
     g_queue_clear(&crowd->turned_away);
+    g_queue_clear(&crowd->held);
     g_free(crowd->popularity);
     g_free(crowd);
 }

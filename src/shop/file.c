@@ -229,6 +229,14 @@ static bool read_count(const cJSON *value, int least, int most, int *count, GErr
     return is_good;
 }
 
+/* FOREVER if it is left out. */
+static bool read_duration(const cJSON *value, Micros *duration, GError **error)
+{
+    *duration = FOREVER;
+    g_autofree char *text = value ? value_text(value, error) : NULL;
+    return !value || (text && value_duration(text, 0, duration, error));
+}
+
 /* One, or a list. */
 static bool read_statuses(const cJSON *value, GArray *statuses, GError **error)
 {
@@ -307,7 +315,7 @@ static bool read_root(ShopFile *file, const cJSON *root, GError **error)
 {
     if (!check_object(root,
                       NAMES("about", "start", "url", "instances", "reset", "buy", "stock", "orders",
-                            "guarded"),
+                            "guarded", "writes_within"),
                       "examples/shops/right.json", error))
         return false;
     const cJSON *guarded = member(root, "guarded");
@@ -315,6 +323,9 @@ static bool read_root(ShopFile *file, const cJSON *root, GError **error)
         return bad_input(error, "guarded: write true or false, with no quotes");
     file->is_guarded = cJSON_IsTrue(guarded);
     return read_service(file, root, error) &&
+           in_field("writes_within",
+                    read_duration(member(root, "writes_within"), &file->writes_within, error),
+                    error) &&
            read_query(file, root, "reset", &file->reset, error) &&
            in_field("buy", read_buy(file, member(root, "buy"), error), error) &&
            read_query(file, root, "stock", &file->stock, error) &&

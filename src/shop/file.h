@@ -37,6 +37,7 @@ typedef struct {
     HttpRequest *buy;
     OrderTest ordered;
     bool is_guarded;
+    Micros writes_within; /* of its answer, the shop has written an order; or FOREVER if unknown */
     Secrets *secrets;
 } ShopFile;
 
@@ -46,6 +47,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ShopFile, shop_file_free)
 
 bool request_uses(const HttpRequest *request, Slot slot);
 bool query_uses(const Query *query, Slot slot);
+
+static inline bool shop_speaks_tls(const ShopFile *file)
+{
+    return file->url && g_str_has_prefix(file->url, "https:");
+}
 
 static inline bool query_is_given(const Query *query)
 {

@@ -32,9 +32,11 @@ static curl_socket_t on_open_socket(void *context, G_GNUC_UNUSED curlsocktype pu
     HttpClient *client = context;
     int ready = client->ready_socket;
     client->has_ready_socket = ready >= 0 && is_connected_to(ready, address);
-    if (!client->has_ready_socket)
-        return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
-    client->ready_socket = -1;
+    if (client->has_ready_socket)
+        client->ready_socket = -1;
+    else
+        ready = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    client->sockets[address->family == AF_INET6] = ready;
     return ready;
 }
 
@@ -46,13 +48,15 @@ static int on_socket_options(void *context, G_GNUC_UNUSED curl_socket_t descript
 }
 
 /* When a reused connection dies, libcurl sends the request again. That could order twice. */
-static int on_sending(void *context, G_GNUC_UNUSED char *to, G_GNUC_UNUSED char *from,
-                      G_GNUC_UNUSED int to_port, G_GNUC_UNUSED int from_port)
+static int on_sending(void *context, char *to, G_GNUC_UNUSED char *from, G_GNUC_UNUSED int to_port,
+                      G_GNUC_UNUSED int from_port)
 {
     HttpClient *client = context;
-    bool was_sent = client->was_sent;
+    bool may_go =
+        !client->was_sent &&
+        (!client->is_held || gate_shut(&client->gate, client->sockets[strchr(to, ':') != NULL]));
     client->was_sent = true;
-    return was_sent ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+    return may_go ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 
 HttpClient *http_client_new(void *owner)
@@ -95,6 +99,7 @@ static void close_ready_socket(HttpClient *client)
 void http_client_free(HttpClient *client)
 {
     close_ready_socket(client);
+    gate_clear(&client->gate);
     curl_easy_cleanup(client->curl);
     curl_slist_free_all(client->headers);
     g_string_free(client->answer, TRUE);
@@ -108,6 +113,17 @@ bool http_connect_ahead(HttpClient *client, const char *base)
 {
     client->ready_socket = address_connect(base, LONGEST_CONNECT);
     return client->ready_socket >= 0;
+}
+
+void http_hold(HttpClient *client)
+{
+    client->is_held = true;
+}
+
+void http_let_go(HttpClient *client)
+{
+    client->is_held = false;
+    gate_open(&client->gate);
 }
 
 static void aim_at(HttpClient *client, const char *url)
@@ -166,6 +182,7 @@ void http_finish(HttpClient *client, CURLcode result)
     if (result == CURLE_OK)
         curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
     client->status = (int)status;
+    gate_clear(&client->gate);
     close_ready_socket(client);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shop/file.h"
+#include "shop/gate.h"
 
 #include <curl/curl.h>
 
@@ -15,8 +16,10 @@ typedef struct {
     GString *url, *body;
     struct curl_slist *headers;
     int ready_socket; /* connected ahead of time, or -1 */
+    int sockets[2];   /* the last that libcurl opened, for IPv4 and for IPv6 */
+    Gate gate;
     int redirects;
-    bool was_sent, has_ready_socket;
+    bool was_sent, has_ready_socket, is_held;
 } HttpClient;
 
 /* `owner` is what CURLINFO_PRIVATE gives. */
@@ -26,6 +29,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpClient, http_client_free)
 
 /* Opens the connection for its next request to `base`. False if that takes too long. */
 bool http_connect_ahead(HttpClient *client, const char *base);
+
+/* Its next request is kept back once the TLS handshake is done, until http_let_go. */
+void http_hold(HttpClient *client);
+void http_let_go(HttpClient *client);
 
 /* Makes the request ready for libcurl to perform. */
 void http_prepare(HttpClient *client, const char *base, const HttpRequest *request,

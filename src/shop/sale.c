@@ -8,16 +8,18 @@
 #define PATIENCE (30 * SECOND)
 /* A shop may answer first, and release afterwards. */
 #define LAST_RELEASE SECOND
-/* How long a race that no fault can force is looked for. */
-#define LONGEST_RACING (3 * SECOND)
+/* How long a race that no fault can force is looked for; and how long, if the sales are slow. */
+#define USUAL_RACING (3 * SECOND)
+#define LONGEST_RACING (30 * SECOND)
 
-enum { MOST_RACES = 100 };
+enum { FEWEST_RACES = 10, MOST_RACES = 100, MOST_ROUNDS = 30 };
 
 typedef struct {
     Shop *shop;
     SaleRecord record;
     HttpCrowd *crowd;
     int64_t progress, orders;
+    int64_t rounds, orders_before_round;
     Micros last_progress;
     bool is_over, has_hung;
 } Run;
@@ -35,6 +37,21 @@ static bool on_caught_up(void *context, Sender sender)
     return shop_faults_follow(&run->record.faults, sender);
 }
 
+/* A shop that is busy may refuse at once. Its buyers come back for as long as that sells more. */
+static void begin_round(Run *run)
+{
+    const ShopBooks *books = &run->record.books;
+    const Scenario *scenario = run->record.scenario;
+    if (scenario->fault_count || run->rounds == MOST_ROUNDS ||
+        books->purchases[RESULT_ORDERED] == run->orders_before_round ||
+        books_may_be_sold_out(books, scenario->quantity.most))
+        return;
+    run->rounds++;
+    run->orders_before_round = books->purchases[RESULT_ORDERED];
+    while (http_crowd_recall(run->crowd, -1))
+        continue;
+}
+
 static void look(void *context)
 {
     Run *run = context;
@@ -44,6 +61,8 @@ static void look(void *context)
     bool faults_go_on =
         record->scenario->fault_count && shop_faults_tick(&record->faults, run->crowd);
     int64_t progress = http_crowd_answered(run->crowd) + watch->grants;
+    if (http_crowd_is_done(run->crowd))
+        begin_round(run);
     bool is_done = http_crowd_is_done(run->crowd);
     if (progress != run->progress || record->faults.phase != PHASE_IDLE ||
         (!is_done && !http_crowd_waiting(run->crowd)))
@@ -235,27 +254,33 @@ static bool aims_at_holds(const Scenario *scenario)
     return false;
 }
 
-/* With no lock to aim at, a short race shows only by chance, so one safe sale is too few. */
-static bool sell_first(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
+static bool has_raced_enough(int sales, Micros time)
 {
+    return sales == MOST_RACES || time > (sales < FEWEST_RACES ? LONGEST_RACING : USUAL_RACING);
+}
+
+bool shop_race(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
+{
+    if (aims_at_holds(scenario) || (scenario->buyers == 1 && !scenario->fault_count))
+        return shop_sell(shop, scenario, sale, error);
     if (!service_start(shop->service, error)) {
         g_prefix_error(error, "%s: ", shop->file->path);
         return false;
     }
-    Micros until = g_get_monotonic_time() + LONGEST_RACING;
-    for (int sales = 1; sell_once(shop, scenario, 0, sale, &(bool){false}, error); sales++) {
-        bool is_safe = sale->story->outcome.verdict == VERDICT_SAFE;
-        if (is_safe && !shop->habits.family && sales < MOST_RACES &&
-            g_get_monotonic_time() < until) {
+    Micros began = g_get_monotonic_time();
+    for (int sales = 1; shop_sell(shop, scenario, sale, error); sales++) {
+        bool is_safe = sale->story->outcome.verdict == VERDICT_SAFE && !sale->untested;
+        if (is_safe && !shop->habits.family &&
+            !has_raced_enough(sales, g_get_monotonic_time() - began)) {
             shop_sale_clear(sale);
             continue;
         }
         if (sales > 1)
-            g_ptr_array_add(shop->notes,
-                            g_strdup_printf("The shop takes no Redis lock, so no fault can force "
-                                            "its race. The first sale was run %d times, and %s.",
-                                            sales,
-                                            is_safe ? "was always safe" : "the last is shown"));
+            note_add(shop->notes,
+                     "No Redis lock was seen, so a race shows only by chance. The sale%s was run "
+                     "%d times, and %s.",
+                     scenario->fault_count ? " with repeats" : "", sales,
+                     is_safe ? "was always safe" : "the last is shown");
         return true;
     }
     return false;
@@ -263,8 +288,6 @@ static bool sell_first(Shop *shop, const Scenario *scenario, ShopSale *sale, GEr
 
 bool shop_sell(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
 {
-    if (!shop->habits.is_known && !scenario->fault_count && shop->file->start)
-        return sell_first(shop, scenario, sale, error);
     if (!shop->habits.is_known && aims_at_holds(scenario) && !rehearse(shop, scenario, error))
         return false;
     for (int tries = 0;; tries++) {

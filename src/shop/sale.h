@@ -16,3 +16,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ShopSale, shop_sale_clear)
 
 /* False only if the sale never opened. `sale` starts out as zeros. */
 bool shop_sell(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error);
+
+/* The same. But a race that no fault can force shows only by chance, so a safe sale is repeated. */
+bool shop_race(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error);

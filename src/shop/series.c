@@ -1,6 +1,7 @@
 #include "shop/series.h"
 
 #include "shop/faults.h"
+#include "shop/gate.h"
 #include "study/commands.h"
 #include "world/real/process/process.h"
 
@@ -43,6 +44,8 @@ bool series_check(const Scenario *scenario, const ShopFile *file, GError **error
     int64_t sockets = scenario->buyers * (scenario_has_fault(scenario, FAULT_REPEAT) ? 2 : 1);
     if (!judge || !check_crowd(scenario, file, error) || !shop_faults_check(scenario, file, error))
         return false;
+    if (shop_speaks_tls(file))
+        return open_files_reserve((1 + FILES_OF_A_GATE) * (int)sockets, error);
     /* The proxy needs two more for each buyer only if the service has a connection for each. */
     return open_files_reserve(3 * (int)sockets, NULL) || open_files_reserve((int)sockets, error);
 }
@@ -100,7 +103,8 @@ bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const Stud
         plan.scenario.seed = seed_after(scenario->seed, run);
         g_auto(ShopSale) sale = {0};
         g_autoptr(GError) trouble = NULL;
-        if (!shop_sell(shop, &plan.scenario, &sale, run ? &trouble : error)) {
+        bool races = !run && options->runs != 1;
+        if (!(races ? shop_race : shop_sell)(shop, &plan.scenario, &sale, run ? &trouble : error)) {
             if (!run)
                 return false;
             cut_short = g_strdup(trouble->message);

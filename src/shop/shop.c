@@ -1,10 +1,14 @@
 #include "shop/shop.h"
 
+#include "base/interrupt.h"
 #include "shop/address.h"
 #include "shop/crowd.h"
 #include "shop/http.h"
 
 #define LONGEST_QUERY (30 * SECOND)
+#define READ_EVERY (200 * MILLISECOND)
+#define LONGEST_LAG (5 * SECOND)
+#define LONGEST_CHANGING (25 * SECOND)
 
 enum { LONGEST_QUOTE = 200 };
 
@@ -181,35 +185,50 @@ static bool read_once(Shop *shop, const Scenario *scenario, ShopBooks *books, GE
     return true;
 }
 
-/* Orders that are confirmed but not yet written may be waiting in a queue. */
-static int seconds_to_wait(const ShopBooks *books)
+/* How long counts that do not balance must stand still. */
+static Micros time_to_wait(const ShopFile *file, const ShopBooks *books)
 {
-    Imbalance found = books_balance(books);
-    return !found.oversold && (found.drift > 0 || found.miscount < 0) ? 5 : 1;
+    if (file->writes_within < FOREVER)
+        return MAX(file->writes_within, SECOND);
+    return only_lags(books_balance(books)) ? LONGEST_LAG : SECOND;
+}
+
+/* It ends the study, since writes that are still to come would spoil the next sale too. */
+static bool cannot_tell_lag_from_loss(const ShopBooks *books, GError **error)
+{
+    g_autofree char *standing = books_explain(books);
+    return no_answer(error,
+                     "after %s, %s. These writes are lost, or they still wait in a queue. To find "
+                     "out, say in the shop file how long a write can take, like "
+                     "\"writes_within\": \"30s\", or \"0s\" if there is no queue",
+                     duration_words(LONGEST_LAG).text, standing);
 }
 
 /* A shop may answer first, and write a little later. No later write mends an oversold stock. */
 bool shop_read_books(Shop *shop, const Scenario *scenario, ShopBooks *books, GError **error)
 {
-    enum { READS_A_SECOND = 5, MOST_READS = 150 };
     if (!service_start(shop->service, error) || !read_once(shop, scenario, books, error))
         return false;
-    for (int reads = 0, steady = 0; steady < seconds_to_wait(books) * READS_A_SECOND; reads++) {
+    for (Micros waited = 0, still = 0; still < time_to_wait(shop->file, books);
+         waited += READ_EVERY) {
         bool is_beyond_repair =
             books->purchases[RESULT_ORDERED] > books->stock * books->product_count;
         if (is_beyond_repair || !is_imbalanced(books_balance(books)))
             return true;
-        if (reads == MOST_READS)
+        if (interrupt_requested())
+            return no_answer(error, "interrupted");
+        if (waited > LONGEST_CHANGING + time_to_wait(shop->file, books))
             return no_answer(error, "the stock still changes long after the sale. Is somebody "
                                     "else buying from this shop?");
         ShopBooks before = *books;
         int64_t stock_before = books_final_stock(books);
-        g_usleep(SECOND / READS_A_SECOND);
+        g_usleep(READ_EVERY);
         if (!read_once(shop, scenario, books, error))
             return false;
         bool is_same = books_final_stock(books) == stock_before &&
                        books->counted_orders == before.counted_orders;
-        steady = is_same ? steady + 1 : 0;
+        still = is_same ? still + READ_EVERY : 0;
     }
-    return true;
+    return shop->file->writes_within < FOREVER || !only_lags(books_balance(books)) ||
+           cannot_tell_lag_from_loss(books, error);
 }

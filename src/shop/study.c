@@ -26,16 +26,10 @@ static bool rests_on_unknown(const Summary *summary)
     return summary->verdict == VERDICT_SAFE && summary->spreads[TOTAL_UNKNOWN_ORDERS].max > 0;
 }
 
-static void note_limits(const Shop *shop, const Scenario *scenario, const Summary *summary,
-                        bool has_failover, bool has_unknown)
+static void note_limits(const Shop *shop, bool has_failover, bool has_unknown)
 {
     const ShopFile *file = shop->file;
     const char *notes[] = {
-        summary->spreads[TOTAL_FINAL_STOCK].share == 1 && summary->verdict < VERDICT_STUCK &&
-                !scenario_has_fault(scenario, FAULT_REPEAT)
-            ? "The stock did not run out, so nobody raced for the last item. Give more buyers, or "
-              "less stock."
-            : NULL,
         has_unknown && !query_is_given(&file->orders)
             ? "Unknown orders can hide a lost update. Give \"orders\" in the shop file to settle "
               "them."
@@ -91,8 +85,7 @@ Report *study_shop_run(const ShopOptions *given, const Scenario *scenario,
     report->exit_code =
         report->cut_short ? cut_short_exit_code(summary) : judge_exit_code(report->checks, summary);
     note_answers(worst.figures, report->notes);
-    note_limits(shop, scenario, summary, scenario_has_fault(scenario, FAULT_FAILOVER),
-                rests_on_unknown(summary));
+    note_limits(shop, scenario_has_fault(scenario, FAULT_FAILOVER), rests_on_unknown(summary));
     series_note_unused_keys(scenario, report->notes);
     report->shop = describe(given->file, g_steal_pointer(&worst.figures));
     if (options->runs > 1) {
@@ -244,8 +237,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
     if (!shop || !run_row(&table, "none", calm, error))
         return NULL;
 
-    const Summary *first = g_array_index(report->rows, Row, 0).summary;
-    table.takes_orders = !first->no_answer;
+    table.takes_orders = shop->habits.confirms_orders;
     size_t count = G_N_ELEMENTS(hazards) - !request_uses(given->file->buy, SLOT_REQUEST);
     for (size_t i = 0; i < count; i++) {
         if (options->watcher.progressed && options->runs <= 1)
@@ -253,7 +245,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
                                         (int64_t)count + 1);
         run_hazard(&table, hazards[i]);
     }
-    note_limits(shop, calm, first, given->file->start && shop->habits.family, table.has_unknown);
+    note_limits(shop, given->file->start && shop->habits.family, table.has_unknown);
     series_note_unused_keys(calm, report->notes);
     report->is_grid = true;
     report->given = cJSON_CreateObject();

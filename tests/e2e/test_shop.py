@@ -2,6 +2,7 @@
 import collections
 import contextlib
 import http.server
+import itertools
 import json
 import os
 import pathlib
@@ -62,6 +63,7 @@ class Service(http.server.ThreadingHTTPServer):
 
 class Handler(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def do_POST(self):
         path, _, query = self.path.partition("?")
@@ -91,7 +93,7 @@ def shop_file(**fields):
 
 
 def sell(service, keys=None, **fields):
-    keys = {"stock": 3, "buyers": 6, **(keys or {})}
+    keys = {"stock": 3, "buyers": 6, "runs": 1, **(keys or {})}
     return sale(shop=shop_file(url=service.url, **fields), **keys)
 
 
@@ -148,19 +150,45 @@ def test_loopback_is_never_reached_through_a_proxy():
     assert (report["verdict"], proxy.seen) == ("safe", [])
 
 
-def test_https_checks_the_certificate():
+def over_tls(service, before_handshake=lambda *_: None):
     subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
                    "-keyout key -out cert -subj /CN=shop -addext subjectAltName=IP:127.0.0.1"
                    .split(), check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("cert", "key")
-    service = Service()
+    context.sni_callback = before_handshake
     service.socket = context.wrap_socket(service.socket, True, do_handshake_on_connect=False)
     service.url = service.url.replace("http", "https")
-    with service:
+    return service
+
+
+def test_https_checks_the_certificate():
+    with over_tls(Service()) as service:
         assert sell(service, dict(env={"CURL_CA_BUNDLE": "cert"}))["verdict"] == "safe"
         done = flashlock("run", shop="shop.json")
     assert done.returncode == 3 and "certificate" in done.stderr
+
+
+@pytest.mark.parametrize("faults, padding", [([], 0), ("kind=repeat,chance=100%", 50000)])
+def test_every_tls_handshake_is_done_before_the_first_request(faults, padding):
+    events, one_at_a_time = [], threading.Lock()
+
+    def shake_slowly(*_):
+        with one_at_a_time:
+            threading.Event().wait(0.03)
+            events.append("handshake")
+
+    def buy(service, _):
+        events.append("request")
+        return (200, "") if service.take() else (409, "")
+    with over_tls(Service(buy), shake_slowly) as service:
+        report = sell(service, dict(env={"CURL_CA_BUNDLE": "cert"}, fault=faults),
+                      buy={"request": "POST /buy", "body": "id={request}&p=" + "x" * padding})
+    requests = 12 if faults else 6
+    first = events.index("request")
+    assert events[first:first + requests] == ["request"] * requests
+    assert report["shop"]["answers"] == {"200": 3, "409": requests - 3}
+    assert all(seen.body.endswith("p=" + "x" * padding) for seen in service.seen)
 
 
 def test_all_buyers_are_at_the_shop_together():
@@ -195,17 +223,51 @@ def test_the_shop_s_own_count_finds_an_order_that_was_never_recorded():
         service.orders = min(service.orders, 2)
         return (200, "") if ordered else (409, "")
     with Service(buy) as service:
-        report = sell(service, dict(buyers=1, purchases=5), orders={"request": "GET /orders"})
+        report = sell(service, dict(buyers=1, purchases=5), orders={"request": "GET /orders"},
+                      writes_within="0s")
     assert outcome(report) == ("corrupt", 1)
     assert "1 order was confirmed but not recorded" in report["cause"]
 
 
-def test_a_shop_may_write_after_it_has_answered():
+@pytest.mark.parametrize("delay, fields, expected", [
+    (2, {}, ("safe", 0)), (6.5, {"writes_within": "20s"}, ("safe", 0)),
+    (60, {}, ("inconclusive", 3))])
+def test_a_shop_may_write_after_it_has_answered(delay, fields, expected):
+    queue = []
+
     def buy(service, _):
-        threading.Timer(2, service.take).start()
+        if len(queue) == 3:
+            return 409, ""
+        queue.append(threading.Timer(delay if queue else 0, service.take))
+        queue[-1].start()
         return 202, ""
     with Service(buy) as service:
-        assert outcome(sell(service, dict(buyers=3)), "final_stock") == ("safe", 0, 0)
+        report = sell(service, dict(buyers=1, purchases=4), **fields)
+    for write in queue:
+        write.cancel()
+    assert outcome(report) == expected
+    assert expected[0] == "safe" or "writes_within" in report["cut_short"]
+
+
+@pytest.mark.parametrize("buyers", [2, 3])
+def test_a_sale_with_no_race_for_the_last_item_is_no_answer(buyers):
+    with Service() as service:
+        report = sell(service, dict(buyers=buyers))
+    assert outcome(report) == ("inconclusive", 3) and "the last item" in report["no_answer"]
+
+
+def test_buyers_whom_a_busy_shop_refused_come_back_for_the_last_item():
+    turns = itertools.count()
+    with Service(lambda shop, _: (409 if next(turns) % 3 or not shop.take() else 200, "")) as shop:
+        assert outcome(sell(shop), "final_stock") == ("safe", 0, 0)
+
+
+def test_a_running_shop_with_no_lock_is_not_safe_after_one_lucky_sale():
+    turns = itertools.count()
+    with Service(lambda shop, _: (200 if shop.take() or next(turns) == 26 else 409, "")) as shop:
+        report = sale(shop=shop_file(url=shop.url), stock=3, buyers=6)
+    assert outcome(report, "oversold") == ("corrupt", 1, 1)
+    assert any("was run 9 times" in note for note in report["notes"])
 
 
 @pytest.mark.parametrize("ordered", [None, {"json": "/code", "equals": "0"}])
@@ -259,7 +321,7 @@ def test_a_running_shop_meets_the_hazards_that_need_no_redis(dedupes, verdict):
                 known[seen.body] = service.take()
             return 200 if known[seen.body] else 409, ""
     with Service(buy) as service:
-        report = report_of("compare", shop=shop_file(
+        report = report_of("compare", runs=1, shop=shop_file(
             url=service.url, buy={"request": "POST /buy", "body": "id={request}"}))
     rows = {row["scenario"]: row for row in report["rows"] if "skipped" not in row}
     assert {name: row["verdict"] for name, row in rows.items()} == {
@@ -364,6 +426,7 @@ HERE = "http://127.0.0.1:1"
     (dict(url=HERE), dict(redis="redis://cache.invalid"), "--allow-remote"),
     (dict(url="ftp://127.0.0.1"), {}, "url: it is not the address"),
     ({}, {}, 'exactly one of "start"'),
+    (dict(start="true", writes_within="soon"), {}, "writes_within: "),
     (dict(start="true", instances=0), {}, "instances: "),
     (dict(start="true", gaurded=True), {}, "guarded"),
     (dict(start="true", stock=20), {}, "stock: it is not an object"),

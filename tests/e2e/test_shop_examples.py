@@ -118,19 +118,6 @@ def test_a_hold_that_never_comes_is_no_answer(shop):
     assert "never came" in report["no_answer"]
 
 
-def test_a_shop_with_no_lock_is_not_safe_after_one_lucky_sale(shop):
-    path = shop("unlocked")
-    code = path.with_suffix(".py")
-    # The check lets a second buyer through only from the third sale on.
-    code.write_text(code.read_text().replace("    take_payment()\n", "").replace(
-        "if stock(db) < 1:", "seen.append(1)\n    if stock(db) < (len(seen) <= 4):").replace(
-        "serve(buy)", "seen = []\nserve(buy)"))
-    path.write_text(path.read_text().replace("{", '{"instances": 1,', 1))
-    report = sale(shop=path, stock=1, buyers=1, purchases=2)
-    assert report["verdict"] == "corrupt"
-    assert any("was run 3 times" in note for note in report["notes"])
-
-
 def test_a_shop_that_asks_only_once_still_meets_its_race(shop):
     path = shop("lease_no_guard")
     code = path.with_suffix(".py")
