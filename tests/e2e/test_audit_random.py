@@ -24,7 +24,7 @@ class Model:
         self.is_constant = release == "del" and seed % 2
         self.start = self.random.uniform(0, 100)
         self.capture = Capture(self.start)
-        self.now, self.lock, self.stock, self.version, self.foreign = 0, None, 10**6, 0, 0
+        self.now, self.lock, self.stock, self.version, self.thefts = 0, None, 10**6, 0, set()
         self.grants, self.overruns, self.unreleased, self.stale = set(), set(), set(), set()
         clients = [(self.random.random(), n, self.client(n)) for n in range(4)]
         heapq.heapify(clients)
@@ -85,7 +85,8 @@ class Model:
                 yield 0
             if frees:
                 self.send(n, "DEL lock:1")
-        self.foreign += frees and self.owner() is not None and self.lock[2] != n
+        if frees and self.owner() is not None and self.lock[2] != n:
+            self.thefts.add(len(self.capture.lines))
         self.lock = None if frees else self.lock
 
 
@@ -113,7 +114,9 @@ def test_a_troubled_run_is_never_safe_and_no_finding_is_wrong(release, connectio
         overruns = lines_of(report, "overrun")
         in_doubt = {each["lines"][0] for each in report["findings"] if "; or line" in each["text"]}
         assert overruns - in_doubt <= model.overruns, seed
-        assert report["totals"]["foreign_releases"] <= model.foreign, seed
+        assert report["totals"]["foreign_releases"] <= len(model.thefts), seed
+        assert all(model.thefts & set(each["lines"]) for each in report["findings"]
+                   if each["kind"] == "foreign-release"), seed
         assert lines_of(report, "lost-update", -1) <= model.stale, seed
         if release in ("script", "ifeq"):
             assert overruns <= model.overruns and report["totals"]["lost_locks"] == 0, seed
@@ -129,7 +132,7 @@ def test_a_connection_for_each_client_settles_releases_that_name_no_owner(releas
     assert sum(each["uncertain"] for each in totals) < 0.02 * sum(len(m.grants) for m in models)
     if release == "del":
         assert sum(each["foreign_releases"] for each in totals) > 0.8 * sum(
-            model.foreign for model in models)
+            len(model.thefts) for model in models)
 
 
 def soup(seed, length):
