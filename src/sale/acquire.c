@@ -48,19 +48,14 @@ static bool refusal_may_keep_votes(const Sale *sale)
     return sale->lock->nodes > 1 && sale->scenario->redlock_style == REDLOCK_NODE;
 }
 
-static bool poll_for_lock(CartLine *line, Micros deadline)
+static bool poll_for_lock(CartLine *line, Poll poll)
 {
     Buyer *buyer = line->buyer;
     const Scenario *scenario = buyer->sale->scenario;
     bool looks_at_stock = scenario->update != UPDATE_STALE_READ && !is_cancellation(buyer);
-    Poll poll = {
-        .retry = &scenario->retry,
-        .random = &buyer->retries,
-        .most_attempts = is_cancellation(buyer) ? UNLIMITED : scenario->tries,
-        .give_up_at = deadline,
-        .opaque =
-            lock_is(line->lock.shared->type, LOCK_OPAQUE) || line->lock.shared->losers_free_it,
-    };
+    Micros deadline = poll.give_up_at;
+    poll.opaque =
+        lock_is(line->lock.shared->type, LOCK_OPAQUE) || line->lock.shared->losers_free_it;
     do {
         world_attempt_begins(line->lock.task);
         Attempt answer = attempt(line, deadline);
@@ -76,7 +71,7 @@ static bool poll_for_lock(CartLine *line, Micros deadline)
         if (!can_go_on(line->buyer))
             return false;
         if (poll.attempts == 1 && answer == ATTEMPT_REFUSED)
-            record_refusal(line);
+            record_refusal(buyer->sale, buyer->task, line->item->shelf, buyer->number);
         if (poll.opaque && answer == ATTEMPT_REFUSED)
             line->shelf->refusals++;
         if (looks_at_stock && cart_sees_too_little(line))
@@ -115,29 +110,44 @@ static bool take_local_lock(CartLine *line, Micros deadline)
     return !mutexes || line->has_local_lock || (can_go_on(line->buyer) && turn_away(line, true));
 }
 
+/* A buyer goes on where its stand-in stopped, if it had one. */
+static Poll polls_for(Buyer *buyer, const Poll *so_far)
+{
+    Micros since = so_far ? so_far->since : world_now(buyer->task);
+    Poll poll = first_poll(buyer->sale->scenario, &buyer->retries, since);
+    if (so_far) {
+        poll.attempts = so_far->attempts;
+        buyer->retries = *so_far->random;
+    } else if (is_cancellation(buyer)) { /* It is a background job, which never gives up. */
+        poll.most_attempts = UNLIMITED;
+        poll.give_up_at = FOREVER;
+    }
+    return poll;
+}
+
 static bool acquire(CartLine *line)
 {
     Buyer *buyer = line->buyer;
     Sale *sale = buyer->sale;
-    Micros now = line->requested = world_now(buyer->task);
-    /* A cancellation is a background job, which never gives up. */
-    Micros deadline = is_cancellation(buyer) ? FOREVER : MIN(now + sale->scenario->wait, FOREVER);
-    Micros blocks_until = sale->scenario->tries == 1 && !is_cancellation(buyer) ? now : deadline;
+    const Poll *so_far = world_take_over(buyer->task);
+    Poll poll = polls_for(buyer, so_far);
+    Micros now = line->requested = poll.since;
+    Micros blocks_until = poll.most_attempts == 1 ? now : poll.give_up_at;
     bool can_deadlock = line > buyer->lines && blocks_until > now;
     line_select(line);
     if (can_deadlock)
         record_wait(line);
-    if (sale->can_jam)
+    if (sale->can_jam && !so_far)
         line->shelf->contenders++;
     bool granted = take_local_lock(line, blocks_until) &&
                    (lock_is(sale->plan->lock, LOCK_BLOCKS) ? wait_for_lock(line, blocks_until)
-                                                           : poll_for_lock(line, deadline));
+                                                           : poll_for_lock(line, poll));
     if (sale->can_jam)
         line->shelf->contenders--;
     if (can_deadlock && can_go_on(buyer))
         RECORD(line - 1, EVENT_WAITED);
     if (!granted && sale->is_stuck)
-        record_refusal(line);
+        record_refusal(buyer->sale, buyer->task, line->item->shelf, buyer->number);
     return granted;
 }
 

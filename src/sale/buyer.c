@@ -26,7 +26,7 @@ static void begin(Buyer *buyer)
     Sale *sale = buyer->sale;
     /* An errand's stream comes after those of all the buyers. */
     int64_t stream = buyer->errand ? sale->scenario->buyers + buyer->errand : buyer->number;
-    buyer->retries = random_stream((uint64_t)sale->seed, RANDOM_RETRY, (uint64_t)stream);
+    buyer->retries = retry_stream(sale, stream);
     world_use_lock(buyer->task, 0, sale->lock->key);
     for (int i = 0; i < sale->scenario->cart.most; i++) {
         buyer->items[i] = (StockItem){.units = 1};

@@ -21,8 +21,8 @@ void record_check(CartLine *line, Owned owned);
 void record_release(CartLine *line, Release told);
 
 /* Only the steps show this, so a batch of sales does not record it. */
-static inline void record_refusal(CartLine *line)
+static inline void record_refusal(Sale *sale, Task *task, int shelf, int buyer)
 {
-    if (line->buyer->sale->plan->checker.wants_story)
-        RECORD(line, EVENT_REFUSED, .buyer = line->lock.buyer);
+    if (sale->plan->checker.wants_story)
+        RECORD_BY(sale, task, .kind = EVENT_REFUSED, .key = shelf, .buyer = buyer);
 }

@@ -110,6 +110,9 @@ struct Sale {
     Closing closing;
     bool began;
     Arrivals arrivals;
+    StandIns stand_ins;
+    Command look; /* theirs, at a stock on Redis */
+    const char *look_words[2];
 
     /* For a steered sale, which is virtual. */
     Chooser *chooser;
@@ -160,6 +163,21 @@ static inline void note_departure(Sale *sale, Task *task)
     world_wake(sale->supervisor);
 }
 
+static inline Random retry_stream(const Sale *sale, int64_t number)
+{
+    return random_stream((uint64_t)sale->seed, RANDOM_RETRY, (uint64_t)number);
+}
+
+/* How a customer polls who asks for a lock now. */
+static inline Poll first_poll(const Scenario *scenario, Random *retries, Micros now)
+{
+    return (Poll){.retry = &scenario->retry,
+                  .random = retries,
+                  .most_attempts = scenario->tries,
+                  .since = now,
+                  .give_up_at = MIN(now + scenario->wait, FOREVER)};
+}
+
 /* buyer.c */
 void buyer_main(Task *task, void *context, int number);
 void buyer_run_errand(Task *task, Sale *sale, const Errand *errand);
@@ -173,6 +191,9 @@ void return_if_unpaid(Buyer *buyer);
 
 /* acquire.c. False if the buyer is to go no further; it may then hold some of the locks. */
 bool acquire_all(Buyer *buyer);
+
+/* stand_in.c. NULL if this sale's buyers do more than poll before their first grant. */
+const StandIns *stand_ins_for(Sale *sale);
 
 /* cart.c */
 void cart_fill(Buyer *buyer);

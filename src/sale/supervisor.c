@@ -85,7 +85,8 @@ static void open_doors(Sale *sale)
         compensation_start(sale);
     steering_begin(sale);
     if (!world_stopped(task))
-        world_admit(task, &(Crowd){(int)sale->scenario->buyers, sale, next_arrival, buyer_main});
+        world_admit(task, &(Crowd){(int)sale->scenario->buyers, sale, next_arrival, buyer_main,
+                                   stand_ins_for(sale)});
     sale->began = !world_stopped(task);
 }
 

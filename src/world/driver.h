@@ -111,8 +111,9 @@ struct Task {
     int32_t hold;    /* of that buyer, or 0 */
     int lock;        /* see world_use_lock */
     const char *lock_key;
-    unsigned held_roles; /* a bit for each of `sent` that a partition holds */
-    Micros deadline;     /* see world_show_deadline */
+    unsigned held_roles;      /* a bit for each of `sent` that a partition holds */
+    Micros deadline;          /* see world_show_deadline */
+    const Poll *polls_so_far; /* see world_take_over */
     KeptReply held_reply;
     Folding *folding;
     int64_t lock_round_trips;
@@ -147,6 +148,13 @@ static inline bool task_is_out(const Task *task, OutageKind kind)
 
 /* As world_stop, for a driver that has no task at hand. */
 void world_halt(World *world);
+
+/* The sleep that follows the last attempt. */
+static inline Micros poll_draw_sleep(const Poll *poll)
+{
+    Micros sleep = distribution_draw(poll->retry, poll->random, poll->attempts - 1);
+    return MAX(sleep, poll->failed ? SHORTEST_SLEEP_AFTER_FAILURE : 0);
+}
 
 /* Sleeps for the next of a poll's delays. */
 Io world_retry_literally(Task *task, Poll *poll);

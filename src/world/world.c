@@ -57,6 +57,7 @@ void task_init(Task *task, World *world, bool is_supervisor, int buyer)
     task->deadline = FOREVER;
     task->hold = 0;
     task->held_roles = 0;
+    task->polls_so_far = NULL;
     task->folding = NULL;
     task->lock_round_trips = 0;
 }
@@ -94,6 +95,11 @@ void world_act_for(Task *task, int buyer, int32_t hold)
 {
     task->buyer = buyer;
     task->hold = hold;
+}
+
+int world_buyer(const Task *task)
+{
+    return task->buyer;
 }
 
 void world_act_as(Task *task, int buyer)
@@ -188,6 +194,11 @@ void world_fail(Task *task, const char *format, ...)
     world_stop(task);
 }
 
+const Poll *world_take_over(Task *buyer)
+{
+    return g_steal_pointer(&buyer->polls_so_far);
+}
+
 void world_attempt_begins(Task *task)
 {
     task->is_polling = true;
@@ -208,9 +219,7 @@ void world_attempt_ends(Task *task, const Poll *poll)
 
 Io world_retry_literally(Task *task, Poll *poll)
 {
-    Micros delay = distribution_draw(poll->retry, poll->random, poll->attempts - 1);
-    delay = MAX(delay, poll->failed ? SHORTEST_SLEEP_AFTER_FAILURE : 0);
-    return world_sleep_until(task, world_now(task) + delay);
+    return world_sleep_until(task, world_now(task) + poll_draw_sleep(poll));
 }
 
 Io world_retry(Task *task, Poll *poll)

@@ -60,6 +60,32 @@ const GPtrArray *world_notes(const World *world);
 
 /* ---- For the supervisor ---- */
 
+/* How a buyer polls for a lock, and how far it has come. */
+typedef struct {
+    const Distribution *retry;
+    Random *random;
+    int64_t attempts; /* so far */
+    int64_t most_attempts;
+    Micros since, give_up_at;
+    bool granted, failed; /* the last attempt won the lock; or got no answer */
+    bool opaque;          /* one buyer's refusal says nothing about another's */
+} Poll;
+
+/*
+ * For a sale whose buyers all begin alike: each polls for the one lock, and looks at the stock
+ * after each refusal. A refused attempt is one command, and changes nothing. A world that knows
+ * when an attempt must be refused may then let a stand-in poll, and start the buyer only if it
+ * could win. Each call gets the crowd's context.
+ */
+typedef struct {
+    void (*comes)(void *context, int buyer, Poll *poll); /* fills in all but `since` */
+    void (*is_refused)(void *context, Task *task, const Poll *poll);
+    bool (*sees_stock)(void *context, Task *task, const Reply *reply); /* to `look`, or NULL */
+    void (*leaves)(void *context, Task *task); /* it saw no stock, or the sale has stopped */
+    const Command *look;                       /* for ROLE_STOCK; NULL if a look takes no time */
+    Micros until;                              /* the sale's limit */
+} StandIns;
+
 typedef struct {
     int count;
     void *context;
@@ -67,6 +93,7 @@ typedef struct {
     Micros (*next_arrival)(void *context);
     /* Connects, calls world_await_start (even if it failed to connect), and buys. */
     void (*main)(Task *task, void *context, int number);
+    const StandIns *stand_ins; /* NULL if every buyer must start when it comes */
 } Crowd;
 
 /* The full name of this sale's key `name`, valid until the sale ends. Not for other tasks. */
@@ -88,6 +115,8 @@ void world_spawn(Task *parent, TaskMain *main, void *context);
 
 /* Says whose commands this task sends from now on. `hold` is 0 outside a hold. */
 void world_act_for(Task *task, int buyer, int32_t hold);
+
+int world_buyer(const Task *task);
 
 /* Makes a spawned task one more process of this buyer: its links are then a buyer's. */
 void world_act_as(Task *task, int buyer);
@@ -123,18 +152,11 @@ void world_fail(Task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* ---- Polling ---- */
 
-typedef struct {
-    const Distribution *retry;
-    Random *random;
-    int64_t attempts; /* so far */
-    int64_t most_attempts;
-    Micros give_up_at;
-    bool granted, failed; /* the last attempt won the lock; or got no answer */
-    bool opaque;          /* one buyer's refusal says nothing about another's */
-} Poll;
-
 /* An attempt that failed may have taken no time at all, and the clock must move on. */
 #define SHORTEST_SLEEP_AFTER_FAILURE MILLISECOND
+
+/* The polls that a stand-in made for this buyer, which it must go on with; or NULL. Given once. */
+const Poll *world_take_over(Task *buyer);
 
 /* Bracket each attempt, so that a world can tell which later ones would be futile. */
 void world_attempt_begins(Task *task);

@@ -32,5 +32,5 @@ static Micros at_once(G_GNUC_UNUSED void *context)
 
 void admit_at_once(Task *supervisor, int count, void (*main)(Task *, void *, int), void *context)
 {
-    world_admit(supervisor, &(Crowd){count, context, at_once, main});
+    world_admit(supervisor, &(Crowd){count, context, at_once, main, NULL});
 }

@@ -31,7 +31,7 @@ static void arrive(Task *task, void *context, int number)
 static void supervise_arrivals(Task *task, void *context)
 {
     Scene *scene = context;
-    world_admit(task, &(Crowd){BUYERS, scene, every_100_us, arrive});
+    world_admit(task, &(Crowd){BUYERS, scene, every_100_us, arrive, NULL});
     assert_int_equal(scene->ready, BUYERS);
     Micros moment = world_now(task) + 20 * MILLISECOND;
     assert_int_equal(world_sleep_until(task, moment), IO_OK);

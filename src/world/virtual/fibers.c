@@ -89,6 +89,15 @@ Fiber *fibers_take_ready(Fibers *fibers)
     return fiber;
 }
 
+void fiber_wait(Fiber *fiber, FiberState state, Micros until)
+{
+    Simulator *sim = simulator_of(&fiber->task);
+    if (until < FOREVER)
+        timers_set(&sim->timers, &fiber->timer, MAX(until, sim->now));
+    fiber->state = state;
+    fiber->since = sim->now;
+}
+
 void fiber_wake(Fiber *fiber, Io why)
 {
     Simulator *sim = simulator_of(&fiber->task);

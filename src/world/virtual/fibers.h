@@ -7,6 +7,9 @@
 Fiber *fiber_take(Fibers *fibers, void (*main)(Coroutine *self));
 void fiber_recycle(Fibers *fibers, Fiber *fiber);
 
+/* Says what the fiber waits for, and until when at the latest. It does not yield. */
+void fiber_wait(Fiber *fiber, FiberState state, Micros until);
+
 /* Ends whatever the fiber waits for, and makes it ready. */
 void fiber_wake(Fiber *fiber, Io why);
 

@@ -31,6 +31,19 @@ void polling_expect_command(const Connection *message);
  */
 const Reply *polling_known_refusal(const Simulator *sim, const Fiber *fiber);
 
+/* Whether an attempt that lands now must be refused, whoever makes it. */
+static inline bool polling_is_taken(const Polling *polling, Micros now)
+{
+    return !polling->is_opaque && !polling->may_be_free &&
+           polling->changes_at_expiry == polling->changes && now < polling->next_expiry;
+}
+
+/* Whether the lock may be free by then, even if no command frees it. */
+static inline bool polling_may_win_by(const Polling *polling, Micros moment)
+{
+    return polling->is_opaque || polling->may_be_free || polling->next_expiry <= moment;
+}
+
 /* Around each command on the lock's servers. */
 void polling_before_command(Simulator *sim, Fiber *fiber);
 void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused);

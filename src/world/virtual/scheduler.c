@@ -6,6 +6,7 @@
 #include "world/virtual/messages.h"
 #include "world/virtual/polling.h"
 #include "world/virtual/servers.h"
+#include "world/virtual/stand_in.h"
 #include "world/virtual/steering.h"
 
 static void start_buyer(Simulator *sim)
@@ -15,7 +16,7 @@ static void start_buyer(Simulator *sim)
                    "more than %s buyers were present at once; lower buyers or arrival, or set wait",
                    count_text(MOST_BUYERS_PRESENT).text);
     else
-        fiber_spawn(sim, NULL, NULL, arrivals_take(sim));
+        stand_in_begin(sim, fiber_spawn(sim, NULL, NULL, arrivals_take(sim)));
 }
 
 static Connection *take_first_message(Simulator *sim)
@@ -89,8 +90,8 @@ static bool may_run_lua(const Command *command)
     return command && (command->script || command->steps);
 }
 
-/* Who runs next. NULL when the sale is over, or a message must land on the host's stack. */
-static Fiber *next_fiber(Simulator *sim, bool is_on_host)
+/* NULL when the sale is over, or a message must land on the host's stack. */
+static Fiber *next_ready(Simulator *sim, bool is_on_host)
 {
     while (!sim->fibers.first_ready) {
         if (!sim->supervisor)
@@ -110,6 +111,33 @@ static Fiber *next_fiber(Simulator *sim, bool is_on_host)
     return fibers_take_ready(&sim->fibers);
 }
 
+static void end_task(Simulator *sim, Fiber *fiber)
+{
+    Task *task = &fiber->task;
+    task_finish(task);
+    servers_disconnect_all(fiber);
+    sim->buyers_alive -= !fiber->main;
+    if (task->is_supervisor)
+        sim->supervisor = NULL;
+    else if (--sim->others_alive == 0 && sim->supervisor->state == FIBER_JOINING)
+        fiber_wake(sim->supervisor, IO_OK);
+    fiber_recycle(&sim->fibers, fiber);
+}
+
+/* Who runs next, or NULL as above. Stand-ins take their steps here, on whichever stack this is. */
+static Fiber *next_fiber(Simulator *sim, bool is_on_host)
+{
+    Fiber *fiber;
+    while ((fiber = next_ready(sim, is_on_host)) && fiber->stand_in.step != STAND_IN_NONE) {
+        StandInAnswer answer = stand_in_step(sim, fiber);
+        if (answer == STAND_IN_HANDS_OVER)
+            break;
+        if (answer == STAND_IN_LEAVES)
+            end_task(sim, fiber);
+    }
+    return fiber;
+}
+
 static void yield(Fiber *fiber)
 {
     Simulator *sim = simulator_of(&fiber->task);
@@ -120,11 +148,7 @@ static void yield(Fiber *fiber)
 
 Io fiber_suspend(Fiber *fiber, FiberState state, Micros until)
 {
-    Simulator *sim = simulator_of(&fiber->task);
-    if (until < FOREVER)
-        timers_set(&sim->timers, &fiber->timer, MAX(until, sim->now));
-    fiber->state = state;
-    fiber->since = sim->now;
+    fiber_wait(fiber, state, until);
     yield(fiber);
     return fiber->woken_by;
 }
@@ -140,14 +164,7 @@ static void fiber_main(Coroutine *self)
             fiber->main(task, fiber->context);
         else
             sim->arrivals.crowd.main(task, sim->arrivals.crowd.context, task->buyer);
-        task_finish(task);
-        servers_disconnect_all(fiber);
-        sim->buyers_alive -= !fiber->main;
-        if (task->is_supervisor)
-            sim->supervisor = NULL;
-        else if (--sim->others_alive == 0 && sim->supervisor->state == FIBER_JOINING)
-            fiber_wake(sim->supervisor, IO_OK);
-        fiber_recycle(&sim->fibers, fiber);
+        end_task(sim, fiber);
         yield(fiber);
     }
 }

@@ -4,9 +4,10 @@
  *   virtual.c                     the driver: time and tasks
  *   client.c, retry.c, faults.c   what a fiber does: call a server, wait to poll, inject a fault
  *   scheduler.c                   picks the next event, and switches between fibers
+ *   stand_in.c                    polls for a buyer who has yet to start
  *   steering.c                    lists the events for a chooser, and hashes the state
  *   messages.c, arrivals.c        the events: a command lands, a buyer comes
- *   polling.c                     knows when a poll would be futile
+ *   polling.c, futile.c           know when a poll would be futile, and count those skipped
  *   servers.c                     the models of Redis, with their clocks
  *   fibers.c                      stacks, and the queue of fibers that are ready
  */
@@ -63,6 +64,20 @@ typedef struct {
     uint64_t changes_before, own_changes, clock_reads, wake_alls_before;
 } AttemptRecord;
 
+typedef enum {
+    STAND_IN_NONE,
+    STAND_IN_ASLEEP,  /* until it sends a poll */
+    STAND_IN_POLLING, /* that poll is in flight */
+    STAND_IN_LOOKING, /* so is its look at the stock */
+    STAND_IN_PARKED,
+} StandInStep;
+
+typedef struct {
+    StandInStep step;
+    Poll poll;
+    Random random;
+} StandIn;
+
 /* A task. It lives at the top of its own stack, and both are used again by later tasks. */
 struct Fiber {
     Task task;
@@ -80,6 +95,7 @@ struct Fiber {
     Micros since; /* when it last began to wait */
     AttemptRecord attempt;
     Parked parked;
+    StandIn stand_in;
     TaskMain *main; /* NULL for a buyer */
     void *context;
     Connection connections[ROLE_COUNT];

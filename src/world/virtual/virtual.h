@@ -3,8 +3,8 @@
 
 #include "world/world.h"
 
-/* Parking skips the polls that could only be refused. Tests hold it against literal polling. */
-typedef enum { POLLS_PARKED, POLLS_LITERAL } Polls;
+/* Parking skips the polls that could only be refused. Tests hold it against the other two. */
+typedef enum { POLLS_PARKED, POLLS_WITHOUT_STAND_INS, POLLS_LITERAL } Polls;
 
 /* For one thread at a time. */
 World *virtual_world_new(const WorldNeeds *needs, Polls polls);
