@@ -1,6 +1,6 @@
 #include "shop/account.h"
 
-#include "study/audit/events.h"
+#include "history/from_traffic.h"
 
 #define COUNT(number) count_text(number).text
 
@@ -263,14 +263,14 @@ char *account_why_miscounted(const SaleRecord *record)
 {
     const ShopBooks *books = &record->books;
     /* A crash may take with it every answer that was to confirm an order. */
-    bool sold_unheard = record->watch.habits->confirms_orders && books->purchases[RESULT_UNKNOWN] &&
-                        books_units_taken(books) > 0;
+    bool sold_unheard = record->watch.profile->confirms_orders &&
+                        books->purchases[RESULT_UNKNOWN] && books_units_taken(books) > 0;
     if (!books->purchases[RESULT_ORDERED] && !sold_unheard) {
         g_autofree char *fitting = fitting_test(record, 500);
         return with_sample(record, "nothing was ordered", fitting);
     }
     /* Even a lost update takes one unit. A page that asks the buyer to log in takes none. */
-    if (!record->watch.habits->confirms_orders && !record->stock_unknown &&
+    if (!record->watch.profile->confirms_orders && !record->stock_unknown &&
         !books_units_taken(books) &&
         (books->counted_orders == NOT_COUNTED || !books->counted_orders))
         return with_sample(record,
@@ -294,7 +294,7 @@ static char *why_missed(const SaleRecord *record, const Fault *fault)
     if (fault->kind == FAULT_REPEAT)
         return g_strdup("the repeat fault showed nothing: no repeated request was ordered, or the "
                         "stock ran out. Give more stock than the buyers can take");
-    if (!record->watch.habits->family && shop_fault_needs_lock(fault->kind))
+    if (!record->watch.profile->family && shop_fault_needs_lock(fault->kind))
         return g_strdup_printf(
             "the %s fault found no hold to strike, since the shop was not seen to "
             "take a Redis lock. If it has one, let it use $REDIS_URL",
@@ -353,7 +353,7 @@ cJSON *account_figures(const SaleRecord *record, const Story *story)
         cJSON_AddNumberToObject(figures, "recorded_orders", (double)record->books.counted_orders);
     if (story->holds->len) {
         g_autofree char *lock =
-            secrets_quote(record->file->secrets, record->watch.habits->family, LONGEST_KEY);
+            secrets_quote(record->file->secrets, record->watch.profile->family, LONGEST_KEY);
         cJSON_AddStringToObject(figures, "lock", lock);
     }
 

@@ -64,7 +64,7 @@ static const Fault *current(const ShopFaults *faults)
 /* By then the holder has checked its lease and read the stock, and has not yet written. */
 static Micros delay_into_hold(const ShopFaults *faults)
 {
-    Micros delay = MIN(faults->habits->work / 4, LONGEST_DELAY);
+    Micros delay = MIN(faults->profile->work / 4, LONGEST_DELAY);
     return faults->tries == MOST_TRIES - 1 ? 0 : delay >> 2 * faults->tries;
 }
 
@@ -88,7 +88,7 @@ static void inject(ShopFaults *faults, FaultKind kind)
 static void strike(ShopFaults *faults)
 {
     const Fault *fault = current(faults);
-    Micros now = g_get_monotonic_time(), lease = faults->victim.lease ? faults->habits->lease : 0;
+    Micros now = g_get_monotonic_time(), lease = faults->victim.lease ? faults->profile->lease : 0;
     faults->phase = PHASE_STRUCK;
     faults->has_next_grant = false;
     faults->free_from = fault_hits_server(fault->kind) ? now : now + lease;
@@ -141,7 +141,7 @@ static bool choose(ShopFaults *faults, int64_t hold)
 {
     for (size_t i = 0; i < faults->scenario->fault_count; i++) {
         const Fault *fault = &faults->scenario->faults[i];
-        bool can_strike = faults->habits->family
+        bool can_strike = faults->profile->family
                               ? hits_instance(fault->kind)
                               : fault->kind == FAULT_PAUSE || fault->kind == FAULT_CRASH;
         if (can_strike && (fault->hold ? is_awaited(faults, i) && fault->hold <= hold
@@ -189,7 +189,7 @@ bool shop_faults_follow(ShopFaults *faults, Sender sender)
     LockWatch *watch = faults->watch;
     bool is_grant = watch->grants > faults->grants_seen;
     bool was_idle = faults->phase == PHASE_IDLE;
-    if (!faults->habits->family)
+    if (!faults->profile->family)
         return false;
     faults->grants_seen = watch->grants;
     if (!was_idle)
@@ -260,14 +260,14 @@ static void end_wait(ShopFaults *faults)
             return;
         Micros left = shop_redis_time_left(faults->redis, faults->victim.db, faults->victim.key);
         /* Symfony first takes its lock for five minutes, and only then sets the real lease. */
-        faults->is_stuck = left > 3 * MAX(faults->habits->lease, faults->scenario->ttl);
+        faults->is_stuck = left > 3 * MAX(faults->profile->lease, faults->scenario->ttl);
     }
     shop_faults_end(faults);
 }
 
 bool shop_faults_tick(ShopFaults *faults, HttpCrowd *crowd)
 {
-    if (!faults->habits->family)
+    if (!faults->profile->family)
         aim_without_lock(faults, crowd);
     bool is_due = g_get_monotonic_time() >= faults->due;
     if (faults->phase == PHASE_STRUCK && current(faults)->kind == FAULT_LOST_REPLY)
@@ -276,5 +276,5 @@ bool shop_faults_tick(ShopFaults *faults, HttpCrowd *crowd)
         strike(faults);
     else if (faults->phase == PHASE_STRUCK && is_due)
         end_wait(faults);
-    return faults->habits->family ? keep_crowd_coming(faults, crowd) : faults->phase != PHASE_IDLE;
+    return faults->profile->family ? keep_crowd_coming(faults, crowd) : faults->phase != PHASE_IDLE;
 }

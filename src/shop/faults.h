@@ -25,7 +25,7 @@ typedef enum { PHASE_IDLE, PHASE_AIMED, PHASE_STRUCK } FaultPhase;
 /* The caller sets the members up to `random`, and zeroes the rest. One fault strikes at a time. */
 typedef struct {
     const Scenario *scenario;
-    const ShopHabits *habits;
+    const ShopProfile *profile;
     ShopRedis *redis;
     Service *service;
     LockWatch *watch;

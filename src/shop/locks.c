@@ -5,18 +5,18 @@
 
 #include <string.h>
 
-static bool is_shops_lock(const ShopHabits *habits, const Family *family)
+static bool is_shops_lock(const ShopProfile *profile, const Family *family)
 {
-    return g_strcmp0(family->name, habits->family) == 0;
+    return g_strcmp0(family->name, profile->family) == 0;
 }
 
 static void on_granted(void *context, const TrafficHold *hold)
 {
     LockWatch *watch = context;
-    if (!watch->habits->family || is_shops_lock(watch->habits, hold->family))
+    if (!watch->profile->family || is_shops_lock(watch->profile, hold->family))
         watch->open_hold = hold->number;
-    if (watch->habits->family ? !is_shops_lock(watch->habits, hold->family)
-                              : !family_is_lock(hold->family))
+    if (watch->profile->family ? !is_shops_lock(watch->profile, hold->family)
+                               : !family_is_lock(hold->family))
         return;
     watch->grants++;
     if (g_strcmp0(watch->latest.key, hold->key) != 0)
@@ -29,16 +29,16 @@ static void on_settled(void *context, const TrafficHold *hold)
     LockWatch *watch = context;
     if (hold->number == watch->open_hold)
         watch->open_hold = 0;
-    if (hold->end == END_RELEASED && is_shops_lock(watch->habits, hold->family))
+    if (hold->end == END_RELEASED && is_shops_lock(watch->profile, hold->family))
         watch->last_released = hold->number;
     hold_list_add(watch->holds, hold);
 }
 
-void lock_watch_init(LockWatch *watch, const ShopHabits *habits, bool starts_empty)
+void lock_watch_init(LockWatch *watch, const ShopProfile *profile, bool starts_empty)
 {
     TrafficListener listener = {.granted = on_granted, .settled = on_settled, .context = watch};
     *watch = (LockWatch){
-        .habits = habits,
+        .profile = profile,
         .traffic =
             traffic_new(&(TrafficOptions){.starts_empty = starts_empty, .listener = listener}),
         .holds = hold_list_new(),
@@ -95,11 +95,12 @@ static const Family *most_shared_lock(const GPtrArray *families, int64_t orders)
     return best;
 }
 
-static void note_other_locks(const GPtrArray *families, const ShopHabits *habits, GPtrArray *notes)
+static void note_other_locks(const GPtrArray *families, const ShopProfile *profile,
+                             GPtrArray *notes)
 {
     int others = 0;
     for (guint i = 0; i < families->len; i++)
-        others += family_is_lock(families->pdata[i]) && !is_shops_lock(habits, families->pdata[i]);
+        others += family_is_lock(families->pdata[i]) && !is_shops_lock(profile, families->pdata[i]);
     if (others)
         note_add(notes,
                  "The shop takes %d kinds of lock. Only the one that "
@@ -108,31 +109,31 @@ static void note_other_locks(const GPtrArray *families, const ShopHabits *habits
 }
 
 /* The first holds are those that find stock. The shortest of them met the least delay. */
-static void learn_times(const GArray *holds, ShopHabits *habits)
+static void learn_times(const GArray *holds, ShopProfile *profile)
 {
     enum { FIRST_FEW = 2 };
     for (guint i = 0; i < MIN(holds->len, FIRST_FEW); i++) {
         const TrafficHold *hold = &g_array_index(holds, TrafficHold, i);
         Micros length = hold->ended.line ? hold->ended.at - hold->granted.at : 0;
-        habits->lease = MAX(habits->lease, hold->lease);
-        habits->work = i ? MIN(habits->work, length) : length;
+        profile->lease = MAX(profile->lease, hold->lease);
+        profile->work = i ? MIN(profile->work, length) : length;
     }
 }
 
-void lock_watch_finish(LockWatch *watch, int64_t orders, ShopHabits *habits, GPtrArray *notes)
+void lock_watch_finish(LockWatch *watch, int64_t orders, ShopProfile *profile, GPtrArray *notes)
 {
     traffic_finish(watch->traffic);
     const GPtrArray *families = traffic_families(watch->traffic);
-    const Family *found = habits->family ? NULL : most_shared_lock(families, orders);
+    const Family *found = profile->family ? NULL : most_shared_lock(families, orders);
     if (found) {
-        habits->family = g_strdup(found->name);
-        note_other_locks(families, habits, notes);
+        profile->family = g_strdup(found->name);
+        note_other_locks(families, profile, notes);
     }
     for (guint i = watch->holds->len; i-- > 0;)
-        if (!is_shops_lock(habits, g_array_index(watch->holds, TrafficHold, i).family))
+        if (!is_shops_lock(profile, g_array_index(watch->holds, TrafficHold, i).family))
             g_array_remove_index_fast(watch->holds, i);
     hold_list_sort(watch->holds);
-    habits->keeps_more_in_redis |= watch->has_counter;
+    profile->keeps_more_in_redis |= watch->has_counter;
     if (found)
-        learn_times(watch->holds, habits);
+        learn_times(watch->holds, profile);
 }

@@ -11,7 +11,7 @@ typedef struct {
     Micros lease;             /* 0 for none */
     Micros work;              /* how long an order holds the lock or, with none, takes */
     bool keeps_more_in_redis; /* it uses other keys too, so perhaps for its stock */
-} ShopHabits;
+} ShopProfile;
 
 /* A grant of that lock. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 } Grant;
 
 typedef struct {
-    const ShopHabits *habits;
+    const ShopProfile *profile;
     Traffic *traffic;
     GArray *holds; /* of TrafficHold, as they are settled */
     int64_t grants, commands;
@@ -34,13 +34,13 @@ typedef struct {
     bool has_counter;      /* a key that is no lock has been written */
 } LockWatch;
 
-void lock_watch_init(LockWatch *watch, const ShopHabits *habits, bool starts_empty);
+void lock_watch_init(LockWatch *watch, const ShopProfile *profile, bool starts_empty);
 void lock_watch_clear(LockWatch *watch);
 
 void lock_watch_add(LockWatch *watch, const TrafficCommand *command);
 
 /*
  * Keeps only the holds of the lock that guards the stock, in the order of their grants. That lock
- * is the one that buyers share most. The first sale that shows it fills in `habits`.
+ * is the one that buyers share most. The first sale that shows it fills in `profile`.
  */
-void lock_watch_finish(LockWatch *watch, int64_t orders, ShopHabits *habits, GPtrArray *notes);
+void lock_watch_finish(LockWatch *watch, int64_t orders, ShopProfile *profile, GPtrArray *notes);

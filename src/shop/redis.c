@@ -15,12 +15,12 @@ typedef struct {
     ShopRedis *redis;
     ProxyClient *client;
     int instance;
-} Door;
+} InstanceTap;
 
 struct ShopRedis {
     PrivateRedis *server; /* NULL for the user's own, which has no proxy */
     Proxy *proxy;
-    Door doors[MOST_INSTANCES + 1];
+    InstanceTap taps[MOST_INSTANCES + 1];
 
     StopSignal stop;
     Peer peer;
@@ -107,12 +107,12 @@ static void read_ready_lines(ShopRedis *redis)
 
 static bool on_sent(void *context, int connection)
 {
-    const Door *door = context;
-    ShopRedis *redis = door->redis;
+    const InstanceTap *tap = context;
+    ShopRedis *redis = tap->redis;
     if (!redis->watcher.ran)
         return false;
-    catch_up(redis, label_printf("instance-%d:%d", door->instance + 1, connection).text);
-    return redis->watcher.caught_up(redis->watcher.context, (Sender){door->instance, connection});
+    catch_up(redis, label_printf("instance-%d:%d", tap->instance + 1, connection).text);
+    return redis->watcher.caught_up(redis->watcher.context, (Sender){tap->instance, connection});
 }
 
 static void open_monitor(ShopRedis *redis)
@@ -137,23 +137,23 @@ typedef struct {
     void *context;
     GError **error;
     bool is_good;
-} Errand;
+} WatchCall;
 
-static void check_watch(Errand *errand)
+static void check_watch(WatchCall *call)
 {
-    errand->is_good = !errand->redis->trouble;
-    if (!errand->is_good)
-        g_propagate_error(errand->error, g_error_copy(errand->redis->trouble));
+    call->is_good = !call->redis->trouble;
+    if (!call->is_good)
+        g_propagate_error(call->error, g_error_copy(call->redis->trouble));
 }
 
 static void begin_watch(void *context)
 {
-    Errand *errand = context;
-    errand->redis->line = 0;
-    open_monitor(errand->redis);
-    check_watch(errand);
-    if (errand->is_good)
-        errand->redis->watcher = errand->watcher;
+    WatchCall *call = context;
+    call->redis->line = 0;
+    open_monitor(call->redis);
+    check_watch(call);
+    if (call->is_good)
+        call->redis->watcher = call->watcher;
 }
 
 Micros shop_redis_watch(ShopRedis *redis, RedisWatcher watcher, GError **error)
@@ -165,9 +165,9 @@ Micros shop_redis_watch(ShopRedis *redis, RedisWatcher watcher, GError **error)
                       ? reply_number(&time->items[0]) * SECOND + reply_number(&time->items[1]) -
                             g_get_real_time()
                       : 0;
-    Errand errand = {redis, watcher, .error = error};
-    run_between_commands(redis, begin_watch, &errand);
-    return errand.is_good ? g_get_real_time() + skew : 0;
+    WatchCall call = {redis, watcher, .error = error};
+    run_between_commands(redis, begin_watch, &call);
+    return call.is_good ? g_get_real_time() + skew : 0;
 }
 
 static void end_watch(void *context)
@@ -184,28 +184,28 @@ void shop_redis_unwatch(ShopRedis *redis)
     run_between_commands(redis, end_watch, redis);
 }
 
-static void run_errand(void *context)
+static void run_call(void *context)
 {
-    Errand *errand = context;
-    if (!errand->redis->proxy)
-        read_ready_lines(errand->redis);
-    errand->function(errand->context);
-    check_watch(errand);
+    WatchCall *call = context;
+    if (!call->redis->proxy)
+        read_ready_lines(call->redis);
+    call->function(call->context);
+    check_watch(call);
 }
 
 bool shop_redis_call(ShopRedis *redis, void (*function)(void *context), void *context,
                      GError **error)
 {
-    Errand errand = {redis, .function = function, .context = context, .error = error};
-    run_between_commands(redis, run_errand, &errand);
-    return errand.is_good;
+    WatchCall call = {redis, .function = function, .context = context, .error = error};
+    run_between_commands(redis, run_call, &call);
+    return call.is_good;
 }
 
 /* ---- Faults ---- */
 
 ProxyClient *shop_redis_client(const ShopRedis *redis, int instance)
 {
-    return redis->doors[instance].client;
+    return redis->taps[instance].client;
 }
 
 /* Gives the number that the command returns. */
@@ -296,11 +296,11 @@ ShopRedis *shop_redis_start(const ShopFile *file, RedisAccess *access, GError **
         return NULL;
     secrets_add(file->secrets, redis->peer.url.password, "PASSWORD");
     for (int i = 0; i <= file->instances; i++) {
-        Door *door = &redis->doors[i];
-        *door = (Door){redis, proxy_add_client(redis->proxy), i};
+        InstanceTap *tap = &redis->taps[i];
+        *tap = (InstanceTap){redis, proxy_add_client(redis->proxy), i};
         access[i].password = redis->peer.url.password;
         access[i].port =
-            proxy_listen_on_loopback(door->client, path, (ProxyWatcher){on_sent, door}, error);
+            proxy_listen_on_loopback(tap->client, path, (ProxyWatcher){on_sent, tap}, error);
         if (!access[i].port)
             return NULL;
     }

@@ -5,7 +5,7 @@
 
 #define TICK (2 * MILLISECOND)
 /* With no answer and no grant for this long, and for three leases, the sale is given up. */
-#define PATIENCE (30 * SECOND)
+#define LONGEST_SILENCE (30 * SECOND)
 /* A shop may answer first, and release afterwards. */
 #define LAST_RELEASE SECOND
 /* How long a race that no fault can force is looked for; and how long, if the sales are slow. */
@@ -75,7 +75,7 @@ static void look(void *context)
     Micros quiet = now - run->last_progress;
     if (!is_done || !quiet)
         record->duration = now - record->began;
-    run->has_hung = !is_done && quiet > MAX(PATIENCE, 3 * watch->latest.lease);
+    run->has_hung = !is_done && quiet > MAX(LONGEST_SILENCE, 3 * watch->latest.lease);
     run->is_over = record->faults.is_stuck || run->has_hung ||
                    (is_done && !faults_go_on && (!watch->open_hold || quiet > LAST_RELEASE));
 }
@@ -143,7 +143,7 @@ static bool hold_sale(Run *run, GError **trouble)
         shop_redis_unwatch(shop->redis);
     }
     http_crowd_free(run->crowd);
-    lock_watch_finish(&record->watch, record->books.purchases[RESULT_ORDERED], &shop->habits,
+    lock_watch_finish(&record->watch, record->books.purchases[RESULT_ORDERED], &shop->profile,
                       shop->notes);
     judge_ending(run, trouble);
     return has_opened;
@@ -159,11 +159,11 @@ static void tidy_up(Shop *shop, const SaleRecord *record)
         if (hold->end == END_OPEN || hold->end == END_UNCERTAIN)
             shop_redis_remove(shop->redis, hold->db, hold->key);
     }
-    shop->habits.is_known = true;
-    shop->habits.confirms_orders |=
+    shop->profile.is_known = true;
+    shop->profile.confirms_orders |=
         record->books.purchases[RESULT_ORDERED] > 0 && !record->is_miscounted;
-    if (!shop->habits.family && !shop->habits.work && record->answers.latencies->len)
-        shop->habits.work = g_array_index(record->answers.latencies, Micros, 0);
+    if (!shop->profile.family && !shop->profile.work && record->answers.latencies->len)
+        shop->profile.work = g_array_index(record->answers.latencies, Micros, 0);
 }
 
 static void record_init(SaleRecord *record, Shop *shop, const Scenario *scenario, int tries)
@@ -178,12 +178,12 @@ static void record_init(SaleRecord *record, Shop *shop, const Scenario *scenario
                   .products = g_new0(ProductBooks, scenario->products),
                   .product_count = scenario->products,
                   .counted_orders = NOT_COUNTED},
-        .faults = {scenario, &shop->habits, shop->redis, shop->service, &record->watch,
+        .faults = {scenario, &shop->profile, shop->redis, shop->service, &record->watch,
                    shop->file->instances, tries, g_array_new(FALSE, FALSE, sizeof(Strike)),
                    .random = random_stream((uint64_t)scenario->seed, RANDOM_FAULT, 0)},
     };
     answers_init(&record->answers);
-    lock_watch_init(&record->watch, &shop->habits, shop->file->start != NULL);
+    lock_watch_init(&record->watch, &shop->profile, shop->file->start != NULL);
 }
 
 static void record_clear(SaleRecord *record)
@@ -234,7 +234,7 @@ static bool sell_once(Shop *shop, const Scenario *scenario, int tries, ShopSale 
 }
 
 /* A fault can be aimed only at a lock that is known, so a few buyers go first to show it. */
-static bool rehearse(Shop *shop, const Scenario *scenario, GError **error)
+static bool warm_up(Shop *shop, const Scenario *scenario, GError **error)
 {
     Scenario small = *scenario;
     small.buyers = MIN(scenario->buyers, 2 * (int64_t)shop->file->instances);
@@ -270,7 +270,7 @@ bool shop_race(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **er
     Micros began = g_get_monotonic_time();
     for (int sales = 1; shop_sell(shop, scenario, sale, error); sales++) {
         bool is_safe = sale->story->outcome.verdict == VERDICT_SAFE && !sale->untested;
-        if (is_safe && !shop->habits.family &&
+        if (is_safe && !shop->profile.family &&
             !has_raced_enough(sales, g_get_monotonic_time() - began)) {
             shop_sale_clear(sale);
             continue;
@@ -288,7 +288,7 @@ bool shop_race(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **er
 
 bool shop_sell(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
 {
-    if (!shop->habits.is_known && aims_at_holds(scenario) && !rehearse(shop, scenario, error))
+    if (!shop->profile.is_known && aims_at_holds(scenario) && !warm_up(shop, scenario, error))
         return false;
     for (int tries = 0;; tries++) {
         bool has_missed = false;

@@ -19,7 +19,7 @@ typedef struct {
     RedisAccess access[MOST_INSTANCES + 1];
     ShopRedis *redis; /* NULL for a running service with no --redis */
     Service *service;
-    ShopHabits habits;
+    ShopProfile profile;
     GPtrArray *notes;      /* borrowed */
     int64_t orders_before; /* its own count, after the reset */
 } Shop;

@@ -40,7 +40,7 @@ static void note_limits(const Shop *shop, bool has_failover, bool has_unknown)
         !shop->redis ? "Only the orders and the stock were checked. With --redis URL, the locks "
                        "are watched too."
                      : NULL,
-        has_failover && (file->stock.redis_key || shop->habits.keeps_more_in_redis)
+        has_failover && (file->stock.redis_key || shop->profile.keeps_more_in_redis)
             ? "The failover lost the lock alone. If the stock is in that Redis too, a real one can "
               "also lose its last changes."
             : NULL,
@@ -124,8 +124,8 @@ static const char *why_skipped(const HazardTable *table, FaultKind kind)
         return NULL;
     if (!shop->file->start)
         return "it needs \"start\" in the shop file";
-    return !shop->habits.family && shop_fault_needs_lock(kind) ? "the shop takes no Redis lock"
-                                                               : NULL;
+    return !shop->profile.family && shop_fault_needs_lock(kind) ? "the shop takes no Redis lock"
+                                                                : NULL;
 }
 
 /* Everyone clicks twice, and stock is left over, so that each repeat can become an order. */
@@ -142,15 +142,15 @@ static bool add_repeats(Draft *draft, const Scenario *calm, GError **error)
 static bool add_hazard(const HazardTable *table, Draft *draft, FaultKind kind, GError **error)
 {
     const Scenario *calm = table->calm;
-    const ShopHabits *habits = &table->shop->habits;
+    const ShopProfile *profile = &table->shop->profile;
     if (kind == FAULT_REPEAT)
         return add_repeats(draft, calm, error);
     int64_t last = CLAMP(MIN(calm->stock / calm->quantity.most, calm->buyers * calm->purchases - 1),
                          1, INT32_MAX);
-    Label longest = duration_text(MIN(2 * habits->lease + SECOND, LONGEST_DURATION));
+    Label longest = duration_text(MIN(2 * profile->lease + SECOND, LONGEST_DURATION));
     bool has_length = kind == FAULT_LATE_REPLY || kind == FAULT_PAUSE || kind == FAULT_PARTITION;
     g_autofree char *fault = g_strdup_printf("kind=%s,hold=%s%s%s", fault_kind_names[kind],
-                                             integer_text(habits->family ? last : 1).text,
+                                             integer_text(profile->family ? last : 1).text,
                                              !has_length                ? ""
                                              : kind == FAULT_LATE_REPLY ? ",by="
                                                                         : ",for=",
@@ -237,7 +237,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
     if (!shop || !run_row(&table, "none", calm, error))
         return NULL;
 
-    table.takes_orders = shop->habits.confirms_orders;
+    table.takes_orders = shop->profile.confirms_orders;
     size_t count = G_N_ELEMENTS(hazards) - !request_uses(given->file->buy, SLOT_REQUEST);
     for (size_t i = 0; i < count; i++) {
         if (options->watcher.progressed && options->runs <= 1)
@@ -245,7 +245,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
                                         (int64_t)count + 1);
         run_hazard(&table, hazards[i]);
     }
-    note_limits(shop, given->file->start && shop->habits.family, table.has_unknown);
+    note_limits(shop, given->file->start && shop->profile.family, table.has_unknown);
     series_note_unused_keys(calm, report->notes);
     report->is_grid = true;
     report->given = cJSON_CreateObject();

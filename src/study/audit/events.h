@@ -1,3 +1,0 @@
-#pragma once
-
-#include "history/from_traffic.h"
