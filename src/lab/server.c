@@ -5,6 +5,7 @@
 #include "lab/workers.h"
 #include "result/words.h"
 #include "scenario/value.h"
+#include "world/real/unique.h"
 
 #include <errno.h>
 #include <event2/http.h>
@@ -12,9 +13,8 @@
 #include <netinet/tcp.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/random.h>
 
-enum { TOKEN_BYTES = 16, TOKEN_LENGTH = 2 * TOKEN_BYTES, IDLE_SECONDS = 60, FORBIDDEN = 403 };
+enum { IDLE_SECONDS = 60, FORBIDDEN = 403 };
 
 extern const TextFile lab_page_index_html;
 
@@ -25,7 +25,7 @@ struct LabServer {
     Workers workers;
     GString *index;
     int port;
-    char token[TOKEN_LENGTH + 1];
+    Label token;
 };
 
 /* ---- Replies ---- */
@@ -85,12 +85,12 @@ static bool is_from_our_page(const LabServer *server, struct evhttp_request *req
 /* What follows "/TOKEN", or NULL. The time that this takes tells nothing about the token. */
 static const char *after_token(const LabServer *server, const char *path)
 {
-    if (!path || strlen(path) <= TOKEN_LENGTH)
+    if (!path || strlen(path) <= SECRET_LENGTH)
         return NULL;
     int difference = 0;
-    for (int i = 0; i < TOKEN_LENGTH; i++)
-        difference |= path[i + 1] ^ server->token[i];
-    return difference ? NULL : path + 1 + TOKEN_LENGTH;
+    for (int i = 0; i < SECRET_LENGTH; i++)
+        difference |= path[i + 1] ^ server->token.text[i];
+    return difference ? NULL : path + 1 + SECRET_LENGTH;
 }
 
 /* ---- What they ask for ---- */
@@ -132,7 +132,7 @@ static void on_request(struct evhttp_request *request, void *context)
                   "Open the whole address that `flashlock lab` printed.\n");
     } else if (!*path) {
         evhttp_add_header(evhttp_request_get_output_headers(request), "Location",
-                          label_printf("/%s/", server->token).text);
+                          label_printf("/%s/", server->token.text).text);
         reply(request, HTTP_MOVETEMP, "text/plain");
     } else if (!is_post && strcmp(path, "/") == 0) {
         send_text(request, HTTP_OK, "text/html", server->index->str);
@@ -154,16 +154,6 @@ static GString *index_page(const Lab *lab)
     g_string_replace(page, "{{words}}", words_text, 1);
     g_string_replace(page, "{{setup}}", setup_text, 1);
     return page;
-}
-
-static bool make_token(LabServer *server, GError **error)
-{
-    uint8_t bytes[TOKEN_BYTES];
-    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
-        return no_answer(error, "cannot make a random token: %s", g_strerror(errno));
-    for (size_t i = 0; i < sizeof bytes; i++)
-        g_snprintf(server->token + 2 * i, 3, "%02x", bytes[i]);
-    return true;
 }
 
 static bool listen_on(LabServer *server, int port, GError **error)
@@ -205,8 +195,9 @@ LabServer *lab_server_new(const Lab *lab, int port, GError **error)
     server->termination = evsignal_new(events, SIGTERM, on_signal, events);
     event_add(server->interrupt, NULL);
     event_add(server->termination, NULL);
-    return make_token(server, error) && listen_on(server, port, error) ? g_steal_pointer(&server)
-                                                                       : NULL;
+    return secret_make(&server->token, error) && listen_on(server, port, error)
+               ? g_steal_pointer(&server)
+               : NULL;
 }
 
 void lab_server_free(LabServer *server)
@@ -222,7 +213,7 @@ void lab_server_free(LabServer *server)
 
 char *lab_server_address(const LabServer *server)
 {
-    return g_strdup_printf("http://127.0.0.1:%d/%s/", server->port, server->token);
+    return g_strdup_printf("http://127.0.0.1:%d/%s/", server->port, server->token.text);
 }
 
 void lab_server_run(LabServer *server)

@@ -2,20 +2,7 @@
 
 #include "history/from_traffic.h"
 
-#define COUNT(number) count_text(number).text
-
-enum { LONGEST_KEY = 1000 };
-
 /* ---- The holds ---- */
-
-static bool was_struck(const SaleRecord *record, int64_t hold)
-{
-    const GArray *strikes = record->faults.strikes;
-    for (guint i = 0; i < strikes->len; i++)
-        if (g_array_index(strikes, Strike, i).hold == hold)
-            return true;
-    return false;
-}
 
 /* A fault strikes only a sure grant, so its hold is told even if the traffic cannot settle it. */
 static GArray *holds_to_tell(const SaleRecord *record)
@@ -35,7 +22,7 @@ static GArray *holds_to_tell(const SaleRecord *record)
                        : hold.has_expired ? END_OVERRAN
                        : hold.lost.line   ? END_LOST
                                           : END_RELEASED;
-        g_autofree char *key = secrets_quote(record->file->secrets, hold.key, LONGEST_KEY);
+        g_autofree char *key = printable_key(record, hold.key);
         hold.key = (char *)g_intern_string(key);
         g_array_append_val(told, hold);
     }
@@ -45,8 +32,7 @@ static GArray *holds_to_tell(const SaleRecord *record)
 static GArray *injections_of(const SaleRecord *record, const GArray *holds)
 {
     GArray *injections = g_array_new(FALSE, FALSE, sizeof(Injection));
-    for (guint i = 0; i < record->faults.strikes->len; i++) {
-        const Strike *strike = &g_array_index(record->faults.strikes, Strike, i);
+    list_each(const Strike, strike, record->faults.strikes) {
         const Fault *fault = &record->scenario->faults[strike->index];
         Micros lasted = strike->until - strike->at;
         Injection injection = {strike->at - record->began, story_number(holds, strike->hold),
@@ -60,19 +46,11 @@ static GArray *injections_of(const SaleRecord *record, const GArray *holds)
 
 /* ---- The verdict, in words ---- */
 
-static void say(GString *text, const char *sentence)
-{
-    g_string_append_printf(text, "%s%c%s.", text->len ? " " : "", g_ascii_toupper(*sentence),
-                           sentence + 1);
-}
-
 static const char *first_finding(const Story *story, FindingKind kind, FindingKind or_kind)
 {
-    for (guint i = 0; i < story->findings->len; i++) {
-        const Finding *finding = &g_array_index(story->findings, Finding, i);
+    list_each(const Finding, finding, story->findings)
         if (finding->kind == kind || finding->kind == or_kind)
             return finding->text;
-    }
     return NULL;
 }
 
@@ -90,11 +68,11 @@ static bool say_what_befell_lock(GString *text, const SaleRecord *record, const 
             "the %s fault struck instance %d at %s%s", fault_kind_names[strike->kind],
             strike->instance + 1, duration_words(strike->at - record->began).text,
             record->faults.has_let_in_another ? ", and let another buyer in" : "");
-        say(text, sentence);
+        text_add_sentence(text, sentence);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
         if (troubles[i])
-            say(text, troubles[i]);
+            text_add_sentence(text, troubles[i]);
     return troubles[0] || troubles[1] || record->faults.has_let_in_another;
 }
 
@@ -139,7 +117,7 @@ static void explain(const SaleRecord *record, Story *story)
     bool has_lost_lock = say_what_befell_lock(text, record, story);
     Verdict verdict = story->outcome.verdict;
     g_autofree char *books = explain_books(record);
-    say(text, books);
+    text_add_sentence(text, books);
     const char *lesson =
         verdict == VERDICT_CORRUPT && !has_lost_lock ? why_corrupt(record, story)
         : verdict == VERDICT_AT_RISK
@@ -147,7 +125,7 @@ static void explain(const SaleRecord *record, Story *story)
               "\"guarded\": true in the shop file"
             : NULL;
     if (lesson)
-        say(text, lesson);
+        text_add_sentence(text, lesson);
     g_free(story->cause);
     story->cause = g_string_free(text, FALSE);
 }
@@ -164,9 +142,9 @@ static void retell(Step *step, char *text, int64_t stock, int64_t orders)
 static void add_books_to_steps(const SaleRecord *record, Story *story)
 {
     const ShopBooks *books = &record->books;
-    for (guint i = 0; i < story->steps->len; i++)
-        g_array_index(story->steps, Step, i).line = 0;
-    int64_t stock = books->stock * books->product_count;
+    list_each(Step, step, story->steps)
+        step->line = 0;
+    int64_t stock = books_first_stock(books);
     retell(&g_array_index(story->steps, Step, 0),
            g_strdup_printf("The sale opens with a stock of %s.", COUNT(stock)), stock, 0);
 
@@ -204,7 +182,7 @@ static Verdict verdict_of(const SaleRecord *record, const Outcome *outcome)
     return record->is_cut_short ? VERDICT_INCONCLUSIVE : VERDICT_SAFE;
 }
 
-Story *account_story(SaleRecord *record)
+Story *account_story(const SaleRecord *record)
 {
     g_autoptr(GArray) holds = holds_to_tell(record);
     g_autoptr(GArray) injections = injections_of(record, holds);
@@ -224,8 +202,8 @@ Story *account_story(SaleRecord *record)
     if (record->is_miscounted)
         outcome->values[TOTAL_OVERSOLD] = outcome->values[TOTAL_STOCK_DRIFT] = 0;
     outcome->verdict = verdict_of(record, outcome);
-    for (guint i = 0; i < record->faults.strikes->len; i++)
-        fault_set_add(&outcome->injected, g_array_index(record->faults.strikes, Strike, i).index);
+    list_each(const Strike, strike, record->faults.strikes)
+        fault_set_add(&outcome->injected, strike->index);
     for (size_t i = 0; record->books.repeated_orders && i < record->scenario->fault_count; i++)
         if (record->scenario->faults[i].kind == FAULT_REPEAT &&
             books_final_stock(&record->books) > 0)
@@ -235,134 +213,4 @@ Story *account_story(SaleRecord *record)
     explain(record, story);
     add_books_to_steps(record, story);
     return story;
-}
-
-/* ---- No answer ---- */
-
-static char *fitting_test(const SaleRecord *record, int status_limit)
-{
-    const ShopBooks *books = &record->books;
-    int64_t orders = books_units_taken(books) / MAX(books->quantity, 1);
-    return record->stock_unknown ? NULL
-                                 : answers_fitting_test(&record->answers, orders, status_limit,
-                                                        record->file->secrets);
-}
-
-static char *with_sample(const SaleRecord *record, const char *trouble, const char *fitting)
-{
-    g_autofree char *sample = answers_sample(&record->answers, record->file->secrets);
-    if (!fitting)
-        return g_strdup_printf("%s. The answers were like %s. Check \"buy\" in the shop file",
-                               trouble, sample);
-    return g_strdup_printf("%s. The answers were like %s. In \"buy\", this would fit the stock "
-                           "that is gone: \"ordered\": %s",
-                           trouble, sample, fitting);
-}
-
-char *account_why_miscounted(const SaleRecord *record)
-{
-    const ShopBooks *books = &record->books;
-    /* A crash may take with it every answer that was to confirm an order. */
-    bool sold_unheard = record->watch.profile->confirms_orders &&
-                        books->purchases[RESULT_UNKNOWN] && books_units_taken(books) > 0;
-    if (!books->purchases[RESULT_ORDERED] && !sold_unheard) {
-        g_autofree char *fitting = fitting_test(record, 500);
-        return with_sample(record, "nothing was ordered", fitting);
-    }
-    /* Even a lost update takes one unit. A page that asks the buyer to log in takes none. */
-    if (!record->watch.profile->confirms_orders && !record->stock_unknown &&
-        !books_units_taken(books) &&
-        (books->counted_orders == NOT_COUNTED || !books->counted_orders))
-        return with_sample(record,
-                           "the stock never moved, so the answers may be no orders, or \"stock\" "
-                           "may read another number",
-                           NULL);
-    bool may_be_refusals = !record->file->ordered.is_given &&
-                           books->purchases[RESULT_ORDERED] > books->stock * books->product_count &&
-                           books_final_stock(books) == 0 &&
-                           (books->counted_orders == NOT_COUNTED ||
-                            books->counted_orders <= books->stock * books->product_count);
-    g_autofree char *fitting = may_be_refusals ? fitting_test(record, 300) : NULL;
-    return fitting
-               ? with_sample(record, "some answers with a 2xx status seem to be no orders", fitting)
-               : NULL;
-}
-
-static char *why_missed(const SaleRecord *record, const Fault *fault)
-{
-    const char *kind = fault_kind_names[fault->kind];
-    if (fault->kind == FAULT_REPEAT)
-        return g_strdup("the repeat fault showed nothing: no repeated request was ordered, or the "
-                        "stock ran out. Give more stock than the buyers can take");
-    if (!record->watch.profile->family && shop_fault_needs_lock(fault->kind))
-        return g_strdup_printf(
-            "the %s fault found no hold to strike, since the shop was not seen to "
-            "take a Redis lock. If it has one, let it use $REDIS_URL",
-            kind);
-    return g_strdup_printf("the %s fault never struck, because its hold %s. Name an earlier hold, "
-                           "or give more buyers",
-                           kind, record->faults.has_missed ? "was over too soon" : "never came");
-}
-
-char *account_why_untested(const SaleRecord *record, const Story *story)
-{
-    for (size_t i = 0; i < record->scenario->fault_count; i++) {
-        const Fault *fault = &record->scenario->faults[i];
-        if ((fault->hold || fault->chance >= 1) && !fault_set_has(&story->outcome.injected, i))
-            return why_missed(record, fault);
-    }
-    if (story->outcome.verdict != VERDICT_SAFE || record->faults.strikes->len ||
-        record->books.repeated_orders ||
-        books_show_last_item_race(&record->books, record->scenario->quantity.most))
-        return NULL;
-    return g_strdup("the buyers did not race for the last item, so nothing could be oversold. Give "
-                    "more buyers, or less stock");
-}
-
-/* ---- Figures ---- */
-
-static int by_value(const void *first, const void *second)
-{
-    Micros a = *(const Micros *)first, b = *(const Micros *)second;
-    return (a > b) - (a < b);
-}
-
-static void add_latency(cJSON *object, GArray *times)
-{
-    static const struct {
-        const char *name;
-        guint64 percent;
-    } ranks[] = {{"p50", 50}, {"p99", 99}, {"max", 100}};
-    g_array_sort(times, by_value);
-    for (size_t i = 0; times->len && i < G_N_ELEMENTS(ranks); i++)
-        cJSON_AddNumberToObject(
-            object, ranks[i].name,
-            duration_in_ms(
-                g_array_index(times, Micros, (times->len * ranks[i].percent + 99) / 100 - 1)));
-}
-
-cJSON *account_figures(const SaleRecord *record, const Story *story)
-{
-    cJSON *figures = cJSON_CreateObject(), *answers = cJSON_AddObjectToObject(figures, "answers");
-    for (int status = 0; status < STATUS_LIMIT; status++)
-        if (record->answers.by_status[status])
-            cJSON_AddNumberToObject(answers, status ? integer_text(status).text : "none",
-                                    (double)record->answers.by_status[status]);
-    add_latency(cJSON_AddObjectToObject(figures, "latency_ms"), record->answers.latencies);
-    if (record->books.counted_orders != NOT_COUNTED)
-        cJSON_AddNumberToObject(figures, "recorded_orders", (double)record->books.counted_orders);
-    if (story->holds->len) {
-        g_autofree char *lock =
-            secrets_quote(record->file->secrets, record->watch.profile->family, LONGEST_KEY);
-        cJSON_AddStringToObject(figures, "lock", lock);
-    }
-
-    cJSON *times = cJSON_AddArrayToObject(figures, "hold_ms");
-    for (guint i = 0; i < MIN(record->watch.holds->len, HOLDS_KEPT); i++) {
-        const TrafficHold *hold = &g_array_index(record->watch.holds, TrafficHold, i);
-        if (hold->ended.line && hold->end != END_UNCERTAIN && !was_struck(record, hold->number))
-            cJSON_AddItemToArray(
-                times, cJSON_CreateNumber(duration_in_ms(hold->ended.at - hold->granted.at)));
-    }
-    return figures;
 }

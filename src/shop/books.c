@@ -1,7 +1,9 @@
 #include "shop/books.h"
 
-#define COUNT(number) count_text(number).text
-#define PLURAL(number) ((number) == 1 ? "" : "s")
+int64_t books_first_stock(const ShopBooks *books)
+{
+    return books->stock * books->product_count;
+}
 
 int64_t books_final_stock(const ShopBooks *books)
 {
@@ -13,7 +15,7 @@ int64_t books_final_stock(const ShopBooks *books)
 
 int64_t books_units_taken(const ShopBooks *books)
 {
-    return books->stock * books->product_count - books_final_stock(books);
+    return books_first_stock(books) - books_final_stock(books);
 }
 
 bool books_may_be_sold_out(const ShopBooks *books, int64_t units)
@@ -59,7 +61,7 @@ static void check_count(const ShopBooks *books, Imbalance *found)
     found->miscount = excess - repeats;
 
     int64_t units = counted * MAX(books->quantity, 1);
-    found->oversold = MAX(found->oversold, units - books->stock * books->product_count);
+    found->oversold = MAX(found->oversold, units - books_first_stock(books));
     int64_t drift = units - books_units_taken(books);
     if (books->quantity && !found->drift && ABS(drift) > books->still_running * books->quantity)
         found->drift = drift;
@@ -98,7 +100,7 @@ void books_fill_totals(const ShopBooks *books, Outcome *outcome)
     }
     totals[TOTAL_UNITS_SOLD] = confirmed;
     if (outcome->stock_unknown) {
-        totals[TOTAL_OVERSOLD] = MAX(confirmed - books->stock * books->product_count, 0);
+        totals[TOTAL_OVERSOLD] = MAX(confirmed - books_first_stock(books), 0);
         return;
     }
     Imbalance found = books_balance(books);
@@ -106,7 +108,7 @@ void books_fill_totals(const ShopBooks *books, Outcome *outcome)
     totals[TOTAL_OVERSOLD] = found.oversold;
     totals[TOTAL_REPEAT_ORDERS] = found.repeat_orders;
     totals[TOTAL_STOCK_DRIFT] = found.drift;
-    totals[TOTAL_UNSOLD] = MAX(MIN(books->stock * books->product_count, books->demand) - sold, 0);
+    totals[TOTAL_UNSOLD] = MAX(MIN(books_first_stock(books), books->demand) - sold, 0);
 }
 
 static void append_troubles(GString *text, Imbalance found)
@@ -127,8 +129,8 @@ static void append_troubles(GString *text, Imbalance found)
         int64_t count = troubles[i].count;
         if (count <= 0)
             continue;
-        g_string_append_printf(text, "%s%s %s%s %s %s", joint, COUNT(count), troubles[i].noun,
-                               PLURAL(count), count == 1 ? "was" : "were", troubles[i].fate);
+        g_string_append_printf(text, "%s%s %s %s", joint, counted(count, troubles[i].noun).text,
+                               count == 1 ? "was" : "were", troubles[i].fate);
         joint = ", and ";
     }
 }
@@ -137,14 +139,13 @@ char *books_explain(const ShopBooks *books)
 {
     int64_t orders = books->purchases[RESULT_ORDERED], unknown = books->purchases[RESULT_UNKNOWN];
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "the shop confirmed %s order%s", COUNT(orders), PLURAL(orders));
+    g_string_printf(text, "the shop confirmed %s", counted(orders, "order").text);
     if (unknown)
         g_string_append_printf(text, " (%s more unknown)", COUNT(unknown));
     if (books->counted_orders != NOT_COUNTED && books->counted_orders != orders)
         g_string_append_printf(text, " and recorded %s", COUNT(books->counted_orders));
     g_string_append_printf(text, ", and its stock went from %s to %s",
-                           COUNT(books->stock * books->product_count),
-                           COUNT(books_final_stock(books)));
+                           COUNT(books_first_stock(books)), COUNT(books_final_stock(books)));
     Imbalance found = books_balance(books);
     if (is_imbalanced(found))
         append_troubles(text, found);

@@ -54,6 +54,7 @@ bool books_may_be_sold_out(const ShopBooks *books, int64_t units);
 bool books_show_last_item_race(const ShopBooks *books, int64_t units);
 
 /* Of all products together. */
+int64_t books_first_stock(const ShopBooks *books);
 int64_t books_final_stock(const ShopBooks *books);
 int64_t books_units_taken(const ShopBooks *books);
 

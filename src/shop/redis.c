@@ -4,9 +4,9 @@
 #include "traffic/monitor_line.h"
 #include "world/real/redis/connection.h"
 #include "world/real/redis/private_server.h"
+#include "world/real/unique.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_CLIENTS = 5000, MOST_LINES_AT_ONCE = 10000 };
 
@@ -273,13 +273,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ShopRedis, shop_redis_free)
 /* It goes by a command, and so on no command line. */
 static bool set_password(ShopRedis *redis, GError **error)
 {
-    uint8_t bytes[24];
-    if (getentropy(bytes, sizeof bytes) != 0)
-        return no_answer(error, "the system has no random bytes for a password");
-    g_autofree char *password = g_compute_checksum_for_data(G_CHECKSUM_SHA1, bytes, sizeof bytes);
-    if (!shop_redis_ask(redis, COMMAND("CONFIG", "SET", "requirepass", password), error))
+    Label password;
+    if (!secret_make(&password, error) ||
+        !shop_redis_ask(redis, COMMAND("CONFIG", "SET", "requirepass", password.text), error))
         return false;
-    redis->peer.url.password = g_steal_pointer(&password);
+    redis->peer.url.password = g_strdup(password.text);
     return true;
 }
 

@@ -2,17 +2,17 @@
 
 #include "base/interrupt.h"
 #include "shop/account.h"
+#include "shop/evidence.h"
+#include "shop/queries.h"
+#include "shop/report.h"
 
 #define TICK (2 * MILLISECOND)
 /* With no answer and no grant for this long, and for three leases, the sale is given up. */
 #define LONGEST_SILENCE (30 * SECOND)
 /* A shop may answer first, and release afterwards. */
 #define LAST_RELEASE SECOND
-/* How long a race that no fault can force is looked for; and how long, if the sales are slow. */
-#define USUAL_RACING (3 * SECOND)
-#define LONGEST_RACING (30 * SECOND)
 
-enum { FEWEST_RACES = 10, MOST_RACES = 100, MOST_ROUNDS = 30 };
+enum { MOST_ROUNDS = 30 };
 
 typedef struct {
     Shop *shop;
@@ -110,8 +110,7 @@ static bool is_jammed(const SaleRecord *record)
     const TrafficHold *last =
         holds->len ? &g_array_index(holds, TrafficHold, holds->len - 1) : NULL;
     return last && last->end == END_OPEN && !last->lease && last->last_refusal.line &&
-           (books->still_running ||
-            books->purchases[RESULT_ORDERED] < books->stock * books->product_count);
+           (books->still_running || books->purchases[RESULT_ORDERED] < books_first_stock(books));
 }
 
 static void judge_ending(Run *run, GError **trouble)
@@ -205,18 +204,16 @@ static void conclude(Shop *shop, SaleRecord *record, GError *trouble, ShopSale *
     sale->cut_short = trouble ? g_strdup(trouble->message) : NULL;
     g_clear_error(&trouble);
 
-    sale->untested = account_why_miscounted(record);
+    sale->untested = why_shop_is_miscounted(record);
     record->is_miscounted = sale->untested != NULL;
     sale->story = account_story(record);
-    sale->figures = account_figures(record, sale->story);
+    sale->figures = shop_figures(record, sale->story);
     if (!sale->untested)
-        sale->untested = account_why_untested(record, sale->story);
+        sale->untested = why_shop_is_untested(record, sale->story);
     tidy_up(shop, record);
 }
 
-/* Sets `has_missed` if a fault came too late for its hold. */
-static bool sell_once(Shop *shop, const Scenario *scenario, int tries, ShopSale *sale,
-                      bool *has_missed, GError **error)
+bool shop_sell(Shop *shop, const Scenario *scenario, int tries, ShopSale *sale, GError **error)
 {
     if (!shop_restock(shop, scenario, error))
         return false;
@@ -228,76 +225,9 @@ static bool sell_once(Shop *shop, const Scenario *scenario, int tries, ShopSale 
         conclude(shop, &run.record, trouble, sale);
     else
         g_propagate_error(error, trouble);
-    *has_missed = run.record.faults.has_missed;
+    sale->has_missed = run.record.faults.has_missed;
     record_clear(&run.record);
     return has_opened;
-}
-
-/* A fault can be aimed only at a lock that is known, so a few buyers go first to show it. */
-static bool warm_up(Shop *shop, const Scenario *scenario, GError **error)
-{
-    Scenario small = *scenario;
-    small.buyers = MIN(scenario->buyers, 2 * (int64_t)shop->file->instances);
-    small.purchases = 1;
-    small.fault_count = small.arrivals.count = 0;
-    small.arrivals_per_second = 0;
-    g_auto(ShopSale) sale = {0};
-    return sell_once(shop, &small, 0, &sale, &(bool){false}, error) &&
-           (!sale.cut_short || no_answer(error, "%s", sale.cut_short));
-}
-
-static bool aims_at_holds(const Scenario *scenario)
-{
-    for (size_t i = 0; i < scenario->fault_count; i++)
-        if (scenario->faults[i].kind != FAULT_REPEAT)
-            return true;
-    return false;
-}
-
-static bool has_raced_enough(int sales, Micros time)
-{
-    return sales == MOST_RACES || time > (sales < FEWEST_RACES ? LONGEST_RACING : USUAL_RACING);
-}
-
-bool shop_race(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
-{
-    if (aims_at_holds(scenario) || (scenario->buyers == 1 && !scenario->fault_count))
-        return shop_sell(shop, scenario, sale, error);
-    if (!service_start(shop->service, error)) {
-        g_prefix_error(error, "%s: ", shop->file->path);
-        return false;
-    }
-    Micros began = g_get_monotonic_time();
-    for (int sales = 1; shop_sell(shop, scenario, sale, error); sales++) {
-        bool is_safe = sale->story->outcome.verdict == VERDICT_SAFE && !sale->untested;
-        if (is_safe && !shop->profile.family &&
-            !has_raced_enough(sales, g_get_monotonic_time() - began)) {
-            shop_sale_clear(sale);
-            continue;
-        }
-        if (sales > 1)
-            note_add(shop->notes,
-                     "No Redis lock was seen, so a race shows only by chance. The sale%s was run "
-                     "%d times, and %s.",
-                     scenario->fault_count ? " with repeats" : "", sales,
-                     is_safe ? "was always safe" : "the last is shown");
-        return true;
-    }
-    return false;
-}
-
-bool shop_sell(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
-{
-    if (!shop->profile.is_known && aims_at_holds(scenario) && !warm_up(shop, scenario, error))
-        return false;
-    for (int tries = 0;; tries++) {
-        bool has_missed = false;
-        if (!sell_once(shop, scenario, tries, sale, &has_missed, error))
-            return false;
-        if (!has_missed || sale->story->outcome.verdict != VERDICT_SAFE || tries == MOST_TRIES - 1)
-            return true;
-        shop_sale_clear(sale);
-    }
 }
 
 void shop_sale_clear(ShopSale *sale)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "result/story.h"
+#include "scenario/scenario.h"
 #include "shop/shop.h"
 
 typedef struct {
@@ -9,13 +10,11 @@ typedef struct {
     cJSON *figures;
     char *cut_short; /* why it ended early, or NULL */
     char *untested;  /* why it shows nothing, or NULL */
+    bool has_missed; /* a fault came too late for its hold */
 } ShopSale;
 
 void shop_sale_clear(ShopSale *sale);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ShopSale, shop_sale_clear)
 
-/* False only if the sale never opened. `sale` starts out as zeros. */
-bool shop_sell(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error);
-
-/* The same. But a race that no fault can force shows only by chance, so a safe sale is repeated. */
-bool shop_race(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error);
+/* False only if it never opened. `sale` starts out as zeros. `tries` have missed before it. */
+bool shop_sell(Shop *shop, const Scenario *scenario, int tries, ShopSale *sale, GError **error);

@@ -1,82 +1,13 @@
 #include "shop/series.h"
 
 #include "shop/faults.h"
-#include "shop/gate.h"
 #include "study/commands.h"
-#include "world/real/process/process.h"
 
-enum { MOST_BUYERS = 10000, MOST_REQUESTS = 10000000, MOST_PRODUCTS = 1000 };
+/* How long a race that no fault can force is looked for; and how long, if the sales are slow. */
+#define USUAL_RACING (3 * SECOND)
+#define LONGEST_RACING (30 * SECOND)
 
-static const char *const crowd_keys[] = {
-    "title",    "about",   "product", "stock", "buyers", "purchases", "products", "popularity",
-    "quantity", "arrival", "faults",  "seed",  "limit",  "expect",    NULL};
-
-static bool check_crowd(const Scenario *scenario, const ShopFile *file, GError **error)
-{
-    if (scenario->buyers > MOST_BUYERS || scenario->buyers * scenario->purchases > MOST_REQUESTS)
-        return bad_input(error,
-                         "buyers: a shop gets at most %s, and %s purchases in all; give fewer",
-                         count_text(MOST_BUYERS).text, count_text(MOST_REQUESTS).text);
-    if (scenario->products > MOST_PRODUCTS)
-        return bad_input(error, "products: a shop has at most %s; give fewer",
-                         count_text(MOST_PRODUCTS).text);
-    if (scenario->stock == 0)
-        return bad_input(error,
-                         "stock: with none, a shop has nothing to oversell; give at least 1");
-    if (scenario->cart.most > 1)
-        return bad_input(error, "cart: a request to a shop is for one product; leave it out");
-    if (scenario->products > 1 &&
-        !(request_uses(file->buy, SLOT_PRODUCT) && query_uses(&file->stock, SLOT_PRODUCT)))
-        return bad_input(error,
-                         "products: %s must say which one; put {product} in \"buy\" and in "
-                         "\"stock\"",
-                         file->path);
-    if (scenario->quantity.most > 1 && !request_uses(file->buy, SLOT_QUANTITY) &&
-        scenario->quantity.least != scenario->quantity.most)
-        return bad_input(error, "quantity: %s must say how many; put {quantity} in \"buy\"",
-                         file->path);
-    return true;
-}
-
-bool series_check(const Scenario *scenario, const ShopFile *file, GError **error)
-{
-    g_autoptr(Judge) judge = judge_new(scenario->expect, error);
-    int64_t sockets = scenario->buyers * (scenario_has_fault(scenario, FAULT_REPEAT) ? 2 : 1);
-    if (!judge || !check_crowd(scenario, file, error) || !shop_faults_check(scenario, file, error))
-        return false;
-    if (shop_speaks_tls(file))
-        return open_files_reserve((1 + FILES_OF_A_GATE) * (int)sockets, error);
-    /* The proxy needs two more for each buyer only if the service has a connection for each. */
-    return open_files_reserve(3 * (int)sockets, NULL) || open_files_reserve((int)sockets, error);
-}
-
-void series_note_unused_keys(const Scenario *scenario, GPtrArray *notes)
-{
-    g_autoptr(GPtrArray) unused = g_ptr_array_new();
-    for (guint i = 0; i < scenario->given->len; i++) {
-        const char *key = scenario->given->pdata[i];
-        if (!g_strv_contains(crowd_keys, key) && !g_str_equal(key, "ttl"))
-            g_ptr_array_add(unused, (char *)key);
-    }
-    if (!unused->len)
-        return;
-    g_ptr_array_add(unused, NULL);
-    g_autofree char *list = value_list_text((const char *const *)unused->pdata, "and");
-    g_ptr_array_add(notes, g_strdup_printf("Not used, since the shop decides that: %s.", list));
-}
-
-cJSON *series_scenario_to_json(const Scenario *scenario)
-{
-    cJSON *keys = scenario_to_json(scenario);
-    for (cJSON *key = keys->child, *next; key; key = next) {
-        next = key->next;
-        if (!g_strv_contains(crowd_keys, key->string))
-            cJSON_Delete(cJSON_DetachItemViaPointer(keys, key));
-    }
-    if (!scenario_gives(scenario, "product"))
-        cJSON_ReplaceItemInObject(keys, "product", cJSON_CreateString("item"));
-    return keys;
-}
+enum { FEWEST_RACES = 10, MOST_RACES = 100 };
 
 char *series_command(const Scenario *scenario, int64_t seed, const StudyOptions *options,
                      const char *more)
@@ -84,6 +15,75 @@ char *series_command(const Scenario *scenario, int64_t seed, const StudyOptions 
     Label seeded = label_printf("--seed %s", integer_text(seed).text);
     return command_join(
         "run", (const char *[]){options->arguments, scenario->arguments, seeded.text, more, NULL});
+}
+
+/* A fault can be aimed only at a lock that is known, so a few buyers go first to show it. */
+static bool warm_up(Shop *shop, const Scenario *scenario, GError **error)
+{
+    Scenario small = *scenario;
+    small.buyers = MIN(scenario->buyers, 2 * (int64_t)shop->file->instances);
+    small.purchases = 1;
+    small.fault_count = small.arrivals.count = 0;
+    small.arrivals_per_second = 0;
+    g_auto(ShopSale) sale = {0};
+    return shop_sell(shop, &small, 0, &sale, error) &&
+           (!sale.cut_short || no_answer(error, "%s", sale.cut_short));
+}
+
+static bool aims_at_holds(const Scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->fault_count; i++)
+        if (scenario->faults[i].kind != FAULT_REPEAT)
+            return true;
+    return false;
+}
+
+/* A fault that came too late for its hold is tried again, and sooner. */
+static bool sell_until_struck(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
+{
+    if (!shop->profile.is_known && aims_at_holds(scenario) && !warm_up(shop, scenario, error))
+        return false;
+    for (int tries = 0;; tries++) {
+        if (!shop_sell(shop, scenario, tries, sale, error))
+            return false;
+        if (!sale->has_missed || sale->story->outcome.verdict != VERDICT_SAFE ||
+            tries == MOST_TRIES - 1)
+            return true;
+        shop_sale_clear(sale);
+    }
+}
+
+static bool has_raced_enough(int sales, Micros time)
+{
+    return sales == MOST_RACES || time > (sales < FEWEST_RACES ? LONGEST_RACING : USUAL_RACING);
+}
+
+/* A race that no fault can force shows only by chance, so a safe sale is repeated. */
+static bool sell_until_raced(Shop *shop, const Scenario *scenario, ShopSale *sale, GError **error)
+{
+    if (aims_at_holds(scenario) || (scenario->buyers == 1 && !scenario->fault_count))
+        return sell_until_struck(shop, scenario, sale, error);
+    if (!service_start(shop->service, error)) {
+        g_prefix_error(error, "%s: ", shop->file->path);
+        return false;
+    }
+    Micros began = g_get_monotonic_time();
+    for (int sales = 1; sell_until_struck(shop, scenario, sale, error); sales++) {
+        bool is_safe = sale->story->outcome.verdict == VERDICT_SAFE && !sale->untested;
+        if (is_safe && !shop->profile.family &&
+            !has_raced_enough(sales, g_get_monotonic_time() - began)) {
+            shop_sale_clear(sale);
+            continue;
+        }
+        if (sales > 1)
+            note_add(shop->notes,
+                     "No Redis lock was seen, so a race shows only by chance. The sale%s was run "
+                     "%d times, and %s.",
+                     scenario->fault_count ? " with repeats" : "", sales,
+                     is_safe ? "was always safe" : "the last is shown");
+        return true;
+    }
+    return false;
 }
 
 static bool is_worse(const ShopSale *sale, const ShopSale *than)
@@ -104,7 +104,8 @@ bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const Stud
         g_auto(ShopSale) sale = {0};
         g_autoptr(GError) trouble = NULL;
         bool races = !run && options->runs != 1;
-        if (!(races ? shop_race : shop_sell)(shop, &plan.scenario, &sale, run ? &trouble : error)) {
+        if (!(races ? sell_until_raced : sell_until_struck)(shop, &plan.scenario, &sale,
+                                                            run ? &trouble : error)) {
             if (!run)
                 return false;
             cut_short = g_strdup(trouble->message);

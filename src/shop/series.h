@@ -4,15 +4,6 @@
 #include "shop/sale.h"
 #include "study/evidence.h"
 
-/* Refuses a scenario that this shop cannot run. It starts nothing. */
-bool series_check(const Scenario *scenario, const ShopFile *file, GError **error);
-
-/* Notes the keys that were given, and mean nothing to a shop. */
-void series_note_unused_keys(const Scenario *scenario, GPtrArray *notes);
-
-/* The keys that do, as in a scenario file. */
-cJSON *series_scenario_to_json(const Scenario *scenario);
-
 typedef struct {
     Conclusion found; /* the caller frees its parts */
     ShopSale worst;

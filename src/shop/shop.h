@@ -1,9 +1,6 @@
-/* A shop under test, from one sale to the next: its service, its Redis, and how to read its books.
- */
+/* A shop under test, from one sale to the next: its service and its Redis. */
 #pragma once
 
-#include "scenario/scenario.h"
-#include "shop/books.h"
 #include "shop/locks.h"
 #include "shop/redis.h"
 
@@ -28,10 +25,3 @@ typedef struct {
 Shop *shop_open(const ShopOptions *options, GPtrArray *notes, GError **error);
 void shop_close(Shop *shop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shop, shop_close)
-
-/* Starts the instances that are down, resets the stock, and checks it. */
-bool shop_restock(Shop *shop, const Scenario *scenario, GError **error);
-
-/* Reads the final stock and the shop's count. If they do not balance, it waits until they settle.
- */
-bool shop_read_books(Shop *shop, const Scenario *scenario, ShopBooks *books, GError **error);

@@ -1,0 +1,81 @@
+#include "shop/evidence.h"
+
+static char *fitting_test(const SaleRecord *record, int status_limit)
+{
+    const ShopBooks *books = &record->books;
+    int64_t orders = books_units_taken(books) / MAX(books->quantity, 1);
+    return record->stock_unknown ? NULL
+                                 : answers_fitting_test(&record->answers, orders, status_limit,
+                                                        record->file->secrets);
+}
+
+static char *with_sample(const SaleRecord *record, const char *trouble, const char *fitting)
+{
+    g_autofree char *sample = answers_sample(&record->answers, record->file->secrets);
+    if (!fitting)
+        return g_strdup_printf("%s. The answers were like %s. Check \"buy\" in the shop file",
+                               trouble, sample);
+    return g_strdup_printf("%s. The answers were like %s. In \"buy\", this would fit the stock "
+                           "that is gone: \"ordered\": %s",
+                           trouble, sample, fitting);
+}
+
+char *why_shop_is_miscounted(const SaleRecord *record)
+{
+    const ShopBooks *books = &record->books;
+    /* A crash may take with it every answer that was to confirm an order. */
+    bool sold_unheard = record->watch.profile->confirms_orders &&
+                        books->purchases[RESULT_UNKNOWN] && books_units_taken(books) > 0;
+    if (!books->purchases[RESULT_ORDERED] && !sold_unheard) {
+        g_autofree char *fitting = fitting_test(record, 500);
+        return with_sample(record, "nothing was ordered", fitting);
+    }
+    /* Even a lost update takes one unit. A page that asks the buyer to log in takes none. */
+    if (!record->watch.profile->confirms_orders && !record->stock_unknown &&
+        !books_units_taken(books) &&
+        (books->counted_orders == NOT_COUNTED || !books->counted_orders))
+        return with_sample(record,
+                           "the stock never moved, so the answers may be no orders, or \"stock\" "
+                           "may read another number",
+                           NULL);
+    bool may_be_refusals =
+        !record->file->ordered.is_given &&
+        books->purchases[RESULT_ORDERED] > books_first_stock(books) &&
+        books_final_stock(books) == 0 &&
+        (books->counted_orders == NOT_COUNTED || books->counted_orders <= books_first_stock(books));
+    g_autofree char *fitting = may_be_refusals ? fitting_test(record, 300) : NULL;
+    return fitting
+               ? with_sample(record, "some answers with a 2xx status seem to be no orders", fitting)
+               : NULL;
+}
+
+static char *why_missed(const SaleRecord *record, const Fault *fault)
+{
+    const char *kind = fault_kind_names[fault->kind];
+    if (fault->kind == FAULT_REPEAT)
+        return g_strdup("the repeat fault showed nothing: no repeated request was ordered, or the "
+                        "stock ran out. Give more stock than the buyers can take");
+    if (!record->watch.profile->family && shop_fault_needs_lock(fault->kind))
+        return g_strdup_printf(
+            "the %s fault found no hold to strike, since the shop was not seen to "
+            "take a Redis lock. If it has one, let it use $REDIS_URL",
+            kind);
+    return g_strdup_printf("the %s fault never struck, because its hold %s. Name an earlier hold, "
+                           "or give more buyers",
+                           kind, record->faults.has_missed ? "was over too soon" : "never came");
+}
+
+char *why_shop_is_untested(const SaleRecord *record, const Story *story)
+{
+    for (size_t i = 0; i < record->scenario->fault_count; i++) {
+        const Fault *fault = &record->scenario->faults[i];
+        if ((fault->hold || fault->chance >= 1) && !fault_set_has(&story->outcome.injected, i))
+            return why_missed(record, fault);
+    }
+    if (story->outcome.verdict != VERDICT_SAFE || record->faults.strikes->len ||
+        record->books.repeated_orders ||
+        books_show_last_item_race(&record->books, record->scenario->quantity.most))
+        return NULL;
+    return g_strdup("the buyers did not race for the last item, so nothing could be oversold. Give "
+                    "more buyers, or less stock");
+}

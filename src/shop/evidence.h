@@ -1,0 +1,11 @@
+/* A green answer needs evidence. This says when a sale in a shop has not given it. */
+#pragma once
+
+#include "result/story.h"
+#include "shop/record.h"
+
+/* Why the sale shows nothing, as a sentence with no capital or full stop; or NULL. */
+char *why_shop_is_untested(const SaleRecord *record, const Story *story);
+
+/* The same, if nothing counts as an order, or if refusals seem to count as orders. */
+char *why_shop_is_miscounted(const SaleRecord *record);

@@ -1,0 +1,99 @@
+#include "shop/report.h"
+
+static int by_value(const void *first, const void *second)
+{
+    Micros a = *(const Micros *)first, b = *(const Micros *)second;
+    return (a > b) - (a < b);
+}
+
+static void add_latency(cJSON *object, GArray *times)
+{
+    static const struct {
+        const char *name;
+        guint64 percent;
+    } ranks[] = {{"p50", 50}, {"p99", 99}, {"max", 100}};
+    g_array_sort(times, by_value);
+    for (size_t i = 0; times->len && i < G_N_ELEMENTS(ranks); i++)
+        cJSON_AddNumberToObject(
+            object, ranks[i].name,
+            duration_in_ms(
+                g_array_index(times, Micros, (times->len * ranks[i].percent + 99) / 100 - 1)));
+}
+
+cJSON *shop_figures(const SaleRecord *record, const Story *story)
+{
+    cJSON *figures = cJSON_CreateObject(), *answers = cJSON_AddObjectToObject(figures, "answers");
+    for (int status = 0; status < STATUS_LIMIT; status++)
+        if (record->answers.by_status[status])
+            cJSON_AddNumberToObject(answers, status ? integer_text(status).text : "none",
+                                    (double)record->answers.by_status[status]);
+    add_latency(cJSON_AddObjectToObject(figures, "latency_ms"), record->answers.latencies);
+    if (record->books.counted_orders != NOT_COUNTED)
+        cJSON_AddNumberToObject(figures, "recorded_orders", (double)record->books.counted_orders);
+    if (story->holds->len) {
+        g_autofree char *lock = printable_key(record, record->watch.profile->family);
+        cJSON_AddStringToObject(figures, "lock", lock);
+    }
+
+    cJSON *times = cJSON_AddArrayToObject(figures, "hold_ms");
+    for (guint i = 0; i < MIN(record->watch.holds->len, HOLDS_KEPT); i++) {
+        const TrafficHold *hold = &g_array_index(record->watch.holds, TrafficHold, i);
+        if (hold->ended.line && hold->end != END_UNCERTAIN && !was_struck(record, hold->number))
+            cJSON_AddItemToArray(
+                times, cJSON_CreateNumber(duration_in_ms(hold->ended.at - hold->granted.at)));
+    }
+    return figures;
+}
+
+void note_answers(const cJSON *figures, GPtrArray *notes)
+{
+    const cJSON *answers = cJSON_GetObjectItem(figures, "answers");
+    const cJSON *latency = cJSON_GetObjectItem(figures, "latency_ms");
+    g_autoptr(GString) note = g_string_new("Answers:");
+    for (const cJSON *item = answers->child; item; item = item->next)
+        g_string_append_printf(note, " %s x %s%c", count_text((int64_t)item->valuedouble).text,
+                               item->string, item->next ? ',' : '.');
+    for (const cJSON *item = latency->child; item; item = item->next)
+        g_string_append_printf(
+            note, "%s %s %s%c", item == latency->child ? " Latency:" : "", item->string,
+            duration_words((Micros)(item->valuedouble * MILLISECOND)).text, item->next ? ',' : '.');
+    note_add(notes, "%s", note->str);
+}
+
+bool rests_on_unknown(const Summary *summary)
+{
+    return summary->verdict == VERDICT_SAFE && summary->spreads[TOTAL_UNKNOWN_ORDERS].max > 0;
+}
+
+void note_limits(const Shop *shop, bool has_failover, bool has_unknown)
+{
+    const ShopFile *file = shop->file;
+    const char *notes[] = {
+        has_unknown && !query_is_given(&file->orders)
+            ? "Unknown orders can hide a lost update. Give \"orders\" in the shop file to settle "
+              "them."
+            : NULL,
+        file->start && file->instances == 1
+            ? "With one instance, a lock inside the process looks as good as a shared one."
+            : NULL,
+        !shop->redis ? "Only the orders and the stock were checked. With --redis URL, the locks "
+                       "are watched too."
+                     : NULL,
+        has_failover && (file->stock.redis_key || shop->profile.keeps_more_in_redis)
+            ? "The failover lost the lock alone. If the stock is in that Redis too, a real one can "
+              "also lose its last changes."
+            : NULL,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+        if (notes[i])
+            note_add(shop->notes, "%s", notes[i]);
+}
+
+cJSON *shop_describe(const ShopFile *file, cJSON *figures)
+{
+    cJSON *shop = figures ? figures : cJSON_CreateObject();
+    cJSON_AddStringToObject(shop, "file", file->path);
+    cJSON_AddNumberToObject(shop, "instances", file->instances);
+    cJSON_AddBoolToObject(shop, "guarded", file->is_guarded);
+    return shop;
+}
