@@ -2,44 +2,95 @@
 
 #include "lock/own_call.h"
 
-Ending own_update_run(CartLine *line)
-{
-    Buyer *buyer = line->buyer;
-    const Scenario *scenario = buyer->sale->scenario;
-    const OwnUpdate *own = scenario->own_update;
-    const Store *store = &buyer->sale->store;
-    StockItem *item = line->item;
-    const char *key = store->type->key_of(store, item->shelf);
-    g_auto(CallWords) words = {0};
-    Label stock = integer_text(scenario->stock), number = integer_text(buyer->number);
-    Label request = integer_text(buyer->request), units = integer_text(item->units);
-    Label product = integer_text(item->shelf / scenario->segments + 1);
-    call_fill(&own->call,
-              (const char *const[]){[BUY_KEY] = key,
-                                    [BUY_STOCK] = stock.text,
-                                    [BUY_BUYER] = number.text,
-                                    [BUY_REQUEST] = request.text,
-                                    [BUY_PRODUCT] = product.text,
-                                    [BUY_QUANTITY] = units.text},
-              &words);
+/* The call as it would be for one line of the cart alone. */
+typedef struct {
+    Label stock, buyer, request, product, quantity, cart;
+    const char *get[2];
+    Command look; /* for the checker alone, which wants to know what the script did */
+    CallWords filled;
+} LineCall;
 
-    /* The GET is for the checker alone, which wants to know what the script did. */
-    Command script = {words.words, own->call.word_count, &own->script,
-                      .key_count = own->call.key_count};
-    const Reply *reply =
-        redis_call(buyer->task, ROLE_STOCK, TRANSACTION(&script, COMMAND("GET", key)));
+static void fill_for_line(const CartLine *line, LineCall *call)
+{
+    const Buyer *buyer = line->buyer;
+    const Scenario *scenario = buyer->sale->scenario;
+    const Store *store = &buyer->sale->store;
+    const char *key = store->type->key_of(store, line->item->shelf);
+    call->stock = integer_text(scenario->stock);
+    call->buyer = integer_text(buyer->number);
+    call->request = integer_text(buyer->request);
+    call->product = integer_text(line->item->shelf / scenario->segments + 1);
+    call->quantity = integer_text(line->item->units);
+    call->cart = integer_text(buyer->line_count);
+    call->get[0] = "GET";
+    call->get[1] = key;
+    call->look = (Command){.words = call->get, .word_count = 2};
+    call_fill(&scenario->own_update->call,
+              (const char *const[]){[BUY_KEY] = key,
+                                    [BUY_STOCK] = call->stock.text,
+                                    [BUY_BUYER] = call->buyer.text,
+                                    [BUY_REQUEST] = call->request.text,
+                                    [BUY_PRODUCT] = call->product.text,
+                                    [BUY_QUANTITY] = call->quantity.text,
+                                    [BUY_CART] = call->cart.text},
+              &call->filled);
+}
+
+/* One call takes the whole cart. A word that tells of a product comes once for each. */
+static const Reply *run_script(Buyer *buyer, const LineCall *lines)
+{
+    enum { OF_A_PRODUCT = 1 << BUY_KEY | 1 << BUY_PRODUCT | 1 << BUY_QUANTITY };
+    const OwnUpdate *own = buyer->sale->scenario->own_update;
+    int count = buyer->line_count, most_words = own->call.word_count * count;
+    g_autofree const char **words = g_new(const char *, 2 * (size_t)most_words + 1);
+    const char **shown = words + most_words;
+    Command script = {.words = words,
+                      .shown = shown,
+                      .script = &own->script,
+                      .key_count = own->call.key_count * count};
+    for (int word = 0; word < own->call.word_count; word++) {
+        for (int i = 0; i < (own->call.word_uses[word] & OF_A_PRODUCT ? count : 1); i++) {
+            const char *text = words[script.word_count] = lines[i].filled.words[word];
+            shown[script.word_count++] =
+                call_word_is_secret(&own->call, word) ? own->call.words[word] : text;
+        }
+    }
+    const Command *steps[1 + MOST_CART_ITEMS] = {&script};
+    for (int i = 0; i < count; i++)
+        steps[1 + i] = &lines[i].look;
+    return redis_call(buyer->task, ROLE_STOCK, &(Command){.steps = steps, .step_count = 1 + count});
+}
+
+static Ending read_reply(Buyer *buyer, const Reply *reply)
+{
+    const OwnUpdate *own = buyer->sale->scenario->own_update;
     if (reply->type != REPLY_ARRAY)
         return ENDING_UNFINISHED;
-    item->left = reply_number(&reply->items[1]);
-    if (item->left < INT32_MIN / 2 || item->left > INT32_MAX / 2) {
-        world_fail(buyer->task,
-                   "%s set the stock to %s; check which of its arguments is the quantity",
-                   own->script.path, count_text(item->left).text);
-        return ENDING_UNFINISHED;
+    bool says_yes = call_says_yes(&own->call, &reply->items[0]), is_short = false;
+    for (int i = 0; i < buyer->line_count; i++) {
+        StockItem *item = &buyer->items[i];
+        item->left = reply_number(&reply->items[1 + i]);
+        if (item->left < INT32_MIN / 2 || item->left > INT32_MAX / 2) {
+            world_fail(buyer->task,
+                       "%s set the stock to %s; check which of its arguments is the quantity",
+                       own->script.path, count_text(item->left).text);
+            return ENDING_UNFINISHED;
+        }
+        is_short |= buyer->lines[i].is_short = !says_yes && item->left < item->units;
     }
-    if (call_says_yes(&own->call, &reply->items[0]))
+    if (says_yes)
         return ENDING_ORDERED;
-    line->is_short = item->left < item->units;
-    buyer->is_settled = !line->is_short;
-    return line->is_short ? ENDING_SOLD_OUT : ENDING_DECLINED;
+    buyer->is_settled = !is_short;
+    return is_short ? ENDING_SOLD_OUT : ENDING_DECLINED;
+}
+
+Ending own_update_run(Buyer *buyer)
+{
+    g_autofree LineCall *lines = g_new(LineCall, buyer->line_count);
+    for (int i = 0; i < buyer->line_count; i++)
+        fill_for_line(&buyer->lines[i], &lines[i]);
+    Ending ending = read_reply(buyer, run_script(buyer, lines));
+    for (int i = 0; i < buyer->line_count; i++)
+        call_words_clear(&lines[i].filled);
+    return ending;
 }

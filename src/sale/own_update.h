@@ -3,5 +3,5 @@
 
 #include "sale/state.h"
 
-/* Runs it for the cart's one line, and sets the stock that it left. */
-Ending own_update_run(CartLine *line);
+/* Runs it once for the whole cart, and sets the stocks that it left. */
+Ending own_update_run(Buyer *buyer);

@@ -139,8 +139,8 @@ static bool check_shelves(const Plan *plan, GError **error)
                          scenario->products > 1 ? "products" : "segments");
     if (scenario->cart.most > 1 && lock_is(lock, LOCK_HELD_BY_CONNECTION))
         return bad_input(error,
-                         "cart: flashlock cannot yet hold two %s locks on one connection; use "
-                         "postgres-lease, or any other lock",
+                         "local_lock: a cart on the %s lock would keep its connection while it "
+                         "waits for a mutex; leave local_lock out, or use postgres-lease",
                          lock->name);
     return true;
 }
@@ -158,9 +158,12 @@ static bool check_own_update(const Plan *plan, GError **error)
                          "--update-script: a script needs the stock in Redis, and here it is in "
                          "%s; use --store redis, and no postgres-row lock",
                          plan->store->name);
-    if (scenario->cart.most > 1)
+    if (scenario->cart.most > 1 && !(own->call.uses >> BUY_CART & 1))
         return bad_input(error,
-                         "cart: buy.lua is called for one product; use --update atomic for carts");
+                         "cart: buy.lua is called for one product. If it takes several, add {cart} "
+                         "to the args in %s; each {key}, {product} and {quantity} then comes once "
+                         "for each product",
+                         own->calls_path);
     if (own->stock_key && scenario->segments > 1)
         return bad_input(error, "segments: the script has one stock_key; give it {key} instead");
     if (own->stock_key && scenario->products > 1 && !strstr(own->stock_key, "{product}"))

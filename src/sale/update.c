@@ -80,9 +80,10 @@ static Ending decrement_if_enough(Buyer *buyer)
 
 static Ending run_own_script(Buyer *buyer)
 {
-    Ending ending = own_update_run(buyer->lines);
+    Ending ending = own_update_run(buyer);
+    FOR_EACH_LINE(line, buyer)
     if (ending == ENDING_ORDERED)
-        note_write(buyer->lines, false);
+        note_write(line, false);
     return ending;
 }
 

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define SECRET "{env:"
+
 cJSON *calls_load(const char *path, const char *const *names, GError **error)
 {
     static const DocumentKind kind = {1 << 20, 10000, "save it beside the scripts",
@@ -30,6 +32,15 @@ static size_t placeholder_length(const char *text)
     return length > 1 && text[length] == '}' ? length + 1 : 0;
 }
 
+/* The NAME of an "{env:NAME}" at the start of the text, as a new string; or NULL. */
+static char *secret_name(const CallKind *kind, const char *text)
+{
+    if (!kind->takes_secrets || !g_str_has_prefix(text, SECRET))
+        return NULL;
+    const char *name = text + strlen(SECRET), *end = strchr(name, '}');
+    return end ? g_strndup(name, (gsize)(end - name)) : NULL;
+}
+
 /* -1 if the kind has no such placeholder. */
 static int placeholder_index(const CallKind *kind, const char *text, size_t length)
 {
@@ -51,8 +62,12 @@ static bool add_word(ScriptCall *call, const char *word, GError **error)
             return value_unknown(unknown, call->kind->placeholders, "a placeholder", error);
         }
         if (length)
-            call->uses |= 1U << index;
+            call->word_uses[call->word_count] |= 1U << index;
+        g_autofree char *name = secret_name(call->kind, at);
+        if (name && !g_getenv(name))
+            return bad_input(error, "{env:%s} is not in the environment; set %s", name, name);
     }
+    call->uses |= call->word_uses[call->word_count];
     call->whole[call->word_count] = placeholder_index(call->kind, word, strlen(word)) + 1;
     call->words[call->word_count++] = g_strdup(word);
     return true;
@@ -87,12 +102,15 @@ static bool read_keys(ScriptCall *call, const cJSON *list, GError **error)
     if (!read_words(call, list, (const char *const[]){key, NULL}, error))
         return false;
     call->key_count = call->word_count;
-    for (int i = 0; i < call->key_count; i++)
+    for (int i = 0; i < call->key_count; i++) {
+        if (call_word_is_secret(call, i))
+            return bad_input(error, "a key's name is no secret; put {env:NAME} in the args");
         if (!strstr(call->words[i], key))
             return bad_input(error,
                              "\"%s\" must contain %s, so that flashlock touches only its own keys; "
                              "write \"%s:%s\"",
                              call->words[i], key, key, call->words[i]);
+    }
     return true;
 }
 
@@ -154,16 +172,24 @@ void call_clear(ScriptCall *call)
     g_clear_pointer(&call->yes, g_ptr_array_unref);
 }
 
+bool call_word_is_secret(const ScriptCall *call, int index)
+{
+    return call->kind->takes_secrets && strstr(call->words[index], SECRET);
+}
+
 static char *fill_word(const CallKind *kind, const char *word, const char *const *values)
 {
     GString *text = g_string_new(NULL);
     while (*word) {
         size_t length = placeholder_length(word);
-        if (length)
+        g_autofree char *name = secret_name(kind, word);
+        if (name)
+            g_string_append(text, g_getenv(name));
+        else if (length)
             g_string_append(text, values[placeholder_index(kind, word, length)]);
         else
             g_string_append_c(text, *word);
-        word += MAX(length, 1);
+        word = name || length ? strchr(word, '}') + 1 : word + 1;
     }
     return g_string_free(text, FALSE);
 }

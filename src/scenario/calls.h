@@ -12,6 +12,7 @@ typedef struct {
     const char *name;                /* its member in the file */
     const char *const *placeholders; /* with their braces; the first is "{key}" */
     const char *const *default_args;
+    bool takes_secrets; /* {env:NAME} too */
 } CallKind;
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     /* For a word that is one placeholder and nothing else, its index + 1; or else 0. */
     uint8_t whole[MOST_CALL_WORDS];
     int word_count, key_count;
-    unsigned uses; /* a bit for each placeholder */
+    unsigned uses, word_uses[MOST_CALL_WORDS]; /* a bit for each placeholder */
     /* The replies that mean yes, as text, with NULL for nil. NULL if all but nil and 0 do. */
     GPtrArray *yes;
 } ScriptCall;
@@ -37,6 +38,9 @@ typedef struct {
     const char *words[MOST_CALL_WORDS];
     GPtrArray *built; /* or NULL */
 } CallWords;
+
+/* Whether this word of the call has {env:NAME}, and so must not be shown once it is filled in. */
+bool call_word_is_secret(const ScriptCall *call, int index);
 
 /* `values` has a text for each of the kind's placeholders. */
 void call_fill(const ScriptCall *call, const char *const *values, CallWords *words);

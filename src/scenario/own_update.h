@@ -12,6 +12,7 @@ typedef enum {
     BUY_REQUEST,
     BUY_PRODUCT,
     BUY_QUANTITY,
+    BUY_CART,
     BUY_VALUE_COUNT
 } BuyValue;
 

@@ -5,9 +5,10 @@
 static const char *const placeholders[BUY_VALUE_COUNT + 1] = {
     [BUY_KEY] = "{key}",         [BUY_STOCK] = "{stock}",     [BUY_BUYER] = "{buyer}",
     [BUY_REQUEST] = "{request}", [BUY_PRODUCT] = "{product}", [BUY_QUANTITY] = "{quantity}",
+    [BUY_CART] = "{cart}",
 };
 static const char *const default_args[] = {"{buyer}", "{quantity}", "{request}", NULL};
-static const CallKind buy_call = {"buy", placeholders, default_args};
+static const CallKind buy_call = {"buy", placeholders, default_args, .takes_secrets = true};
 
 void own_update_free(OwnUpdate *own)
 {

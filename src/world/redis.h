@@ -17,6 +17,7 @@ typedef struct Command {
     const struct Command *const *steps; /* if any: sent as MULTI, the steps, EXEC, in one trip */
     int step_count;
     Micros blocks_for; /* how long the server may rightly hold the reply back, as BLPOP does */
+    const char *const *shown; /* its words in a trace, if some may be secret; or NULL */
 } Command;
 
 #define COUNT_OF(type, ...) ((int)(sizeof(type[]){__VA_ARGS__} / sizeof(type)))

@@ -192,7 +192,7 @@ static void append_command(GString *text, const Trace *trace, const Command *com
         g_string_append_printf(text, "EVAL %s %d", command->script->path, command->key_count);
     for (int i = 0; i < command->word_count; i++) {
         g_string_append(text, i || command->script ? " " : "");
-        append_word(text, trace, command->words[i], false);
+        append_word(text, trace, (command->shown ? command->shown : command->words)[i], false);
     }
 }
 

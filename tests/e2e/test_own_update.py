@@ -52,6 +52,35 @@ def test_a_built_in_key_may_name_the_product(tmp_path):
     assert (report["verdict"], report["totals"]["orders"]) == ("safe", 10)
 
 
+CART = """local count = tonumber(ARGV[1])
+for i = 1, count do
+  if tonumber(redis.call('GET', KEYS[i])) < tonumber(ARGV[1 + i]) then return 0 end
+  if EARLY then redis.call('DECRBY', KEYS[i], ARGV[1 + i]) end
+end
+for i = 1, EARLY and 0 or count do redis.call('DECRBY', KEYS[i], ARGV[1 + i]) end
+return 1"""
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("early, verdict", [("false", "safe"), ("true", "corrupt")])
+def test_one_call_takes_a_whole_cart_or_none_of_it(tmp_path, engine, early, verdict):
+    folder = script(tmp_path, CART.replace("EARLY", early), buy={"args": ["{cart}", "{quantity}"]})
+    report = sale(engine=engine, update_script=folder, products=4, cart="2..3", quantity="1..2",
+                  popularity="zipf(2)", seed=1, **SMALL)
+    assert report["verdict"] == verdict and report["totals"]["orders"] > 1
+
+
+def test_a_secret_reaches_the_script_and_not_the_trace(tmp_path, monkeypatch):
+    text = "return #ARGV[1] == 10 and redis.call('DECR', KEYS[1]) + 1"
+    keys = dict(engine="virtual", buyers=1,
+                update_script=script(tmp_path, text, buy={"args": ["k:{env:SALT}"]}))
+    assert "set SALT" in flashlock("run", **keys).stderr
+    monkeypatch.setenv("SALT", "hunter{2")
+    done = flashlock("run", "--trace", **keys)
+    assert done.returncode == 0 and "k:{env:SALT}" in done.stdout + done.stderr
+    assert "hunter" not in done.stdout + done.stderr
+
+
 def test_hunt_tells_the_two_examples_apart():
     keys = dict(lock="none", hazards="repeat", runs=500, seed=1)
     assert report_of("hunt", update_script=CHECK_THEN_TAKE, **keys)["totals"]["repeat_orders"] == 1
@@ -79,7 +108,7 @@ def test_on_a_users_server_only_our_keys_are_touched(tmp_path):
 
 @pytest.mark.parametrize("more, says", [
     ("--store memory", "--store redis"), ("--update atomic", "keep one"),
-    ("--products 2", "{product}"), ("--products 2 --cart 2", "one product"),
+    ("--products 2", "{product}"), ("--products 2 --cart 2", "{cart}"),
     ("--quantity 2", "{quantity}"), ("--segments 2", "one stock_key")])
 def test_what_the_script_cannot_do_is_refused(more, says):
     done = flashlock("run", *more.split(), update_script=ONE_PER_BUYER)
