@@ -116,9 +116,9 @@ typedef struct {
     int32_t holds[2]; /* 0 for none */
     int32_t step;     /* the index of the step that it is about */
     char *text;       /* a sentence with no capital or full stop */
+    const char *key;  /* interned. Only for a drift, and in a server's traffic; or else NULL */
 
     /* Only from a server's traffic. */
-    const char *key; /* interned, or NULL */
     int32_t lines[MOST_FINDING_LINES];
     guint line_count;
     GPtrArray *clients; /* their addresses; or NULL */

@@ -46,11 +46,17 @@ char *explain_overlap(const Checker *checker, int32_t hold)
                            hold, MS(entry->hold.read), entry->overlapping);
 }
 
-char *explain_drift(const Checker *checker)
+const KeyState *first_drifted_key(const Checker *checker)
 {
     const KeyState *key = key_state(checker, 0);
     while (!key->drift)
         key++;
+    return key;
+}
+
+char *explain_drift(const Checker *checker)
+{
+    const KeyState *key = first_drifted_key(checker);
     int64_t drift = key->drift, sold = key->standing_units, due = key->stock - sold;
     bool counts_units = sold != key->standing_orders;
     const Hold *crashed = first_hold(checker, crashed_mid_update);

@@ -12,6 +12,7 @@ char *explain_lapse(const Checker *checker, int32_t hold);
 char *explain_overlap(const Checker *checker, int32_t hold);
 
 /* Of the first key whose stock has drifted. */
+const KeyState *first_drifted_key(const Checker *checker); /* there must be one */
 char *explain_drift(const Checker *checker);
 
 char *explain_stuck(const Checker *checker, int32_t number);

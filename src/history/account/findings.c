@@ -139,8 +139,12 @@ static void find_in_sale(Finder *finder, const Closing *closing)
 {
     const Checker *checker = finder->checker;
     const Stall *stall = &checker->longest_stall;
-    if (finder->story->outcome.values[TOTAL_STOCK_DRIFT])
+    if (finder->story->outcome.values[TOTAL_STOCK_DRIFT]) {
+        GArray *findings = finder->story->findings;
         *find(finder, FINDING_DRIFT, closing->duration, 0, 0) = explain_drift(checker);
+        g_array_index(findings, Finding, findings->len - 1).key =
+            g_intern_string(first_drifted_key(checker)->name);
+    }
     if (closing->stuck && !closing->deadlock) {
         const KeyState *key = key_state(checker, closing->stuck_key);
         *find(finder, FINDING_STUCK, key->lock.last_end, key->last_left, 0) =

@@ -104,7 +104,7 @@ export function widestOutcome(lanes) {
     document.createElement('canvas').getContext('2d')
   );
   pen.font = `bold 82px ${getComputedStyle(document.body).fontFamily}`; // 100 times 0.82rem
-  const forms = new Set(lanes.map(({ hold }) => hold.outcome.replace(/\d/g, '0')));
+  const forms = new Set(lanes.map(({ outcome }) => outcome.replace(/\d/g, '0')));
   return Math.max(2, ...[...forms].map((words) => pen.measureText(words).width / 100));
 }
 
@@ -125,7 +125,7 @@ function margins({ left, right, unit, isWide, now, chosen }, lane, y, height, is
   return [
     chosen.includes(lane) && svg('rect.chosen', tag),
     label('name', left - unit * 0.9, y, isWide ? `hold ${hold.n}` : String(hold.n)),
-    isWide && isTold && !isThin && label(name, right + unit * 1.1, y, hold.outcome),
+    isWide && isTold && !isThin && label(name, right + unit * 1.1, y, lane.outcome),
   ];
 }
 
@@ -203,11 +203,10 @@ export function drawKeyNames({ right, unit }, rows) {
   let named = -Infinity;
   return rows.flatMap(({ lane: { hold }, top }, i) => {
     const y = Math.max(top, 0);
-    if (!hold.key || hold.key === rows[i - 1]?.lane.hold.key || y < named + unit * 0.9) return [];
+    if (!hold.key || hold.key === rows[i - 1]?.lane.hold.key) return [];
+    const divider = line('divider', 0, y, right, y);
+    if (y < named + unit * 0.9) return top < 0 ? [] : [divider];
     named = y;
-    return [
-      line('divider', 0, y, right, y),
-      label('heading.end', right, y + unit * 0.55, hold.key),
-    ];
+    return [divider, label('heading.end', right, y + unit * 0.55, hold.key)];
   });
 }

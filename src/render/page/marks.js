@@ -36,7 +36,7 @@ export const MARKS = {
 };
 
 /** @type {Record<string, string | undefined>} */
-const STEP_MARKS = { check: 'check', cancel: 'undo', rollback: 'undo' };
+const STEP_MARKS = { check: 'check', cancel: 'undo', rollback: 'undo', return: 'undo' };
 
 /** A step's own mark, if it has one. A refusal has one only if it is trouble. @param {Step} step */
 export function stepMark({ kind, tone }) {

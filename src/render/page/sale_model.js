@@ -3,6 +3,7 @@
 /**
  * @typedef {object} Lane a hold, and what the report lists elsewhere about it
  * @property {Hold} hold
+ * @property {string} outcome the words beside it
  * @property {Strike[]} faults
  * @property {Renewal[]} renewals
  * @property {Step[]} steps
@@ -38,10 +39,16 @@ function makeLanes(report, holds) {
   const renewals = groupBy(report.renewals, ({ hold }) => hold);
   const steps = groupBy(report.steps, ({ hold, other }) => hold ?? other);
   const named = new Set(report.findings.flatMap((finding) => finding.holds));
+  const deadlocks = report.findings.filter(({ kind }) => kind === 'deadlock');
+  const deadlocked = new Set(deadlocks.flatMap((finding) => finding.holds));
   return holds.map((hold) => {
     const bars = hold.spans.filter(([kind]) => kind !== 'waiting' && kind !== 'lease');
     return {
       hold,
+      outcome:
+        deadlocked.has(hold.n) && hold.ending !== 'ordered'
+          ? `buyer ${hold.buyer}, deadlock`
+          : hold.outcome,
       faults: faults.get(hold.n) ?? [],
       renewals: renewals.get(hold.n) ?? [],
       steps: steps.get(hold.n) ?? [],

@@ -32,6 +32,8 @@ function keyOfHolds({ holds }, numbers) {
 
 /** The lock that is in trouble. @param {SaleReport} report */
 function openingKey(report) {
+  const drifted = report.findings.find(({ kind }) => kind === 'drift')?.key;
+  if (drifted && holdsByKey(report).has(drifted)) return drifted;
   return keyOfHolds(report, worstFinding(report.findings)?.holds ?? []);
 }
 

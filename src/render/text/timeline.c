@@ -20,16 +20,18 @@ typedef struct {
 static const Room on_terminal = {8, 5, 1}, in_markdown = {MOST_HOLDS, 12, 2};
 
 #define FAULT_MARK '*'
+#define RETURN_MARK '^'
 
 typedef struct {
     const Story *story;
-    const char *key; /* the lock whose holds it draws; NULL for all */
+    const char *key;       /* the lock whose holds it draws; NULL for all */
+    const char *other_key; /* in a deadlock, the lock that its holder waits for; or NULL */
     const Hold *holds[MOST_HOLDS];
     int count;
     int64_t folded; /* holds that found no stock, and to which nothing happened */
     Micros from, to;
     int number_width, item_width, work_width, bar_width;
-    bool has_span[SPAN_KIND_COUNT], has_fault;
+    bool has_span[SPAN_KIND_COUNT], has_fault, has_return;
 } Timeline;
 
 static const Hold *hold_at(const Story *story, guint index)
@@ -49,19 +51,53 @@ static bool went_wrong(const Hold *hold)
            hold->ending == ENDING_CRASHED || hold->ending == ENDING_UNHEARD;
 }
 
-/* Of several locks: that of the first finding, or of the first fault, or else the first to be held.
- */
-static const char *key_in_trouble(const Story *story)
+/* NULL if the story leaves that hold out. */
+static const char *key_of(const Story *story, int32_t number)
 {
-    int32_t number = story->injections->len ? fault_at(story, 0)->hold : 0;
-    for (guint i = story->findings->len; i-- > 0;) {
-        const Finding *finding = &g_array_index(story->findings, Finding, i);
-        number = finding->holds[0] ? finding->holds[0] : number;
-    }
-    for (guint i = 0; i < story->holds->len; i++)
-        if (hold_at(story, i)->n >= number)
-            return hold_at(story, i)->key;
+    list_each(const Hold, hold, story->holds)
+        if (hold->n == number)
+            return hold->key;
     return NULL;
+}
+
+static const char *busiest_key(const Story *story)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    const char *busiest = NULL;
+    int most = 0;
+    list_each(const Hold, hold, story->holds) {
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, hold->key)) + 1;
+        g_hash_table_insert(counts, (void *)hold->key, GINT_TO_POINTER(count));
+        busiest = count > most ? hold->key : busiest;
+        most = MAX(most, count);
+    }
+    return busiest;
+}
+
+/* Of several locks: that of the first finding, or of the first fault, or else the busiest. */
+static void choose_keys(Timeline *timeline)
+{
+    const Story *story = timeline->story;
+    list_each(const Finding, finding, story->findings) {
+        if (timeline->key)
+            return;
+        timeline->key = finding->key ? finding->key : key_of(story, finding->holds[0]);
+        if (finding->kind == FINDING_DEADLOCK)
+            timeline->other_key = key_of(story, finding->holds[1]);
+    }
+    if (!timeline->key && story->injections->len)
+        timeline->key = key_of(story, fault_at(story, 0)->hold);
+    if (!timeline->key)
+        timeline->key = busiest_key(story);
+}
+
+static bool is_deadlocked(const Story *story, const Hold *hold)
+{
+    list_each(const Finding, finding, story->findings)
+        if (finding->kind == FINDING_DEADLOCK &&
+            (finding->holds[0] == hold->n || finding->holds[1] == hold->n))
+            return true;
+    return false;
 }
 
 static void choose_holds(Timeline *timeline, Room room)
@@ -75,10 +111,10 @@ static void choose_holds(Timeline *timeline, Room room)
     int first_wrong = -1, first_faulted = -1;
     for (guint i = 0; i < story->holds->len; i++) {
         const Hold *hold = hold_at(story, i);
-        if (timeline->key && hold->key != timeline->key)
+        if (timeline->key && hold->key != timeline->key && hold->key != timeline->other_key)
             continue;
         bool is_faulted = g_hash_table_contains(faulted, GINT_TO_POINTER(hold->n));
-        if (first_wrong < 0 && went_wrong(hold))
+        if (first_wrong < 0 && (went_wrong(hold) || is_deadlocked(story, hold)))
             first_wrong = (int)holds->len;
         if (first_faulted < 0 && is_faulted)
             first_faulted = (int)holds->len;
@@ -101,9 +137,12 @@ static void choose_holds(Timeline *timeline, Room room)
 }
 
 /* The end of its line. A lease that it did not need may reach past the drawing. */
-static Micros end_of(const Hold *hold)
+static Micros end_of(const Story *story, const Hold *hold)
 {
     Micros end = hold->acquired;
+    list_each(const Step, step, story->steps)
+        if (step->kind == STEP_RETURN && step->hold == hold->n)
+            end = step->at;
     for (guint i = 0; i < list_length(hold->spans); i++)
         if (g_array_index(hold->spans, Span, i).kind != SPAN_LEASE)
             end = MAX(end, g_array_index(hold->spans, Span, i).to);
@@ -158,6 +197,9 @@ static void paint_hold(const Timeline *timeline, const Hold *hold, char *bar)
     for (guint i = 0; i < story->injections->len; i++)
         if (fault_at(story, i)->hold == hold->n)
             paint(timeline, bar, column_of(timeline, fault_at(story, i)->at), NEVER, FAULT_MARK);
+    list_each(const Step, step, story->steps)
+        if (step->kind == STEP_RETURN && step->hold == hold->n)
+            paint(timeline, bar, column_of(timeline, step->at), NEVER, RETURN_MARK);
 }
 
 static Tint span_tint(SpanKind kind)
@@ -173,6 +215,7 @@ static void draw_bar(Timeline *timeline, Writer *out, const Hold *hold)
         g_autofree char *stretch = g_strndup(at, strspn(at, (char[]){*at, '\0'}));
         Tint tint = *at == FAULT_MARK ? TINT_BAD : TINT_PLAIN;
         timeline->has_fault |= *at == FAULT_MARK;
+        timeline->has_return |= *at == RETURN_MARK;
         for (SpanKind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
             if (span_words[kind].sign && span_words[kind].sign[0] == *at) {
                 tint = span_tint(kind);
@@ -199,7 +242,10 @@ static char *remarks_on(const Story *story, const Hold *hold)
         if (fault_at(story, i)->hold == hold->n)
             g_string_append_printf(remarks, " %s", injection_words(fault_at(story, i)).text);
     /* Traffic shows a hold's release, but not how its update ended. */
-    if (endings[hold->ending] && (hold->ending != ENDING_UNFINISHED || hold->released == NEVER))
+    if (is_deadlocked(story, hold))
+        g_string_append_printf(remarks, " buyer %d, deadlock", hold->buyer);
+    else if (endings[hold->ending] &&
+             (hold->ending != ENDING_UNFINISHED || hold->released == NEVER))
         g_string_append_printf(remarks, " %s", endings[hold->ending]);
     g_string_append(remarks, hold->repeat_of ? " repeat order" : "");
     g_string_append(remarks, hold->duplicate_of ? " duplicate" : "");
@@ -236,7 +282,7 @@ static void lay_out(Timeline *timeline, int write_width)
         widen(&timeline->item_width, item_words(hold).text);
         widen(&timeline->work_width, work_words(hold).text);
         timeline->from = MIN(timeline->from, hold->acquired);
-        timeline->to = MAX(timeline->to, end_of(hold));
+        timeline->to = MAX(timeline->to, end_of(story, hold));
     }
     if (timeline->from < timeline->to / 20)
         timeline->from = 0;
@@ -289,6 +335,17 @@ static void draw_hold(Timeline *timeline, Writer *out, const Hold *hold)
     write_end_line(out);
 }
 
+static void draw_holds_of(Timeline *timeline, Writer *out, const char *key)
+{
+    if (timeline->other_key) {
+        write_put(out, TINT_FAINT, key);
+        write_end_line(out);
+    }
+    for (int i = 0; i < timeline->count; i++)
+        if (!key || timeline->holds[i]->key == key)
+            draw_hold(timeline, out, timeline->holds[i]);
+}
+
 static void draw_key(const Timeline *timeline, Writer *out, int *column, Tint tint,
                      const Words *words)
 {
@@ -315,6 +372,9 @@ static void draw_legend(const Timeline *timeline, Writer *out)
     if (timeline->has_fault)
         draw_key(timeline, out, &column, TINT_BAD,
                  &(Words){.title = "fault", .sign = (char[]){FAULT_MARK, '\0'}});
+    if (timeline->has_return)
+        draw_key(timeline, out, &column, TINT_PLAIN,
+                 &(Words){.title = "return", .sign = (char[]){RETURN_MARK, '\0'}});
     write_end_line(out);
 }
 
@@ -333,18 +393,19 @@ static void draw_what_is_left_out(const Timeline *timeline, Writer *out)
 void draw_timeline(Writer *out, const Story *story)
 {
     Timeline timeline = {.story = story};
-    timeline.key = key_in_trouble(story);
+    choose_keys(&timeline);
     choose_holds(&timeline, out->is_markdown ? in_markdown : on_terminal);
     if (timeline.count == 0)
         return;
     lay_out(&timeline, out->style.width);
     write_gap(out);
-    if (timeline.key)
+    if (timeline.key && !timeline.other_key)
         write_paragraph(out, TINT_FAINT, "The holds of %s:", timeline.key);
     write_fence(out);
     draw_axis(&timeline, out);
-    for (int i = 0; i < timeline.count; i++)
-        draw_hold(&timeline, out, timeline.holds[i]);
+    draw_holds_of(&timeline, out, timeline.key);
+    if (timeline.other_key)
+        draw_holds_of(&timeline, out, timeline.other_key);
     draw_legend(&timeline, out);
     write_fence(out);
     draw_what_is_left_out(&timeline, out);

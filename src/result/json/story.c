@@ -113,7 +113,6 @@ static void code_hold(const Codec *codec, void *item)
 
 static void code_evidence(const Codec *codec, Finding *finding)
 {
-    finding->key = code_key(codec, finding->key);
     double lines[MOST_FINDING_LINES] = {0};
     for (guint i = 0; i < finding->line_count; i++)
         lines[i] = finding->lines[i];
@@ -143,6 +142,7 @@ static void code_finding(const Codec *codec, void *item)
     finding->text = codec_text(codec, "text", finding->text);
     if (codec_has(codec, "step", true))
         finding->step = code_number(codec, "step", finding->step);
+    finding->key = code_key(codec, finding->key);
     if (codec_has(codec, "lines", finding->line_count))
         code_evidence(codec, finding);
 }
