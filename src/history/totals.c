@@ -27,7 +27,7 @@ static bool is_unsettled(const Checker *checker, const Entry *entry)
            (entry->is_compensating || (checker->config.compensates && entry->ended == NEVER));
 }
 
-/* Returns whether any hold that counts lost its lock. */
+/* Returns whether any hold that counts lost its lock, or was returned twice. */
 static bool count_holds(Checker *checker, bool was_stopped, Books *books, int64_t *totals)
 {
     bool at_risk = false;
@@ -51,6 +51,7 @@ static bool count_holds(Checker *checker, bool was_stopped, Books *books, int64_
             books[entry->key].put_back += hold->units;
         }
         at_risk |= (release_lost_lock(hold->release) || entry->was_regained) && !is_excused(hold);
+        at_risk |= entry->is_returned_twice; /* another error may have hidden the units it added */
         if (!was_stopped)
             continue;
         if (entry->section && hold->ending == ENDING_UNFINISHED)

@@ -85,6 +85,17 @@ static bool is_repeat_order(const Hold *hold)
     return hold->repeat_of != 0;
 }
 
+static bool say_double_return(GString *text, const Checker *checker)
+{
+    for (int32_t n = 1; n <= checker->entries.count; n++) {
+        if (entry_of(checker, n)->is_returned_twice) {
+            say(text, explain_double_return(checker, n));
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Says what went wrong that no lock could have prevented; false if nothing did. */
 static bool say_shops_own_fault(GString *text, const Checker *checker)
 {
@@ -92,12 +103,8 @@ static bool say_shops_own_fault(GString *text, const Checker *checker)
     const Hold *repeat = first_hold(checker, is_repeat_order);
     if (repeat)
         say(text, explain_repeat(checker, repeat->n));
-    for (int32_t n = 1; n <= checker->entries.count; n++) {
-        if (entry_of(checker, n)->is_returned_twice) {
-            say(text, explain_double_return(checker, n));
-            return true;
-        }
-    }
+    if (say_double_return(text, checker))
+        return true;
     char *overwritten =
         checker->config.update_is_guarded ? NULL : explain_overwritten_return(checker);
     if (overwritten)
@@ -239,7 +246,11 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
         if (outcome->values[TOTAL_DEADLOCKS]) {
             say(text, explain_deadlock(checker, 1));
             say(text, g_strdup("the stock is right, but such a deadlock ends only when a lock is "
-                               "lost or a buyer gives up"));
+                               "lost, or a buyer gives up or is aborted by the server"));
+            break;
+        }
+        if (say_double_return(text, checker)) {
+            say(text, g_strdup("the stock is right only because another error took as many away"));
             break;
         }
         say_first_lapse(text, checker);
