@@ -96,7 +96,7 @@ TEST(a_sound_lock_keeps_every_order_right)
     }
 }
 
-/* Two polls in the same microsecond may go either way. Only the last crowd is that dense. */
+/* Two polls in the same microsecond may go either way, so the dense crowd has a slow clock. */
 TEST(parked_polls_for_many_locks_give_the_very_sale_that_literal_polls_do)
 {
     static const char *const cases[] = {
@@ -105,7 +105,8 @@ TEST(parked_polls_for_many_locks_give_the_very_sale_that_literal_polls_do)
         "products=4 stock=6 buyers=20 cart=1..2 quantity=1..3 wait=200ms",
         "segments=3 stock=10 buyers=20 lock=set-del unpaid=30% restock=locked return_after=71ms",
         "products=3 stock=9 buyers=15 renew=auto client_timeout=101ms fault=kind=crash,chance=10%",
-        "products=2 popularity=zipf(9) stock=4 buyers=200 arrival=5000/s",
+        ("products=2 popularity=zipf(9) stock=4 buyers=200 arrival=5/s ttl=60s work=0s..90s "
+         "retry=7013001us"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) keys =
@@ -119,8 +120,7 @@ TEST(parked_polls_for_many_locks_give_the_very_sale_that_literal_polls_do)
             ours.values[TOTAL_LOCK_ROUND_TRIPS] = theirs.values[TOTAL_LOCK_ROUND_TRIPS];
             same += memcmp(ours.values, theirs.values, sizeof ours.values) == 0;
         }
-        bool has_ties = i == G_N_ELEMENTS(cases) - 1;
-        assert_in_range(same, has_ties ? runs * 3 / 4 : runs, runs);
+        assert_int_equal(same, runs);
     }
 }
 
