@@ -10,7 +10,8 @@
 typedef enum {
     ATTEMPT_GRANTED,
     ATTEMPT_REFUSED,
-    ATTEMPT_FAILED, /* no answer came */
+    ATTEMPT_FAILED,  /* no answer came */
+    ATTEMPT_ABORTED, /* the server ended the wait, to break a deadlock */
 } Attempt;
 
 typedef enum { OWNED_YES, OWNED_NO, OWNED_UNKNOWN } Owned;
@@ -48,7 +49,7 @@ typedef enum {
     LOCK_PER_HOST = 1 << 7,
     LOCK_TWO_STEP_ACQUIRE = 1 << 8,    /* it reaches mid-acquire */
     LOCK_TWO_STEP_RELEASE = 1 << 9,    /* it reaches mid-release */
-    LOCK_HELD_BY_CONNECTION = 1 << 10, /* it lasts until the server sees that close */
+    LOCK_HELD_BY_CONNECTION = 1 << 10, /* until that closes; one release frees a whole cart */
     LOCK_IS_TRANSACTION = 1 << 11,     /* on the stock's row: the release commits the update */
     LOCK_OPAQUE = 1 << 12,             /* the user's own: we know only its answers */
     LOCK_IN_ADAPTER = 1 << 13,         /* another process works it, and may renew it unseen */
@@ -91,9 +92,10 @@ typedef struct {
 typedef struct Lock {
     const SharedLock *shared;
     Task *task;
-    int buyer;  /* 0 for the supervisor */
-    int errand; /* numbers the repeat or return that it is for, from 1; 0 for the buyer's own
-                   purchase */
+    int buyer;      /* 0 for the supervisor */
+    int errand;     /* numbers the repeat or return that it is for, from 1; 0 for the buyer's own
+                       purchase */
+    bool is_nested; /* the buyer holds its cart's earlier locks */
     Label owner;
     int64_t token;
     unsigned nodes_held; /* a bit for each server that granted */
@@ -126,6 +128,7 @@ struct LockType {
     void (*set_up)(SharedLock *shared, Task *supervisor);
     void (*tear_down)(SharedLock *shared, Task *supervisor);
     void (*open)(Lock *lock);
+    void (*move)(Lock *lock); /* `shared` may be another lock now; the buyer holds none */
     void (*close)(Lock *lock);
     void (*freeze)(Lock *lock, bool is_frozen); /* a pause begins, or ends */
     /* For a lock that renews by itself: another thread calls `renewed(lock)`. NULL ends that. */

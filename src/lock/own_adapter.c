@@ -1,11 +1,20 @@
-/* --lock-command: a process for each buyer, which is asked to acquire and to release. */
+/* --lock-command: a process for each lock of a buyer, which is asked to acquire and release. */
 #include "lock/own.h"
 #include "world/adapter.h"
 
 typedef struct {
     Adapter *adapter; /* NULL if it could not be started */
-    bool reply_is_lost, release_fails;
+    const char *key;
+    bool has_tried, reply_is_lost, release_fails;
 } State;
+
+static void await_greeting(Adapter *adapter)
+{
+    const char *greeting = adapter_receive(adapter);
+    if (greeting && !g_str_equal(greeting, "ready"))
+        adapter_fail(adapter, "printed \"%s\" and not \"ready\"; send all else to standard error",
+                     greeting);
+}
 
 static void open_adapter(Lock *lock)
 {
@@ -13,10 +22,20 @@ static void open_adapter(Lock *lock)
     State *state = lock->state = g_new0(State, 1);
     state->adapter = adapter_start(lock->task, shared->scenario->own_lock->command, shared->key,
                                    shared->ttl_ms.text);
-    const char *greeting = state->adapter ? adapter_receive(state->adapter) : NULL;
-    if (greeting && !g_str_equal(greeting, "ready"))
-        adapter_fail(state->adapter,
-                     "printed \"%s\" and not \"ready\"; send all else to standard error", greeting);
+    state->key = shared->key;
+    if (state->adapter)
+        await_greeting(state->adapter);
+}
+
+/* An adapter learns its key when it starts, so another key needs another process. */
+static void move(Lock *lock)
+{
+    State *state = lock->state;
+    if (!state->adapter || state->key == lock->shared->key)
+        return;
+    state->key = lock->shared->key;
+    adapter_restart(state->adapter, state->key);
+    await_greeting(state->adapter);
 }
 
 /* A buyer who crashes leaves at once, so this is its SIGKILL too. */
@@ -42,7 +61,7 @@ static void inject(Lock *lock, const Fault *fault)
 {
     State *state = lock->state;
     Micros until = world_now(lock->task) + fault->length;
-    if (!adapter_uses_proxy(state->adapter))
+    if (!adapter_uses_proxy(state->adapter) && state->has_tried)
         adapter_fail(state->adapter,
                      "has sent nothing to FLASHLOCK_REDIS, so the fault %s cannot reach it",
                      fault_kind_names[fault->kind]);
@@ -104,6 +123,7 @@ static const char *ask_to_acquire(Lock *lock, State *state)
 static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 {
     State *state = lock->state;
+    state->has_tried = true;
     const char *answer = state->adapter ? ask_to_acquire(lock, state) : NULL;
     if (!answer)
         return ATTEMPT_FAILED;
@@ -154,6 +174,7 @@ const LockType lock_own_adapter = {
     OWN_LOCK(LOCK_IN_ADAPTER),
     .check = check,
     .open = open_adapter,
+    .move = move,
     .close = close_adapter,
     .freeze = freeze,
     .inject = inject,

@@ -14,9 +14,15 @@ static char *with_key(const char *call, const Lock *lock)
                            lock->shared->number);
 }
 
+static Rows unlock(Lock *lock)
+{
+    g_autofree char *statement = with_key("SELECT 1 WHERE pg_advisory_unlock", lock);
+    return lock_sql(lock, SQL(statement));
+}
+
 static Attempt attempt(Lock *lock, Micros deadline)
 {
-    if (!sql_borrow(lock->task, deadline))
+    if (!borrow_sql_connection(lock, deadline))
         return ATTEMPT_REFUSED;
     bool waits = world_now(lock->task) < deadline;
     g_autofree char *statement =
@@ -24,17 +30,17 @@ static Attempt attempt(Lock *lock, Micros deadline)
     Rows row = waits ? sql_await(lock->task, statement, deadline) : lock_sql(lock, SQL(statement));
     /* The time-out may have struck just after the grant, which an error does not undo. */
     if (row.status == SQL_TIMED_OUT)
-        lock_sql(lock, SQL("SELECT pg_advisory_unlock_all()"));
+        unlock(lock);
     Attempt answer = attempt_from_rows(row);
-    if (answer == ATTEMPT_REFUSED)
+    if ((answer == ATTEMPT_REFUSED || answer == ATTEMPT_ABORTED) && !lock->is_nested)
         sql_give_back(lock->task);
     return answer;
 }
 
 static Release release(Lock *lock)
 {
-    g_autofree char *statement = with_key("SELECT 1 WHERE pg_advisory_unlock", lock);
-    Rows row = lock_sql(lock, SQL(statement));
+    bool has_carts = lock->shared->scenario->cart.most > 1;
+    Rows row = has_carts ? lock_sql(lock, SQL("SELECT pg_advisory_unlock_all()")) : unlock(lock);
     if (row.status == SQL_DONE)
         sql_give_back(lock->task);
     return release_from_rows(row);
@@ -47,7 +53,7 @@ const LockType lock_postgres_advisory = {
     .flags = LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION,
     .opinion = {.is_fit_for_use = true},
     .attempt = attempt,
-    .abandon = drop_sql_connection,
+    .abandon = abandon_sql_wait,
     .drop_connection = drop_sql_connection,
     .owned = connection_lives,
     .release = release,

@@ -9,15 +9,18 @@
 
 static Attempt attempt(Lock *lock, Micros deadline)
 {
-    if (!sql_borrow(lock->task, deadline))
+    if (!borrow_sql_connection(lock, deadline))
         return ATTEMPT_REFUSED;
-    lock_sql(lock, SQL("BEGIN"));
+    /* With a savepoint, an error leaves the cart's earlier locks for the buyer to release. */
+    lock_sql(lock, SQL(lock->is_nested ? "SAVEPOINT line" : "BEGIN"));
     bool waits = world_now(lock->task) < deadline;
     g_autofree char *select =
         g_strdup_printf("SELECT 1 FROM stock WHERE id = %d FOR UPDATE%s", lock->shared->number + 1,
                         waits ? "" : " SKIP LOCKED");
     Rows row = waits ? sql_await(lock->task, select, deadline) : lock_sql(lock, SQL(select));
-    if (!row.count && lock_sql(lock, SQL("ROLLBACK")).status == SQL_DONE)
+    if (!row.count && lock->is_nested)
+        lock_sql(lock, SQL("ROLLBACK TO line"));
+    else if (!row.count && lock_sql(lock, SQL("ROLLBACK")).status == SQL_DONE)
         sql_give_back(lock->task);
     return attempt_from_rows(row);
 }
@@ -37,7 +40,7 @@ const LockType lock_postgres_row = {
     .flags = LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION | LOCK_IS_TRANSACTION,
     .opinion = {.is_fit_for_use = true},
     .attempt = attempt,
-    .abandon = drop_sql_connection,
+    .abandon = abandon_sql_wait,
     .drop_connection = drop_sql_connection,
     .owned = connection_lives,
     .release = release,

@@ -12,6 +12,8 @@ static inline Rows lock_sql(Lock *lock, const Command *statement)
 /* A row means yes. */
 static inline Attempt attempt_from_rows(Rows rows)
 {
+    if (rows.status == SQL_ABORTED)
+        return ATTEMPT_ABORTED;
     if (rows.status != SQL_DONE && rows.status != SQL_TIMED_OUT)
         return ATTEMPT_FAILED;
     return rows.count ? ATTEMPT_GRANTED : ATTEMPT_REFUSED;
@@ -40,4 +42,16 @@ static inline Owned connection_lives(Lock *lock)
 static inline void drop_sql_connection(Lock *lock)
 {
     sql_drop_connection(lock->task);
+}
+
+/* A cart's later locks use the connection of its first. */
+static inline bool borrow_sql_connection(Lock *lock, Micros deadline)
+{
+    return lock->is_nested || sql_borrow(lock->task, deadline);
+}
+
+static inline void abandon_sql_wait(Lock *lock)
+{
+    if (!lock->is_nested)
+        sql_drop_connection(lock->task);
 }

@@ -65,7 +65,9 @@ void shelves_open(Sale *sale)
     sale->popularity = popularity_table(sale->scenario);
     sale->store = (Store){.type = sale->plan->store,
                           .scenario = sale->scenario,
-                          .has_one_thread = sale->plan->engine == ENGINE_VIRTUAL};
+                          .has_one_thread = sale->plan->engine == ENGINE_VIRTUAL,
+                          .lock_has_connection = lock_is(sale->plan->lock, LOCK_HELD_BY_CONNECTION),
+                          .lock_has_transaction = lock_is(sale->plan->lock, LOCK_IS_TRANSACTION)};
     sale->store.type->set_up(&sale->store, sale->supervisor);
     for (int shelf = 0; shelf < sale->shelf_count; shelf++)
         open_shelf(sale, shelf);

@@ -58,11 +58,14 @@ static StoreAnswer decrement(G_GNUC_UNUSED Store *store, Task *task, StockItem *
     return number_from(task, rows, &item->left);
 }
 
+/* It waits in the row's queue, so the server may abort it when two carts deadlock there. */
 static StoreAnswer put_back(G_GNUC_UNUSED Store *store, Task *task, StockItem *item)
 {
-    Rows rows = call(task, SQL("UPDATE stock SET quantity = quantity + $2, version = version + 1 "
-                               "WHERE id = $1 RETURNING quantity",
-                               ID(item), NUMBER(item->units)));
+    Rows rows = {.status = SQL_ABORTED};
+    while (rows.status == SQL_ABORTED)
+        rows = call(task, SQL("UPDATE stock SET quantity = quantity + $2, version = version + 1 "
+                              "WHERE id = $1 RETURNING quantity",
+                              ID(item), NUMBER(item->units)));
     return number_from(task, rows, &item->left);
 }
 
@@ -96,33 +99,36 @@ static StockItem *next_by_shelf(StockItem *items, int count, int after)
 }
 
 /* A cart is a transaction. It takes its rows in order, so two cannot deadlock in the database. */
-static StoreAnswer update_all(Task *task, StockItem *items, int count,
+static StoreAnswer update_all(const Store *store, Task *task, StockItem *items, int count,
                               Rows (*update)(Task *, const StockItem *))
 {
     if (count == 1)
         return answer_from(update(task, items), &items->left);
-    if (!sql_borrow(task, FOREVER) || call(task, SQL("BEGIN")).status != SQL_DONE)
+    bool borrows = !store->lock_has_connection, is_nested = store->lock_has_transaction;
+    if ((borrows && !sql_borrow(task, FOREVER)) ||
+        call(task, SQL(is_nested ? "SAVEPOINT cart" : "BEGIN")).status != SQL_DONE)
         return STORE_STOPPED;
     StoreAnswer answer = STORE_DONE;
     for (StockItem *item = next_by_shelf(items, count, -1); item && answer == STORE_DONE;
          item = next_by_shelf(items, count, item->shelf))
         answer = answer_from(update(task, item), &item->left);
-    if (call(task, SQL(answer == STORE_DONE ? "COMMIT" : "ROLLBACK")).status != SQL_DONE)
+    const char *keep = is_nested ? "RELEASE cart" : "COMMIT";
+    const char *undo = is_nested ? "ROLLBACK TO cart" : "ROLLBACK";
+    if (call(task, SQL(answer == STORE_DONE ? keep : undo)).status != SQL_DONE)
         return STORE_STOPPED;
-    sql_give_back(task);
+    if (borrows)
+        sql_give_back(task);
     return answer;
 }
 
-static StoreAnswer write_if_guarded(G_GNUC_UNUSED Store *store, Task *task, StockItem *items,
-                                    int count)
+static StoreAnswer write_if_guarded(Store *store, Task *task, StockItem *items, int count)
 {
-    return update_all(task, items, count, write_row);
+    return update_all(store, task, items, count, write_row);
 }
 
-static StoreAnswer decrement_if_enough(G_GNUC_UNUSED Store *store, Task *task, StockItem *items,
-                                       int count)
+static StoreAnswer decrement_if_enough(Store *store, Task *task, StockItem *items, int count)
 {
-    return update_all(task, items, count, decrement_row);
+    return update_all(store, task, items, count, decrement_row);
 }
 
 static StoreAnswer look_for_mark(G_GNUC_UNUSED Store *store, Task *task, int64_t request)

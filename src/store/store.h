@@ -12,7 +12,9 @@ typedef struct {
     const StoreType *type;
     const Scenario *scenario;
     bool has_one_thread; /* its tasks take turns, as in virtual time, so it needs no mutex */
-    void *state;         /* the type's own */
+    /* A holder's statements then run on the lock's connection, or inside its transaction. */
+    bool lock_has_connection, lock_has_transaction;
+    void *state; /* the type's own */
 } Store;
 
 /* What protects a write from whatever happened since the read. */

@@ -8,6 +8,9 @@ typedef struct Adapter Adapter;
 /* Starts `command` in a shell. If it cannot, the sale has been failed, and this is NULL. */
 Adapter *adapter_start(Task *task, const char *command, const char *key, const char *ttl_ms);
 
+/* Kills it, and starts it again for another key. If it cannot, the sale has been failed. */
+void adapter_restart(Adapter *adapter, const char *key);
+
 void adapter_send(Adapter *adapter, const char *question);
 
 /*

@@ -8,6 +8,7 @@ static void trace(Task *task, Role role, const Command *statement, Rows rows)
         g_string_replace(request, label_printf("$%d", i).text, statement->words[i], 0);
     Label reply = rows.status == SQL_FAILED      ? (Label){"(no answer: the connection is cut)"}
                   : rows.status == SQL_TIMED_OUT ? (Label){"(timed out)"}
+                  : rows.status == SQL_ABORTED   ? (Label){"(deadlock detected)"}
                   : rows.columns
                       ? integer_text(rows.first[0])
                       : label_printf("(%d row%s)", (int)rows.count, rows.count == 1 ? "" : "s");

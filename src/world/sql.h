@@ -12,6 +12,7 @@
 typedef enum {
     SQL_DONE,
     SQL_TIMED_OUT, /* of sql_await alone */
+    SQL_ABORTED,   /* by the server, to break a deadlock */
     SQL_FAILED,    /* a fault of the scenario cut the buyer off */
     SQL_STOPPED,   /* the sale is ending; any error from the server ends it */
 } SqlStatus;

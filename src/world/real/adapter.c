@@ -19,6 +19,7 @@ enum { LONGEST_LINE = 256, ERRORS_KEPT = 1500, FILES_EACH = 16, LOOK_EVERY_MS = 
 
 struct Adapter {
     Task *task;
+    const char *command, *ttl_ms;
     Process *process;
     int questions, answers;
     int errors; /* a file in memory, so that a talkative adapter never waits for us to read */
@@ -37,7 +38,7 @@ static const RedisUrl *server_of(Task *task)
     return &real_world(task->world)->nodes.all[ROLE_LOCK].peer.url;
 }
 
-static char **environment_for(const Adapter *adapter, const char *key, const char *ttl_ms)
+static char **environment_for(const Adapter *adapter, const char *key)
 {
     Task *task = adapter->task;
     g_autofree char *url = redis_url_text(
@@ -49,18 +50,21 @@ static char **environment_for(const Adapter *adapter, const char *key, const cha
         environment = g_environ_setenv(environment, "NODE_EXTRA_CA_CERTS", ca_file, TRUE);
     }
     environment = g_environ_setenv(environment, "FLASHLOCK_KEY", key, TRUE);
-    return g_environ_setenv(environment, "FLASHLOCK_TTL_MS", ttl_ms, TRUE);
+    return g_environ_setenv(environment, "FLASHLOCK_TTL_MS", adapter->ttl_ms, TRUE);
 }
 
-static bool launch(Adapter *adapter, const char *command, char **environment, GError **error)
+static bool launch(Adapter *adapter, const char *key, GError **error)
 {
+    g_auto(GStrv) environment = environment_for(adapter, key);
+    adapter->awaited = (Label){"print \"ready\""};
+    adapter->heard_length = adapter->line_length = 0;
     int input[2] = {-1, -1}, output[2] = {-1, -1};
     adapter->errors = memfd_create("adapter", MFD_CLOEXEC);
     if (adapter->errors < 0 || pipe2(input, O_CLOEXEC) < 0 || pipe2(output, O_CLOEXEC) < 0)
         error_set(error, EXIT_NO_ANSWER, "%s. Raise ulimit -n", g_strerror(errno));
     else
         adapter->process = process_start(
-            &(Launch){.arguments = (const char *const[]){"/bin/sh", "-c", command, NULL},
+            &(Launch){.arguments = (const char *const[]){"/bin/sh", "-c", adapter->command, NULL},
                       .environment = (const char *const *)environment,
                       .input = input[0],
                       .output = output[1],
@@ -81,17 +85,36 @@ Adapter *adapter_start(Task *task, const char *command, const char *key, const c
     g_autoptr(GError) error = NULL;
     Node *node = &real_world(task->world)->nodes.all[ROLE_LOCK];
     Adapter *adapter = g_new(Adapter, 1);
-    *adapter = (Adapter){
-        .task = task, .questions = -1, .answers = -1, .errors = -1, .awaited = {"print \"ready\""}};
+    *adapter = (Adapter){task, command, ttl_ms, .questions = -1, .answers = -1, .errors = -1};
     if (open_files_reserve((task->world->needs.buyers + 1) * FILES_EACH, &error) &&
         node->private_server)
         adapter->tap = proxied_add_tap(task, node, key, &error);
-    g_auto(GStrv) environment = environment_for(adapter, key, ttl_ms);
-    if (!error && launch(adapter, command, environment, &error))
+    if (!error && launch(adapter, key, &error))
         return adapter;
     world_fail(task, "an adapter could not be started: %s", error->message);
     adapter_free(adapter);
     return NULL;
+}
+
+static void kill_process(Adapter *adapter)
+{
+    g_clear_pointer(&adapter->process, process_free);
+    close(adapter->questions);
+    close(adapter->answers);
+    close(adapter->errors);
+}
+
+/* It keeps its way through the proxy, and so any outage that has struck it. */
+void adapter_restart(Adapter *adapter, const char *key)
+{
+    if (world_stopped(adapter->task))
+        return;
+    g_autoptr(GError) error = NULL;
+    kill_process(adapter);
+    if (adapter->tap)
+        adapter->tap->lock_key = key;
+    if (!launch(adapter, key, &error))
+        world_fail(adapter->task, "an adapter could not be started: %s", error->message);
 }
 
 /* Where the part of its standard error that we keep begins. What comes before is given up. */
@@ -315,9 +338,6 @@ void adapter_freeze(Adapter *adapter, bool is_frozen)
 
 void adapter_free(Adapter *adapter)
 {
-    g_clear_pointer(&adapter->process, process_free);
-    close(adapter->questions);
-    close(adapter->answers);
-    close(adapter->errors);
+    kill_process(adapter);
     g_free(adapter);
 }

@@ -208,6 +208,10 @@ static LinkStatus take_result(PostgresConnection *connection, PGresult *result, 
         const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
         if (!g_strcmp0(state, "57014")) /* query_canceled */
             return LINK_TIMED_OUT;
+        if (!g_strcmp0(state, "40P01")) { /* deadlock_detected */
+            *rows = (Rows){.status = SQL_ABORTED};
+            return LINK_OK;
+        }
         bool is_fatal =
             g_strcmp0(PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED), "ERROR");
         return broken(connection, is_fatal ? "closed the connection" : "refused a statement",

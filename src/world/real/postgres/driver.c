@@ -46,8 +46,8 @@ bool postgres_server_start(PostgresServer *server, const World *world, StopSigna
     if (!server->name || server->peer.address)
         return true;
     /* Twice the connections, for those that are opened again before the old one is missed. */
-    server->private_server =
-        private_postgres_new(2 * (world->needs.postgres_pool + OTHER_CONNECTIONS) + 10, error);
+    server->private_server = private_postgres_new(
+        2 * (world->needs.postgres_pool + OTHER_CONNECTIONS) + 10, world->needs.locks > 1, error);
     if (!server->private_server)
         return false;
     sem_init(&server->poll_turns, 0, POLLS_FOR_EACH_CORE * g_get_num_processors());

@@ -172,7 +172,7 @@ static bool make_database(PrivatePostgres *server, GError **error)
            startup_failed(&startup, error);
 }
 
-static bool start(PrivatePostgres *server, int most_connections, GError **error)
+static bool start(PrivatePostgres *server, int most_connections, bool can_deadlock, GError **error)
 {
     Label connections = label_printf("--max_connections=%d", most_connections);
     /* clang-format off */
@@ -184,7 +184,8 @@ static bool start(PrivatePostgres *server, int most_connections, GError **error)
         "--shared_buffers=16MB",
         "--dynamic_shared_memory_type=mmap", /* files in our folder, and not in /dev/shm */
         "--fsync=off",
-        "--deadlock_timeout=1h", /* one lock cannot deadlock, and each waiter's check is costly */
+        /* 1 s is the default. Each waiter's check is costly, so other sales go without. */
+        can_deadlock ? "--deadlock_timeout=1s" : "--deadlock_timeout=1h",
         "--log_min_messages=fatal",
         NULL,
     };
@@ -211,7 +212,7 @@ static void stop(PrivatePostgres *server, int signal)
     g_clear_pointer(&server->process, process_free);
 }
 
-PrivatePostgres *private_postgres_new(int most_connections, GError **error)
+PrivatePostgres *private_postgres_new(int most_connections, bool can_deadlock, GError **error)
 {
     PrivatePostgres *server = g_new0(PrivatePostgres, 1);
     server->home = -1;
@@ -219,7 +220,7 @@ PrivatePostgres *private_postgres_new(int most_connections, GError **error)
     server->name = g_strconcat("the PostgreSQL in ", server->programs, NULL);
     server->folder = server->programs ? folder_new(error) : NULL;
     bool has_database = server->folder && make_home(server, error) && make_database(server, error);
-    if (has_database && start(server, most_connections, error))
+    if (has_database && start(server, most_connections, can_deadlock, error))
         return server;
     /* With initdb gone, the server that it was feeding runs out of input, and ends tidily. */
     if (!has_database && server->process)

@@ -10,7 +10,7 @@ typedef struct PrivatePostgres PrivatePostgres;
 bool private_postgres_is_installed(GError **error);
 
 /* Makes a database, starts the server, and waits until it is ready. */
-PrivatePostgres *private_postgres_new(int most_connections, GError **error);
+PrivatePostgres *private_postgres_new(int most_connections, bool can_deadlock, GError **error);
 
 /* As libpq reads it; a new string. */
 char *private_postgres_address(const PrivatePostgres *server);

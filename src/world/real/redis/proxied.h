@@ -8,7 +8,7 @@ typedef struct {
     Node *node;
     ProxyClient *client;
     char *socket_path;
-    const char *lock_key; /* NULL if nobody asks what this client does to the lock */
+    _Atomic(const char *) lock_key; /* NULL if nobody asks what this client does to the lock */
     atomic_bool was_used, has_seen_lock, has_removed_lock;
     atomic_bool parks_grant; /* the reply to the next command that creates the key is parked */
     int has_parked;          /* an eventfd, which says that that has happened */
