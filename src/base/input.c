@@ -217,7 +217,8 @@ char *input_line(Input *input, GError **error)
         if (input->forgives && mend_line(input, length))
             continue;
         if (input->ended && input->inside_gzip && !input->forgives) {
-            error_set(error, EXIT_BAD_INPUT, "its gzip data is cut short; copy or export it again");
+            error_set(error, EXIT_BAD_INPUT,
+                      "its gzip data is incomplete; copy or export it again");
             return NULL;
         }
         if (length < left && !line[length]) {

@@ -14,7 +14,7 @@ const char program_about[] =
     "and a seed always gives the same sale.";
 
 const char *const exit_code_meanings[] = {
-    [EXIT_PASSED] = "the expectations hold; with none, every sale was safe",
+    [EXIT_PASSED] = "the expectations were met; with none, every sale was safe",
     [EXIT_FAILED] = "an expectation failed; with none, a sale was corrupt, stuck or at risk",
     [EXIT_BAD_INPUT] = "bad usage or bad input; nothing was started",
     [EXIT_NO_ANSWER] = "no answer: a server failed, the job was cut short, or it tested nothing",

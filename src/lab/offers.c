@@ -6,7 +6,7 @@ static const char *const fault_words[FAULT_KIND_COUNT] = {
     [FAULT_PARTITION] = "Cut it off from the lock",
     [FAULT_EVICT] = "Evict the lock's key",
     [FAULT_RESTART] = "Restart the lock's server",
-    [FAULT_FAILOVER] = "Fail the lock's server over",
+    [FAULT_FAILOVER] = "Cause a failover",
 };
 
 static const char *const failpoint_doings[FAILPOINT_COUNT] = {
@@ -46,7 +46,7 @@ static Label move_words(const Course *course, const Move *move)
     static const char *const plain[] = {[MOVE_ARRIVE] = "Arrive",
                                         [MOVE_RETRY] = "Try the lock again",
                                         [MOVE_END_WORK] = "Finish the work",
-                                        [MOVE_EXPIRE] = "Let time pass: a key expires"};
+                                        [MOVE_EXPIRE] = "Wait until a key expires"};
     if (move->kind == MOVE_LAND)
         return landing_words(course, move);
     return label_printf("%s",

@@ -27,7 +27,7 @@ const LockType lock_local = {
     .summary = "a mutex on each application server",
     .flags = LOCK_PER_HOST | LOCK_BLOCKS,
     .opinion = {.pick = PICK_MUTEX},
-    .leak = "a local mutex keeps apart only the buyers of one host",
+    .leak = "a local mutex excludes only the buyers on the same host",
     .set_up = host_mutexes_set_up,
     .tear_down = host_mutexes_tear_down,
     .attempt = attempt,

@@ -20,7 +20,7 @@ const LockType lock_none = {
     .name = "none",
     .summary = "no lock at all",
     .opinion = {.pick = PICK_NO_LOCK},
-    .leak = "with no lock, nothing keeps buyers apart",
+    .leak = "with no lock, buyers work at the same time",
     .attempt = attempt,
     .release = release,
 };

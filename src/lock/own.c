@@ -21,8 +21,8 @@ static const LockType *choose(const Scenario *scenario, GError **error)
     const OwnLock *own = scenario->own_lock;
     if (!own) {
         error_set(error, EXIT_BAD_INPUT,
-                  "lock: \"own\" is a lock of yours, which a scenario cannot hold; name it with "
-                  "--lock-script DIR or --lock-command CMD");
+                  "lock: \"own\" means your own lock, and a scenario cannot contain code; name it "
+                  "with --lock-script DIR or --lock-command CMD");
         return NULL;
     }
     if (own->command)

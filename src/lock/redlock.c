@@ -143,8 +143,8 @@ static bool check(const Scenario *scenario, GError **error)
     if (validity(scenario) > scenario->rtt)
         return true;
     return bad_input(error,
-                     "ttl: Redlock could never be granted, since %s leaves nothing after a round "
-                     "trip and the allowance for clock drift; use a longer ttl",
+                     "ttl: Redlock could never be granted: %s is not longer than a round trip plus "
+                     "the margin for clock drift; use a longer ttl",
                      duration_text(scenario->ttl).text);
 }
 

@@ -71,7 +71,7 @@ static void add_row(Suite *suite, const Row *row)
                            count_text(summary->verdicts[summary->verdict]).text,
                            counted(summary->runs, "sale").text);
     if (summary->cut_short)
-        g_string_append_printf(message, " Cut short: %s.",
+        g_string_append_printf(message, " Stopped early: %s.",
                                counted(summary->cut_short, "sale").text);
     if (summary->no_answer)
         g_string_append_printf(message, " No answer: %s.", summary->no_answer);

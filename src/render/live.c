@@ -86,7 +86,7 @@ static void tell(Live *live, Micros at, int32_t hold, Tint tint, const char *wha
     /* A sale that oversells has more orders than its stock foretold. */
     if (++live->lines == MOST_LINES && !live->traces) {
         live->tells_each_hold = false;
-        write_paragraph(&live->out, TINT_FAINT, "... and so on; the report has the rest.");
+        write_paragraph(&live->out, TINT_FAINT, "... and more; the report has the rest.");
     }
     flush(live);
 }

@@ -14,9 +14,9 @@ const char *const audit_total_names[AUDIT_TOTAL_COUNT] = {
 // clang-format off
 const Words audit_total_words[AUDIT_TOTAL_COUNT] = {
     [AUDIT_HOLDS] = {"holds", TONE_NEUTRAL, "holds whose result the capture shows", NULL},
-    [AUDIT_OVERRUNS] = {"overruns", TONE_WARNING, "holds that outlived their lease", NULL},
+    [AUDIT_OVERRUNS] = {"overruns", TONE_WARNING, "holds that lasted longer than their lease", NULL},
     [AUDIT_FOREIGN_RELEASES] = {"foreign releases", TONE_WARNING, "releases that freed the lock of another hold", NULL},
-    [AUDIT_LOST_LOCKS] = {"lost locks", TONE_WARNING, "holds whose lock went before their lease ended", NULL},
+    [AUDIT_LOST_LOCKS] = {"lost locks", TONE_WARNING, "holds that lost their lock before their lease ended", NULL},
     [AUDIT_UNRELEASED] = {"unreleased", TONE_WARNING, "holds that never tried to release", NULL},
     [AUDIT_NO_EXPIRY] = {"no expiry", TONE_WARNING, "holds whose lock had no expiry", NULL},
     [AUDIT_UNCERTAIN] = {"uncertain", TONE_NEUTRAL, "holds whose result the capture does not show; no other total has them", NULL},
@@ -25,11 +25,11 @@ const Words audit_total_words[AUDIT_TOTAL_COUNT] = {
 // clang-format on
 
 const char *const audit_verdict_meanings[VERDICT_COUNT] = {
-    [VERDICT_SAFE] = "no holder is seen to lose its lock in this capture",
+    [VERDICT_SAFE] = "in this capture, no holder lost its lock",
     [VERDICT_INCONCLUSIVE] = "there is no answer",
-    [VERDICT_AT_RISK] = "a holder lost its lock while it was still at work",
+    [VERDICT_AT_RISK] = "a holder lost its lock while it was still working",
     [VERDICT_STUCK] = "nobody could get a lock any more",
-    [VERDICT_CORRUPT] = "the stock went wrong",
+    [VERDICT_CORRUPT] = "the stock is wrong",
 };
 
 static void clear_lock(void *item)

@@ -263,7 +263,7 @@ char *judge_why_too_few(const Judge *judge)
     return NULL;
 }
 
-#define ENDLESS_WAIT "a wait with no end, because buyers gave up (name gave_up to allow that)"
+#define ENDLESS_WAIT "an endless wait, because buyers gave up (expect gave_up too, to allow that)"
 
 /* Times are exact, as a rounded one could seem to meet the bound that it broke. */
 static Label seen_text(const Expectation *expectation, int64_t value)
@@ -282,7 +282,7 @@ static char *found_in_each_sale(const Trial *trial, int64_t sales)
 {
     bool is_one_verdict = trial->expectation.subject == OF_VERDICT && trial->least == trial->most;
     if (trial->broken > 0 && sales > 1 && !is_one_verdict)
-        return g_strdup_printf("otherwise in %s of %s sales, first with seed %" PRId64 "%s",
+        return g_strdup_printf("something else in %s of %s sales, first with seed %" PRId64 "%s",
                                count_text(trial->broken).text, count_text(sales).text,
                                trial->first_broken_seed,
                                saw_endless_wait(trial) ? "; some had " ENDLESS_WAIT : "");

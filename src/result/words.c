@@ -17,7 +17,7 @@ const Words verdict_words[VERDICT_COUNT] = {
     }
 
 const Words finding_words[FINDING_KIND_COUNT] = {
-    [FINDING_OVERRUN] = FINDING("Overrun", TONE_WARNING, "a hold outlived its lease"),
+    [FINDING_OVERRUN] = FINDING("Overrun", TONE_WARNING, "a hold lasted longer than its lease"),
     [FINDING_LOCK_LOST] =
         FINDING("Lock lost", TONE_WARNING, "a hold was without its lock before its lease ended"),
     [FINDING_FOREIGN_RELEASE] =
@@ -25,9 +25,10 @@ const Words finding_words[FINDING_KIND_COUNT] = {
     [FINDING_RELEASE_ERROR] =
         FINDING("Release error", TONE_WARNING, "a release left the lock in place"),
     [FINDING_OVERLAP] =
-        FINDING("Overlap", TONE_WARNING, "two holds were at work on the stock together"),
+        FINDING("Overlap", TONE_WARNING, "two holds worked on the stock at the same time"),
     [FINDING_DUPLICATE] = FINDING("Duplicate", TONE_BAD, "one item was sold twice"),
-    [FINDING_OVERSOLD] = FINDING("Oversold", TONE_BAD, "an order went beyond the stock"),
+    [FINDING_OVERSOLD] =
+        FINDING("Oversold", TONE_BAD, "an order was placed after the stock was sold out"),
     [FINDING_DRIFT] = FINDING("Drift", TONE_BAD, "the final stock does not match the orders"),
     [FINDING_STUCK] = FINDING("Stuck", TONE_STUCK, "nothing will free the lock"),
     [FINDING_STALL] =
@@ -47,22 +48,22 @@ const Words finding_words[FINDING_KIND_COUNT] = {
 
 const Words span_words[SPAN_KIND_COUNT] = {
     [SPAN_WAITING] = {"waiting", TONE_NEUTRAL, "the buyer waits for the lock", NULL},
-    [SPAN_LEASE] = {"lease to spare", TONE_NEUTRAL, "the time for which the lock was given", "."},
+    [SPAN_LEASE] = {"unused lease", TONE_NEUTRAL, "the time for which the lock was given", "."},
     [SPAN_HELD] = {"holding", TONE_NEUTRAL, "the buyer has the lock", "="},
-    [SPAN_UNLOCKED] = {"no lock", TONE_WARNING, "it is at work with no lock", "~"},
-    [SPAN_LAPSED] = {"past its lease", TONE_WARNING, "it is at work, but its lease has run out",
+    [SPAN_UNLOCKED] = {"no lock", TONE_WARNING, "it works with no lock", "~"},
+    [SPAN_LAPSED] = {"overrun", TONE_WARNING, "it is still working, but its lease has run out",
                      "!"},
     [SPAN_TAKEN] = {"lock taken", TONE_WARNING,
-                    "it is at work, but a fault or another hold has taken its lock", "x"},
-    [SPAN_OVERLAP] = {"overlap", TONE_BAD, "it is at work beside an earlier hold", "#"},
-    [SPAN_LEFT] = {"left locked", TONE_WARNING, "it has gone, and its lock keeps everyone out",
+                    "it is still working, but a fault or another hold has taken its lock", "x"},
+    [SPAN_OVERLAP] = {"overlap", TONE_BAD, "it works at the same time as an earlier hold", "#"},
+    [SPAN_LEFT] = {"left locked", TONE_WARNING, "it has gone, and its lock still blocks everyone",
                    "-"},
 };
 
 static const char *const state_titles[STATE_PART_COUNT] = {
     [STATE_HOLDERS] = "Holds the lock",
     [STATE_BELIEVERS] = "Believes it does",
-    [STATE_WORKING] = "At work on the stock",
+    [STATE_WORKING] = "Works on the stock",
     [STATE_FROZEN] = "Frozen",
     [STATE_STOCK] = "Stock",
 };

@@ -97,7 +97,7 @@ static CheckerConfig checker_config(const Plan *plan)
     Update update = scenario->update;
     const char *leak = plan->lock->leak;
     if (!leak && update == UPDATE_RELEASE_FIRST)
-        leak = "each write lands only after its release, so no TTL can help";
+        leak = "each write reaches the store only after its release, so no TTL can help";
     if (!leak && update == UPDATE_STALE_READ)
         leak = "each buyer reads the stock before it asks for the lock, so no TTL can help";
     bool lock_stops_repeats = scenario->dedupe == DEDUPE_IN_LOCK && scenario_has_repeats(scenario);

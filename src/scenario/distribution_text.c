@@ -45,7 +45,7 @@ static bool parse_backoff(const char *inside, Distribution *into, GError **error
     if (!parse_range(inside, into, error))
         return false;
     if (into->low == 0)
-        return bad_input(error, "a backoff from 0 never grows; start it at 1ms, say");
+        return bad_input(error, "a backoff from 0 never grows; start it at 1ms, for example");
     return true;
 }
 

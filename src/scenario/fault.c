@@ -25,14 +25,14 @@ const FaultKindRow fault_kinds[FAULT_KIND_COUNT] = {
     [FAULT_CRASH] = {{NULL}, "the buyer dies, and releases nothing"},
     [FAULT_SLOWDOWN] = {{"for", "times"}, "all work that starts meanwhile takes longer"},
     [FAULT_RELEASE_ERROR] = {{NULL}, "the release never reaches the server"},
-    [FAULT_RENEW_ERROR] = {{NULL}, "renewal ends for good, and the holder is not told"},
+    [FAULT_RENEW_ERROR] = {{NULL}, "renewal stops and never restarts, and the holder is not told"},
     [FAULT_FORGOTTEN_RELEASE] = {{NULL}, "the holder never releases, and its renewal goes on"},
     [FAULT_REPEAT] = {{NULL}, "the request is sent again, as by a double click"},
     [FAULT_LOST_REPLY] = {{NULL}, "the server grants the lock, and the buyer sees an error"},
-    [FAULT_LATE_REPLY] = {{"by"}, "the server grants the lock, and the buyer hears of it late"},
+    [FAULT_LATE_REPLY] = {{"by"}, "the server grants the lock, and its reply arrives late"},
     [FAULT_PARTITION] = {{"for"}, "the buyer's lock commands are held, and delivered late"},
     [FAULT_DISCONNECT] = {{"for"}, "the buyer's lock commands fail at once, and never arrive"},
-    [FAULT_EVICT] = {{NULL}, "the lock's key vanishes"},
+    [FAULT_EVICT] = {{NULL}, "the lock's key is deleted"},
     [FAULT_RESTART] = {{NULL}, "the lock's server is killed, and comes back empty"},
     [FAULT_FAILOVER] = {{NULL}, "a replica takes over, and all writes since the grant are lost"},
     [FAULT_CLOCK_JUMP] = {{"by"}, "the lock server's clock moves forward"},
@@ -120,8 +120,8 @@ static bool fields_suit_kind(const cJSON *object, FaultKind kind, GError **error
     if (has(object, "hold") && has(object, "chance"))
         return bad_input(error, "it has both \"hold\" and \"chance\"; keep one of them");
     if (!has(object, "hold") && !has(object, "chance"))
-        return bad_input(error, "nothing says whom it strikes; add \"hold\" with a hold's number, "
-                                "or \"chance\" with a share like 5%%");
+        return bad_input(error, "it does not say which hold gets it; add \"hold\" with a hold's "
+                                "number, or \"chance\" with a share like 5%%");
     return true;
 }
 

@@ -160,8 +160,9 @@ static bool read_arrival_times(const cJSON *value, Distribution *list, GError **
         return bad_input(error, "it is not a list of times; write one like 0ms,1500ms");
     for (size_t i = 1; i < list->count; i++)
         if (list->times[i] < list->times[i - 1])
-            return bad_input(error, "time %zu of the list is before the last; put them in order",
-                             i + 1);
+            return bad_input(
+                error, "time %zu of the list is earlier than the one before it; put them in order",
+                i + 1);
     return true;
 }
 

@@ -20,9 +20,8 @@ static bool read_range(const Key *key, const cJSON *value, Scenario *scenario, G
     if (!value_count(text, key->least, key->most, &range->least, error) ||
         !value_count(dots ? dots + 2 : text, key->least, key->most, &range->most, error))
         return false;
-    return range->least <= range->most ||
-           bad_input(error, "the range is the wrong way round; write %d..%d", (int)range->most,
-                     (int)range->least);
+    return range->least <= range->most || bad_input(error, "the range is reversed; write %d..%d",
+                                                    (int)range->most, (int)range->least);
 }
 
 static cJSON *write_range(const Key *key, const Scenario *scenario)

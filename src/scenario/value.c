@@ -12,7 +12,7 @@ char *value_text(const cJSON *value, GError **error)
     if (cJSON_IsBool(value))
         return g_strdup(cJSON_IsTrue(value) ? "true" : "false");
     const char *found = cJSON_IsArray(value) ? "a list" : "an object";
-    error_set(error, EXIT_BAD_INPUT, "%s cannot stand here; write a single value",
+    error_set(error, EXIT_BAD_INPUT, "%s is not allowed here; write a single value",
               cJSON_IsNull(value) ? "null" : found);
     return NULL;
 }

@@ -154,7 +154,7 @@ static bool add_named(Template *template, const char *name, GError **error)
     }
     const char *nearest = template->syntax == SYNTAX_SHELL ? NULL : text_nearest(name, slot_names);
     if (nearest)
-        return bad_input(error, "{%s} is no placeholder; did you mean {%s}?", name, nearest);
+        return bad_input(error, "{%s} is not a placeholder; did you mean {%s}?", name, nearest);
     g_string_append_printf(template->fixed, "{%s}", name);
     return true;
 }

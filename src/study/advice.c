@@ -102,13 +102,13 @@ static void advise_on_lock(const Adviser *adviser)
     else if (lock->renew && adviser->scenario->owner == OWNER_SHARED)
         suggest_renewed(adviser,
                         renews(adviser)
-                            ? "Give each purchase an owner of its own"
-                            : "Give each purchase an owner of its own, and renew its lease",
+                            ? "Give each purchase a unique lock value"
+                            : "Give each purchase a unique lock value, and renew its lease",
                         NULL, "");
     else if (lock->renew && saw(adviser, TOTAL_OVERRUNS) && !renews(adviser))
-        suggest_renewed(adviser, "Renew the lease while the work goes on", NULL, "");
+        suggest_renewed(adviser, "Renew the lease during the work", NULL, "");
     else if (!lock->renew && saw(adviser, TOTAL_OVERRUNS) && can_change_lock(adviser))
-        suggest_renewed(adviser, "Delete only your own key, and renew it while the work goes on",
+        suggest_renewed(adviser, "Delete only your own key, and renew it during the work",
                         lock_type_picked(PICK_SIMPLE), "");
 }
 
@@ -122,16 +122,17 @@ static void advise_on_danger(const Adviser *adviser)
         return;
     }
     if (adviser->summary->verdict == VERDICT_AT_RISK && scenario->update == UPDATE_DECREMENT_FIRST)
-        suggest(adviser, "See what the same lapses do to a shop that writes after its work",
+        suggest(adviser, "See what the same overruns do to a shop that writes after its work",
                 "--update read-write");
     if (renewal_suffices(adviser))
         advise_on_lock(adviser);
     if (crash_leaks_stock(scenario) && saw(adviser, TOTAL_STOCK_DRIFT))
-        suggest(adviser, "Take the item only when the work is done, so that a crash leaks none",
+        suggest(adviser, "Take the item only when the work is done, so that a crash loses no item",
                 "--update atomic");
     else if (lock_is(lock, LOCK_FENCES) && is_ours(adviser) && scenario->fault_count &&
              scenario->owner == OWNER_UNIQUE)
-        suggest(adviser, "Have the store reject a stale holder's write", "--update fenced");
+        suggest(adviser, "Make the store reject a write with an old fencing token",
+                "--update fenced");
     else
         suggest(adviser, "Make the update safe by itself, with one conditional decrement",
                 "--update atomic");
@@ -213,13 +214,15 @@ static void advise_on_costs(const Adviser *adviser)
     else if (left_behind && plan->lock->renew && plan->checker.lease >= 3 * SHORT_LEASE &&
              is_roomy(adviser, SHORT_LEASE))
         suggest_renewed(
-            adviser, "Keep the lease short and renew it, so that a lost one costs less", NULL,
-            turned_away ? "--ttl 600ms --wait unlimited --tries unlimited" : "--ttl 600ms");
+            adviser,
+            "Use a short lease and renew it, so that a lock that is not released blocks others for "
+            "less time",
+            NULL, turned_away ? "--ttl 600ms --wait unlimited --tries unlimited" : "--ttl 600ms");
     else if (turned_away && !scenario->fault_count)
-        suggest_renewed(adviser, "Let buyers wait their turn", lock_type_picked(PICK_FAIR),
-                        "--tries unlimited --wait unlimited");
+        suggest_renewed(adviser, "Let buyers wait until they get the lock",
+                        lock_type_picked(PICK_FAIR), "--tries unlimited --wait unlimited");
     else if (spins && !scenario->fault_count)
-        suggest_renewed(adviser, "Let waiters sleep until their turn, instead of spinning",
+        suggest_renewed(adviser, "Let waiters sleep until their turn, instead of polling",
                         lock_type_picked(PICK_FAIR), "");
 }
 
@@ -232,11 +235,11 @@ static bool advise_on_orders(const Adviser *adviser)
     bool has_drift = is_corrupt && saw(adviser, TOTAL_STOCK_DRIFT);
     bool may_restock_twice = has_drift && has_fault_at(scenario, AT_RETURN);
     if (saw(adviser, TOTAL_DEADLOCKS))
-        suggest(adviser, "Take a cart's locks in one order, so that no cycle can form",
+        suggest(adviser, "Take every cart's locks in the same order, so that they cannot deadlock",
                 "--lock-order sorted");
     if (scenario->dedupe != DEDUPE_ATOMIC &&
         (saw(adviser, TOTAL_REPEAT_ORDERS) || may_restock_twice))
-        suggest(adviser, "Claim each request in one step, so that a repeat does nothing",
+        suggest(adviser, "Check and mark each request in one step, so that a repeat does nothing",
                 "--dedupe atomic");
     if (adviser->advice->len > before || saw(adviser, TOTAL_OVERLAPS) || scenario->fault_count)
         return adviser->advice->len > before;

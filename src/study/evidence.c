@@ -94,10 +94,10 @@ static void note_missed_faults(const Scenario *scenario, const Summary *summary,
     for (size_t i = 0; i < scenario->fault_count; i++) {
         if (fault_set_has(&summary->injected, i) || scenario->faults[i].chance <= 0)
             continue;
-        note_add(notes,
-                 "The %s fault never struck, so this says nothing about it. Give more "
-                 "--runs, or name a hold.",
-                 fault_kind_names[scenario->faults[i].kind]);
+        note_add(
+            notes,
+            "The %s fault never happened, so it was not tested. Give more --runs, or name a hold.",
+            fault_kind_names[scenario->faults[i].kind]);
     }
 }
 

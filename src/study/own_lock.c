@@ -89,7 +89,7 @@ static bool read_calls(OwnLock *own, GError **error)
         if (!call_read(calls, &own_call_kinds[which], &own->calls[which], error))
             return false;
         if (!own->scripts[which].text && cJSON_HasObjectItem(calls, call->kind->name))
-            return bad_input(error, "%s: there is no %s; add that script, or take this out",
+            return bad_input(error, "%s: there is no %s; add that script, or remove this",
                              call->kind->name, own->scripts[which].path);
     }
     own->takes_whole_seconds = own_lock_uses(own, PLACEHOLDER_TTL_S);

@@ -116,13 +116,12 @@ void capture_note_limits(const Capture *capture, GPtrArray *notes)
                  counted(counts->gaps, "place").text);
     if (capture->restart_line)
         note_add(notes,
-                 "The time goes back at line %d. Later times are "
-                 "shown as if it had gone on.",
+                 "The time goes back at line %d. Later times are moved, so that they continue from "
+                 "there.",
                  capture->restart_line);
     if (counts->has_unknown_stock)
-        note_add(notes, "MONITOR shows no replies, so a stock that is only counted "
-                        "down may have gone below 0 unseen. Record from before it "
-                        "is SET.");
+        note_add(notes, "MONITOR shows no replies, so a stock that is only counted down may be "
+                        "below 0 without a sign of it. Start the record before the stock is SET.");
     if (counts->forgotten_holds)
         note_add(notes,
                  "Only %s keys that may be locks are followed at "

@@ -67,7 +67,7 @@ def test_advice_on_random_sales_cures_them():
     "check-then-pause": ["just before its write"],
     "moutai": ["Hold 97 worked 1,000 ms on a 400 ms lease", "101 orders"],
     "wrong-delete": ["releases freed another buyer's lock"],
-    "release-before-commit": ["each write lands only after its release"],
+    "release-before-commit": ["each write reaches the store only after its release"],
     "fencing": ["1 stale write was rejected"],
     "compensation-works": ["cancelled and its item put back"],
     "compensation-fails": ["did not repair the stock"],
@@ -114,7 +114,7 @@ def test_a_mutex_that_is_both_jammed_and_per_host_is_told_of_both():
 def test_stock_leaked_by_a_crash_is_not_blamed_on_a_stale_write():
     keys = dict(update="decrement-first", fault="kind=crash,hold=1,at=before-write")
     report = small_sale(**keys)
-    assert ["crash leaks none" in advice["text"] for advice in report["advice"]] == [True]
+    assert ["crash loses no item" in advice["text"] for advice in report["advice"]] == [True]
     follow_advice(report)
     assert ("ended at 3, but 5 less 0 orders is 5: besides 1 still in flight, 1 left the shelf"
             in cause_of(small_sale(limit="1050ms", **keys)))

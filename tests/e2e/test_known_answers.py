@@ -50,7 +50,7 @@ def test_second_published_run(engine):
     if engine == "virtual":
         assert report["totals"]["overlaps"] == 14
     overruns = [f["text"] for f in report["findings"] if f["kind"] == "overrun"]
-    assert overruns[2].startswith("hold 3 worked 1,993 ms on a 1,000 ms lease; hold 4 was let in")
+    assert overruns[2].startswith("hold 3 worked 1,993 ms on a 1,000 ms lease; hold 4 got the")
 
 
 @pytest.mark.parametrize("engine", SPINNING_ENGINES)

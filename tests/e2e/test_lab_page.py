@@ -128,11 +128,11 @@ def test_bad_input_is_explained_beside_its_field_and_stays_text(browser, lab):
 def test_a_class_can_vote_on_each_change(browser, lab):
     def is_hidden():
         seen = browser.js("document.body.innerText")
-        return browser.text(".answer") == "Vote" and "such sales" not in seen and "Cure" not in seen
+        return browser.text(".answer") == "Vote" and "such sales" not in seen and "Fix:" not in seen
     visit(browser, lab, "lesson=paused-holder&vote")
     assert is_hidden() and browser.text(".caption h2") == "paused-holder"
     click(browser, ".show-answer")
-    assert "Corrupt" in browser.text(".answer") and "Cure" in browser.js("document.body.innerText")
+    assert "Corrupt" in browser.text(".answer") and "Fix:" in browser.js("document.body.innerText")
     choose(browser, "update", "fenced")
     assert is_hidden()
 

@@ -181,7 +181,7 @@ def test_the_file_reads_alike_as_people_save_it(lock):
 def test_a_renewal_that_moves_no_expiry_is_not_told_as_one(engine):
     report = sale(lock_script=ROOT / "examples/wrong/renew-wrong-key", engine=engine, seed=1,
                   stock=1, buyers=2, ttl="400ms", work="700ms")
-    assert "but the key's expiry stayed as it was" in report["cause"]
+    assert "but the key's expiry did not change" in report["cause"]
     assert report["holds"][0]["lease_end_ms"] == \
         pytest.approx(report["holds"][0]["acquired_ms"] + 400, abs=1)
     assert not any("renews its lease" in step["text"] for step in report["steps"])

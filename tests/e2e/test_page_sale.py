@@ -221,7 +221,7 @@ def test_a_page_hides_the_verdict_until_the_class_has_voted(browser):
     report = draw_sale(browser, "paused-holder")
     browser.open("page.html", fragment="#vote")
     everything = browser.js("document.title + document.querySelector('main').textContent")
-    for secret in report["cause"], report["scenario"]["title"], "Cure", "again", "Oversold":
+    for secret in report["cause"], report["scenario"]["title"], "Fix:", "again", "Oversold":
         assert secret not in everything
     assert "pause (hold 1" in browser.text(".banner h2") and not browser.texts(".mark")
     browser.press("ArrowRight", "ArrowRight")

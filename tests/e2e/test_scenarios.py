@@ -18,8 +18,8 @@ HEALTHY = {"iphone", "iphone-replay", "fencing", "redlock-loses-two"}
 
 
 def cures(name):
-    """"Cure: --a 1 --b 2, which ...; or --c 3." gives two lists of options."""
-    _, _, text = SCENARIOS[name]["about"].partition("Cure: ")
+    """"Fix: --a 1 --b 2, which ...; or --c 3." gives two lists of options."""
+    _, _, text = SCENARIOS[name]["about"].partition("Fix: ")
     return [found.rstrip(",.; ").split() for found in re.findall(r"(?:--[a-z-]+ \S+ ?)+", text)]
 
 

@@ -88,7 +88,7 @@ def test_a_late_reply_is_told_and_its_hold_times_are_for_tune(shop):
                   hold_times="holds.csv", html="sale.html")
     totals = report["totals"]
     assert (totals["orders"], totals["final_stock"], totals["oversold"]) == (4, -1, 1)
-    assert report["cause"].startswith("Hold 3 heard of its grant")
+    assert report["cause"].startswith("Hold 3 got the reply to its acquire")
     assert [(strike["hold"], strike["kind"]) for strike in report["strikes"]] == [(3, "late-reply")]
     assert report["strikes"][0]["length_ms"] < 2900
     assert report["shop"]["answers"] == {"200": 4, "409": 4}
@@ -102,7 +102,7 @@ def test_a_table_names_what_oversells_and_opens_again(shop):
                      junit="table.xml", html="table.html")
     assert done.returncode == 1
     assert "none: The shop confirmed" in done.stdout
-    assert "Skipped, since the shop takes no Redis lock." in done.stdout
+    assert "Skipped, because the shop takes no Redis lock." in done.stdout
     assert flashlock("report", "table.json").stdout.strip() in done.stdout
 
 

@@ -127,11 +127,11 @@ def test_a_fault_too_short_to_cost_the_lease_is_not_blamed(faults, work, cause):
 
 @pytest.mark.parametrize("keys, cause", [
     (dict(lock="watchdog", work="3s", fault="kind=late-reply,hold=1,by=700ms"),
-     "Hold 1 heard of its grant 700 ms late, so it did not renew its 1,000 ms lease in time"),
+     "Hold 1 got the reply to its acquire 700 ms late, so it did not renew its 1,000 ms lease"),
     (dict(work="600ms", fault="kind=pause,hold=1,for=500ms"),
      "Hold 1 worked 600 ms and was paused for 500 ms on a 1,000 ms lease"),
     (dict(work="600ms", fault="kind=late-reply,hold=1,by=700ms"),
-     "Hold 1 worked 600 ms and heard of its grant 700 ms late"),
+     "Hold 1 worked 600 ms and got the reply to its acquire 700 ms late"),
     (dict(lock="setnx-expire", work="3s", stock=3, buyers=4,
           fault=["kind=forgotten-release,hold=1", "kind=lost-reply,hold=2"]),
      "Hold 2 never heard of its grant"),

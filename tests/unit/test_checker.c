@@ -399,15 +399,15 @@ TEST(a_stall_of_the_machine_is_told_from_slow_work)
 {
     const char *stalled = "1 enters 2; at 3000; 1 orders 2 50; 1 frees lost";
     const char *heard_late = "at 3000; 1 enters 2; at 3050; 1 orders 2 50; 1 frees lost";
-    assert_contains(overrun_of(stalled), "with its round trips");
+    assert_contains(overrun_of(stalled), "plus its round trips");
     assert_contains(overrun_of(heard_late), "found its lock gone");
     config.machine_can_stall = true;
     assert_contains(overrun_of(stalled), "this machine stalled hold 1 past its 1,000 ms lease");
-    assert_contains(overrun_of(heard_late), "this machine stalled it before it heard");
+    assert_contains(overrun_of(heard_late), "this machine stalled it before it got");
     assert_contains(overrun_of("1 enters 2; at 3000; 1 orders 2 1500; 1 frees lost"),
                     "hold 1 worked 1,500 ms on a 1,000 ms lease");
     assert_contains(overrun_of("1 enters 2; at 1001; 1 orders 2 999; 1 frees lost"),
-                    "with its round trips");
+                    "plus its round trips");
     assert_contains(overrun_of("1 enters 2; at 50; 1 orders 2 50; 1 frees lost"),
                     "found its lock gone");
     config.renew = 300 * MILLISECOND;

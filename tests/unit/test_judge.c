@@ -118,7 +118,7 @@ TEST(shares_and_means_apply_across_the_sales)
 
     g_autofree char *found = NULL;
     assert_int_equal(judge_sales("'oversold': 0", 1000, 13, oversold, &found), 1);
-    assert_string_equal(found, "otherwise in 13 of 1,000 sales, first with seed 987");
+    assert_string_equal(found, "something else in 13 of 1,000 sales, first with seed 987");
 }
 
 TEST(a_slip_is_refused_with_its_fix)

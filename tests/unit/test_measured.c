@@ -235,7 +235,7 @@ TEST(gzip_is_unpacked_and_checked)
     assert_string_equal(measured->checksum, sum);
 
     save(bytes, (gssize)length - 12);
-    expect_saved(NULL, NULL, "cut short");
+    expect_saved(NULL, NULL, "incomplete");
     bytes[length - 6] ^= 1;
     save(bytes, (gssize)length);
     expect_saved(NULL, NULL, "damaged");
@@ -299,7 +299,7 @@ TEST(k6_json_lines)
     expect(K6_JSON K6_TREND, NULL, NULL, "--work-metric: http_req_duration, hold");
     expect(K6_JSON K6_TREND, "hold", NULL, "1: 3 | ms");
     expect(K6_JSON K6_TREND, "hold", "s", "--work-unit says s");
-    expect(K6_JSON "{\"type\":\"Po", NULL, NULL, "(line 5): the last line is cut short");
+    expect(K6_JSON "{\"type\":\"Po", NULL, NULL, "(line 5): the last line is incomplete");
     expect(K6_JSON "{\"type\":\"Po\n" K6_JSON, NULL, NULL, "line 5: it is not a JSON object");
 }
 

@@ -106,7 +106,7 @@ TEST(an_endless_loop_is_stopped)
 {
     assert_stopped("local function spin() while true do end end\n"
                    "while true do pcall(coroutine.wrap(function() xpcall(spin, spin) end)) end",
-                   "endless loop (time stands still while a script runs) script:");
+                   "endless loop (time does not pass while a script runs) script:");
     /* No coroutine here lives long enough to meet the instruction hook. */
     assert_stopped("local function branch(depth)\n"
                    "  for _ = 1, depth > 0 and 3 or 0 do coroutine.wrap(branch)(depth - 1) end\n"

@@ -57,9 +57,10 @@ static bool check_save(const Request *request, char **path, GError **error)
 {
     const char *given = request_value(request, "save");
     Destination place = {0};
-    bool is_usable = !given || (destination_check(&place, given, error) &&
-                                (place.kind == DESTINATION_FILE ||
-                                 bad_input(error, "name a plain file, which can be kept private")));
+    bool is_usable =
+        !given || (destination_check(&place, given, error) &&
+                   (place.kind == DESTINATION_FILE ||
+                    bad_input(error, "name a regular file, so that only you can read it")));
     *path = place.path;
     if (!is_usable)
         g_prefix_error(error, "--save: ");
@@ -109,10 +110,7 @@ const Subcommand command_audit = {
     .operands = "[FILE]",
     .most_operands = 1,
     .summary = "show what your locks really did, from Redis's traffic",
-    .about = "Reads the output of `redis-cli MONITOR`, plain or gzipped (- is standard input), or "
-             "watches a server. It finds the locks, measures their holds, and names the lines and "
-             "clients of each overrun, foreign release and lost update. It exits with 1 if a "
-             "holder lost its lock or worse, and with 3 if it saw no whole hold.",
+    .about = "Reads the output of `redis-cli MONITOR`, plain or gzipped (- is standard input), or watches a server. It finds the locks, measures their holds, and shows the lines and clients of each overrun, foreign release and lost update. It exits with 1 if a holder lost its lock or worse, and with 3 if it saw no complete hold.",
     .examples = {
         {"capture.txt --stock-key 'stock:*'", "find the two requests behind an oversell"},
         {"--redis redis://host --for 5m --save holds.txt",

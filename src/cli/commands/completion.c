@@ -120,7 +120,7 @@ static bool print_completion(Request *request, GError **error)
 {
     static void (*const writers[])(GString *) = {append_bash, append_zsh};
     int shell = 0;
-    if (!value_choice(request->operands[0], shells, "a shell that it completes in", &shell, error))
+    if (!value_choice(request->operands[0], shells, "a supported shell", &shell, error))
         return false;
     g_autoptr(GString) script = g_string_new(NULL);
     writers[shell](script);

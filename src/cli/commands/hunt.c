@@ -43,9 +43,7 @@ static bool hunt(Request *request, GError **error)
 // clang-format off
 static const Option options[] = {
     {.name = "hazards", .placeholder = "LIST",
-     .help = "what may go wrong, with commas between: kinds of fault, and slow for work that "
-             "outlasts the TTL; or none (default: all but forgotten-release; repeat only if "
-             "the sale has repeats or a dedupe)"},
+     .help = "what may go wrong, with commas between: kinds of fault, and slow for work that is longer than the TTL; or none (default: all but forgotten-release; repeat only if the sale has repeats or a dedupe)"},
     {"depth", "N", .help = "the most faults in one sale, up to 6 (default: 2)"},
     {"runs", "N", .set = OPTIONS_RUNS,
      .help = "the most schedules and random sales to try, with no time limit (default: "
@@ -58,16 +56,13 @@ const Subcommand command_hunt = {
     .operands = "[SCENARIO]",
     .most_operands = 1,
     .summary = "search for a sale that breaks the lock, and shrink it",
-    .about = "Tries every schedule of a small sale in virtual time, and then random larger sales, "
-             "until one is corrupt or stuck, or fails --expect. It shrinks that sale to the fewest "
-             "buyers and faults, tells its story, and saves it under results/ to be replayed on a "
-             "real Redis. It exits with 1 if it finds such a sale.",
+    .about = "Tries every schedule of a small sale in virtual time, and then random larger sales, until one is corrupt or stuck, or fails --expect. It shrinks that sale to the fewest buyers and faults, prints its steps, and saves it under results/ to be replayed on a real Redis. It exits with 1 if it finds such a sale.",
     .examples = {
         {"--lock watchdog", "find the smallest sale that breaks Redisson's kind of lock"},
         {"--lock-script my-lock --hazards slow,crash",
-         "test your own Lua against what a renewed lease should survive"},
+         "test your own Lua with slow work and crashes"},
         {"--lock-script my-lock --update atomic --hazards pause --expect foreign_releases=0",
-         "see whether it can ever free another's lock"},
+         "see whether it can ever delete another buyer's lock"},
         {"--lock queue --update fenced", "show that no two faults break a small sale"},
     },
     .sets = OPTIONS_KEYS | OPTIONS_RUNS | OPTIONS_REPORT,

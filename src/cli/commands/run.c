@@ -33,7 +33,7 @@ const Subcommand command_run = {
              "its keys. The engine is real unless --engine says otherwise, and starts a private "
              "Redis unless --redis names yours.",
     .examples = {
-        {"iphone-oversell", "watch 20 phones be oversold, on a real Redis"},
+        {"iphone-oversell", "see a sale of 20 phones oversell, on a real Redis"},
         {"iphone-oversell --update atomic", "the same sale, fixed by an atomic update"},
         {"--ttl 500ms --work 0ms..1s --engine virtual --runs 1000",
          "see how often a sale breaks, over a thousand of them in virtual time"},

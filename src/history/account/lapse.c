@@ -94,12 +94,12 @@ static char *why_faulted(const Checker *checker, const Entry *entry)
                   decisive(checker, entry, FAULT_PAUSE)))
         return why_paused(checker, entry, fault);
     if (renews && checker->config.renew && (fault = delayed_renewal(checker, entry)))
-        return g_strdup_printf(
-            "hold %d heard of its grant %s late, so it did not renew its %s lease in time", hold->n,
-            MS(fault->length), MS(entry->lease));
+        return g_strdup_printf("hold %d got the reply to its acquire %s late, so it did not renew "
+                               "its %s lease in time",
+                               hold->n, MS(fault->length), MS(entry->lease));
     if ((fault = decisive(checker, entry, FAULT_LATE_REPLY)))
-        return g_strdup_printf("hold %d %sheard of its grant %s late, on a %s lease", hold->n,
-                               work_beside(checker, entry, fault).text, MS(fault->length),
+        return g_strdup_printf("hold %d %sgot the reply to its acquire %s late, on a %s lease",
+                               hold->n, work_beside(checker, entry, fault).text, MS(fault->length),
                                MS(entry->lease));
     if (no_renewal)
         return g_strdup_printf("hold %d's renewal stopped at %s, and it worked %s on a %s lease",
@@ -126,7 +126,7 @@ static char *why_overran(const Checker *checker, const Entry *entry)
             hold->n, MS(waited), MS(work), MS(lease));
     if (work >= lease && !keeps_up)
         return g_strdup_printf("hold %d worked %s on a %s lease%s", hold->n, MS(work), MS(lease),
-                               config->renew ? ", renewed too seldom" : "");
+                               config->renew ? ", which was not renewed often enough" : "");
 
     Micros until = entry->ended != NEVER ? entry->ended : hold->finished;
     if (until == NEVER)
@@ -135,7 +135,7 @@ static char *why_overran(const Checker *checker, const Entry *entry)
     bool ended_early = until < hold->lease_end - MILLISECOND;
     if (ended_early && config->machine_can_stall && until - hold->requested >= lease)
         return g_strdup_printf("hold %d lost its %s lease early: this machine stalled it before it "
-                               "heard of its grant, or the server dropped the key",
+                               "got the reply to its acquire, or the server dropped the key",
                                hold->n, MS(lease));
     if (ended_early)
         return NULL;
@@ -148,9 +148,8 @@ static char *why_overran(const Checker *checker, const Entry *entry)
                                "took %s%s",
                                hold->n, MS(lease), MS(work), MS(held),
                                config->renew ? ", with no renewal in time" : "");
-    return g_strdup_printf(
-        "hold %d lasted %s on a %s lease: %s of work, along with its round trips", hold->n,
-        MS(held), MS(lease), MS(work));
+    return g_strdup_printf("hold %d lasted %s on a %s lease: %s of work, plus its round trips",
+                           hold->n, MS(held), MS(lease), MS(work));
 }
 
 /* NULL unless one owner for all cost this hold its lock before anything else did. */
@@ -183,16 +182,16 @@ static char *why_own_lapsed(const Checker *checker, const Entry *entry)
     Micros due = hold->lease_end != NEVER ? hold->lease_end : hold->acquired + lease;
     Micros doubt = MIN(lease / 10, 20 * MILLISECOND) + config->rtt;
     if (kept < lease - doubt)
-        return g_strdup_printf("the lock was no longer hold %d's alone %s after its grant, before "
+        return g_strdup_printf("hold %d was no longer the only holder %s after its grant, before "
                                "its %s lease had run out",
                                hold->n, MS(kept), MS(lease));
     if (entry->was_misled)
         return g_strdup_printf(
-            "hold %d was told that its %s lease was renewed, but the key's expiry stayed as it was",
+            "hold %d was told that its %s lease was renewed, but the key's expiry did not change",
             hold->n, MS(lease));
     if (gone < due - doubt)
-        return g_strdup_printf("hold %d was told that its %s lease was renewed, yet the lock was "
-                               "no longer its alone %s after its grant",
+        return g_strdup_printf("hold %d was told that its %s lease was renewed, but it was no "
+                               "longer the only holder %s after its grant",
                                hold->n, MS(lease), MS(kept));
     char *why = why_faulted(checker, entry);
     if (why)
@@ -213,16 +212,15 @@ static char *why_regained(const Checker *checker, const Entry *entry)
     g_autofree char *lapse = pause && entry->hold.overran
                                  ? why_paused(checker, entry, pause)
                                  : g_strdup_printf("hold %d lost its lock", entry->hold.n);
-    return g_strdup_printf("%s; its renewal later set the key again, as if nothing had happened",
-                           lapse);
+    return g_strdup_printf("%s; its renewal later set the key again, and reported no error", lapse);
 }
 
 static char *why_lapsed(const Checker *checker, const Entry *entry)
 {
     int32_t hold = entry->hold.n;
     if (!entry->is_granted)
-        return g_strdup_printf(
-            "the acquire told hold %d yes, although the lock never became its own", hold);
+        return g_strdup_printf("the acquire answered yes to hold %d, but did not give it the lock",
+                               hold);
     if (entry->removal == EFFECT_MISSED)
         return g_strdup_printf("hold %d's release freed nothing: the lock was still its own", hold);
     char *why = why_shared(checker, entry);
@@ -255,5 +253,5 @@ char *explain_lapse(const Checker *checker, int32_t hold)
     const Hold *next = entry->next ? &entry_of(checker, entry->next)->hold : NULL;
     if (!next || (entry->ended != NEVER && next->acquired > entry->ended))
         return g_steal_pointer(&why);
-    return g_strdup_printf("%s; hold %d was let in at %s", why, next->n, MS(next->acquired));
+    return g_strdup_printf("%s; hold %d got the lock at %s", why, next->n, MS(next->acquired));
 }

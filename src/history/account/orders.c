@@ -18,7 +18,7 @@ char *explain_deadlock(const Checker *checker, int32_t number)
                                    key_state(checker, members[i].wanted_key)->name);
     }
     if (count > MOST_TOLD)
-        g_string_append_printf(text, "; and so on, round a circle of %s buyers", COUNT(count));
+        g_string_append_printf(text, "; and so on, in a cycle of %s buyers", COUNT(count));
     return g_string_free(text, FALSE);
 }
 
@@ -54,9 +54,8 @@ char *explain_overwritten_return(const Checker *checker)
             last_return[entry->key] = detail;
         else if (detail->is_blind && returned && returned->order > entry->order[MARK_READ])
             return g_strdup_printf(
-                "hold %d's unpaid order went back into the stock at %s, while hold %d "
-                "was at work. Hold %d then wrote what it had worked out from its earlier read, "
-                "which undid the return",
+                "hold %d's unpaid order went back into the stock at %s, while hold %d was working. "
+                "Hold %d then wrote a value based on its earlier read, so the return was lost",
                 returned->hold, MS(returned->at), detail->hold, detail->hold);
     }
     return NULL;

@@ -48,7 +48,7 @@ static void tell_admit(const Context *context)
     if (holders.count)
         tell_holds(context, holders, "still has the lock", "still have the lock");
     else
-        tell(context, "the lock does not become its own");
+        tell(context, "does not give it the lock");
     tell_tone(context, TONE_WARNING, 0);
 }
 
@@ -68,7 +68,7 @@ static void tell_refused(const Context *context)
 static void tell_gave_up(const Context *context)
 {
     int64_t others = context->snapshots->checker->gave_up - 1;
-    tell(context, "Buyer %d stops asking for the lock, and leaves with nothing",
+    tell(context, "Buyer %d stops asking for the lock, and leaves with no order",
          context->detail->buyer);
     if (others > 0)
         tell(context, ". So %s %s more in this sale", others == 1 ? "does" : "do", COUNT(others));
@@ -94,7 +94,7 @@ static void tell_server_fault(const Context *context)
     else
         tell(context, fault->fault == FAULT_EVICT ? "the lock's key is evicted"
                       : fault->fault == FAULT_RESTART
-                          ? "a restart wipes out every key"
+                          ? "a restart deletes every key"
                           : "a replica that never saw the grant takes over");
 }
 
@@ -114,7 +114,7 @@ static void tell_client_fault(const Context *context)
              MS(fault->length));
         break;
     case FAULT_RELEASE_ERROR:
-        tell(context, "A fault strikes hold %d: its release will not reach the server", hold);
+        tell(context, "Hold %d gets a fault: its release will not reach the server", hold);
         break;
     case FAULT_RENEW_ERROR:
         tell(context, "Hold %d stops renewing its lease, and is not told", hold);
@@ -131,18 +131,18 @@ static void tell_client_fault(const Context *context)
         tell(context, "The reply to hold %d is lost, so its buyer never learns of the grant", hold);
         break;
     case FAULT_LATE_REPLY:
-        tell(context, "The reply to hold %d is held up for %s, while its lease runs", hold,
-             MS(fault->length));
+        tell(context, "The reply to hold %d is delayed for %s, and its lease has already begun",
+             hold, MS(fault->length));
         break;
     case FAULT_PARTITION:
-        tell(context, "A partition holds up all lock traffic of hold %d for %s", hold,
+        tell(context, "A partition delays all lock traffic of hold %d for %s", hold,
              MS(fault->length));
         break;
     case FAULT_DISCONNECT:
         tell(context, "Hold %d is cut off from the lock's servers for %s", hold, MS(fault->length));
         break;
     default:
-        tell(context, "A fault strikes hold %d: it will forget to release the lock", hold);
+        tell(context, "Hold %d gets a fault: it will forget to release the lock", hold);
         break;
     }
 }
@@ -176,7 +176,7 @@ static void tell_wake(const Context *context)
     tell(context, "Hold %d wakes up", context->hold->n);
     if (!is_mistaken(context->state))
         return;
-    tell(context, ", and carries on as if the lock were still its own");
+    tell(context, ", and believes that it still has the lock");
     tell_tone(context, TONE_WARNING, 0);
 }
 
@@ -187,13 +187,13 @@ static void tell_renewal(const Context *context)
     if (renewal->effect == EFFECT_REVIVED)
         tell(context, "Hold %d's renewal finds the key gone, and sets it again", hold);
     else if (renewal->effect == EFFECT_TOOK_OVER)
-        tell(context, "Hold %d's renewal overwrites a lock that is another's", hold);
+        tell(context, "Hold %d's renewal overwrites another buyer's lock", hold);
     else if (renewal->answer != ANSWER_YES)
         tell(context, "Hold %d fails to renew its lease%s", hold,
-             context->state->has_left ? "" : ", and works on");
+             context->state->has_left ? "" : ", and continues to work");
     else if (renewal->effect == EFFECT_MISSED)
         tell(context,
-             "Hold %d is told that its lease is renewed, but the key's expiry stays as it was",
+             "Hold %d is told that its lease is renewed, but the key's expiry does not change",
              hold);
     else if (!context->state->is_in[STATE_HOLDERS])
         tell(context, "Hold %d is told that its lease is renewed, but the lock is not its own",
@@ -213,12 +213,12 @@ static void tell_expiry(const Context *context)
     tell(context, "Hold %d's lease runs out%s%s%s", hold,
          context->moment->fate == LOCK_TAKEN ? " early" : "",
          state->is_in[STATE_FROZEN] ? " while it is frozen" : "",
-         lease_is_assumed(context) ? ", going by the TTL" : "");
+         lease_is_assumed(context) ? ", according to the TTL" : "");
     if (!state->is_in[STATE_BELIEVERS]) {
         tell(context, ", which frees the lock");
         return;
     }
-    tell(context, ": the lock is free, and nothing tells hold %d", hold);
+    tell(context, ": the lock is free, and hold %d does not know", hold);
     tell_tone(context, TONE_WARNING, 0);
 }
 
@@ -244,7 +244,7 @@ static void tell_late_release(const Context *context)
     const Entry *entry = context->entry;
     bool is_foreign = entry->hold.release == RELEASE_FOREIGN;
     tell(context, "The release that hold %d gave up on reaches the server, and %s", entry->hold.n,
-         is_foreign        ? "deletes a lock that is another's"
+         is_foreign        ? "deletes another buyer's lock"
          : entry->is_freed ? "frees the lock"
                            : "frees nothing");
     tell_tone(context, is_foreign ? TONE_WARNING : TONE_NEUTRAL, entry->victim);
@@ -272,15 +272,18 @@ static void tell_release(const Context *context)
         tell(context, "Hold %d tries to release the lock, but it is not its own", hold);
     else if (entry->hold.release == RELEASE_OK)
         tell(context, "Hold %d releases the lock%s", hold,
-             context->state->is_in[STATE_WORKING] ? ", before its write has landed" : "");
+             context->state->is_in[STATE_WORKING] ? ", before its write reaches the store" : "");
     else if (context->config->is_reentered)
         tell(context, "Hold %d releases a lock that others have entered since", hold);
     else if (entry->victim)
-        tell(context,
-             "Hold %d releases a lock that is no longer its own, and so deletes that of hold %d",
-             hold, entry->victim);
+        tell(
+            context,
+            "Hold %d releases a lock that is no longer its own, and so deletes the lock of hold %d",
+            hold, entry->victim);
     else
-        tell(context, "Hold %d releases a lock that is no longer its own, and so deletes another's",
+        tell(context,
+             "Hold %d releases a lock that is no longer its own, and so deletes another buyer's "
+             "lock",
              hold);
 }
 

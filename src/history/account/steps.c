@@ -62,14 +62,14 @@ static void add_end(Narrator *narrator, const Closing *closing)
     int64_t orders = outcome->values[TOTAL_ORDERS];
     g_string_append_printf(narrator->text, "The %s %s", checker->has_lines ? "capture" : "sale",
                            closing->stuck       ? "is stuck"
-                           : closing->cut_short ? "is cut short"
+                           : closing->cut_short ? "stops early"
                                                 : "ends");
     if (key->stock != NO_FIGURE)
         g_string_append_printf(narrator->text, " with %s", counted(orders, "order").text);
     if (key->stock != NO_FIGURE && checker->keys->len == 1)
         g_string_append_printf(narrator->text, " for a stock of %s", COUNT(key->stock));
     if (key->final_stock != NO_FIGURE)
-        g_string_append_printf(narrator->text, ", and the stock stands at %s",
+        g_string_append_printf(narrator->text, ", and the stock is %s",
                                COUNT(outcome->values[TOTAL_FINAL_STOCK]));
     if (outcome->values[TOTAL_STOCK_DRIFT])
         g_string_append(narrator->text, ". That does not add up");

@@ -14,7 +14,7 @@ void tell_read(const Context *context)
     HoldList working = snapshot_list(context->snapshot, STATE_WORKING);
     tell(context, "Hold %d %s%s ", hold->n,
          checker_lock_scope(context->config) == SCOPE_NONE ? "takes no lock, and " : "",
-         context->config->reads_before_lock ? "goes by what its buyer read earlier," : "reads");
+         context->config->reads_before_lock ? "uses what its buyer read earlier," : "reads");
     if (hold->stock_read == NO_FIGURE)
         tell(context, "the stock");
     else

@@ -23,7 +23,7 @@ export const CHALLENGES = [
   },
   {
     title: 'A release before the write',
-    text: 'The lock works, but the write lands 5 ms after the release.',
+    text: 'The lock works, but the write arrives 5 ms after the release.',
     keys: { lock: 'set-lua', update: 'release-first' },
     hazards: 'none',
   },
@@ -41,7 +41,7 @@ export const CHALLENGES = [
   },
   {
     title: 'A lock that never expires',
-    text: 'No pause can outlast this lock. You may pause or crash a buyer, or fail the server over.',
+    text: 'A pause cannot make this lock expire. You may pause or crash a buyer, or cause a failover.',
     keys: { lock: 'setnx' },
     hazards: ALL_HAZARDS,
   },

@@ -30,7 +30,7 @@ function defending(state, start, keys) {
   const attacks = new Follower('attack', result, (search) => {
     if ('error' in search) return fill(result, [html('p.problem', search.error)]);
     ending.show(search.report);
-    const claim = 'Solved: no schedule corrupts the stock or blocks the sale.';
+    const claim = 'Solved: no schedule makes the sale corrupt or stuck.';
     const found = html('p.notice', 'Not solved. The search found this sale:');
     return fill(result, [search.result === 'found' ? found : nothingFound(search, claim)]);
   });
@@ -45,7 +45,7 @@ function defending(state, start, keys) {
     saveAddress(state);
     checks.ask(question());
   }
-  const attack = button('forward.attack', 'Let the search attack it', () => {
+  const attack = button('forward.attack', 'Let the search try to break it', () => {
     fill(result, [html('p.notice', 'Searching…')]);
     attacks.ask(question());
   });
@@ -74,7 +74,7 @@ export class Challenging {
         'ol.challenges',
         this.buttons.filter((_, i) => Boolean(CHALLENGES[i].knobs) === defends),
       );
-    const side = [html('h2', 'Sell 2 of 1'), group(false), html('h2', 'Make it safe'), group(true)];
+    const side = [html('h2', 'Sell one item twice'), group(false), html('h2', 'Make it safe'), group(true)];
     this.element = html('div.bench', html('aside.card', side), this.stage);
     this.open();
   }
@@ -89,7 +89,7 @@ export class Challenging {
     this.buttons.forEach((one, i) =>
       set(one, { 'aria-current': String(CHALLENGES[i] === challenge) }),
     );
-    const task = knobs ? 'make this sale safe' : 'sell 2 of 1';
+    const task = knobs ? 'make this sale safe' : 'sell one item twice';
     fill(this.stage, [
       html('div', html('h2', `${title}: ${task}`), html('p', text)),
       this.present.element,

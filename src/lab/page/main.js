@@ -8,7 +8,7 @@ import { Turning } from './turning.js';
 
 /** @type {{name: string, title: string, open: (state: LabState) => Mode}[]} */
 const MODES = [
-  { name: 'knobs', title: 'Turn the knobs', open: (state) => new Turning(state) },
+  { name: 'knobs', title: 'Change the sale', open: (state) => new Turning(state) },
   { name: 'play', title: 'Play it', open: playing },
   { name: 'challenge', title: 'Take a challenge', open: (state) => new Challenging(state) },
 ];

@@ -183,7 +183,7 @@ export function comparePage(report) {
         'span.faint',
         signNotes(rows),
         'A percentage is the share of sales with that verdict.',
-        !grid && ' Figures are means.',
+        !grid && ' The numbers are means.',
       ),
     ),
     report.no_answer && html('p.notice', `No answer: ${report.no_answer}.`),

@@ -20,7 +20,7 @@ function findBanner(report) {
   const what = {
     lock: verdict === 'stuck' ? 'the lock gets stuck' : 'the lock does not protect the stock',
     update: 'a corrupt sale, caused by the update and not by the lock',
-    expectation: 'a sale that fails the expectation',
+    expectation: 'a sale that fails --expect',
   }[blame];
   const story = list('ol.story', report.steps);
   const headline = `Found after ${triedWords(report)}: ${what}`;

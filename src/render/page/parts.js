@@ -90,13 +90,30 @@ export function themeButton() {
   return button('theme', '◐', () => choose(dataset.theme !== 'dark'), 'Light or dark');
 }
 
+/**
+ * A value as its option takes it: "530ms,443ms", or "kind=crash,hold=1; kind=evict,hold=2".
+ * @param {unknown} value @returns {string}
+ */
+function asTyped(value) {
+  if (Array.isArray(value)) return value.map(asTyped).join(isObject(value[0]) ? '; ' : ',');
+  if (!isObject(value)) return String(value);
+  return Object.entries(value)
+    .map(([field, each]) => `${field}=${asTyped(each)}`)
+    .join(',');
+}
+
+/** @param {unknown} value @returns {value is object} */
+function isObject(value) {
+  return typeof value === 'object' && value !== null;
+}
+
 /** @param {AnyReport} report @returns {[string, Child][]} */
 function settings(report) {
   const { scenario } = report;
   /** @type {[string, Child][]} */
   const given = Object.entries(('given' in report && report.given) || {}).map(([key, value]) => [
     key.replaceAll('_', ' '),
-    typeof value === 'string' ? value : JSON.stringify(value),
+    asTyped(value),
   ]);
   const isExpiring = !('lease_ms' in report) || report.lease_ms !== null;
   const text = (/** @type {string} */ key) => [scenario?.[key] ?? ''].flat().join(', ');

@@ -42,7 +42,7 @@ function curveCard(report) {
   const name = (/** @type {number} */ ttl) =>
     html('span', `${moment(ttl)} `, html('span.faint', marksAt(report, ttl)));
   return card(
-    'The same in figures',
+    'The same as a table',
     table(
       ['TTL', ...POINT_HEADINGS],
       report.curve.map((point) => [name(point.ttl_ms), ...pointFigures(report, point)]),

@@ -192,7 +192,7 @@ function drawChart(report, width) {
   const box = { width, height, viewBox: `0 ${-marks.height} ${width} ${height}` };
   const about = {
     role: 'img',
-    'aria-label': 'Risk and cost by TTL. The table below has the same figures.',
+    'aria-label': 'Risk and cost by TTL. The table below has the same numbers.',
   };
   return { x, picture: svg('svg', { ...box, ...about }, marks.lines, drawn, ticks, marks.labels) };
 }

@@ -202,7 +202,7 @@ static void draw_sampling(Writer *out, const Report *report)
     write_paragraph(out, TINT_FAINT, "%s each%s; %s engine, seed %" PRId64,
                     counted(runs, "sale").text,
                     report->is_grid ? (is_searched ? " for the costs" : "")
-                    : runs > 1      ? ", and the figures are means"
+                    : runs > 1      ? ", and the numbers are means"
                                     : "",
                     engine_names[report->engine], report->seed);
 }

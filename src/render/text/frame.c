@@ -91,7 +91,7 @@ void draw_checks(Writer *out, const Report *report)
 void draw_why_no_answer(Writer *out, const Report *report)
 {
     if (report->cut_short)
-        write_paragraph(out, TINT_WARNING, "Cut short: %s", report->cut_short);
+        write_paragraph(out, TINT_WARNING, "Stopped early: %s", report->cut_short);
     if (report->no_answer)
         write_paragraph(out, TINT_WARNING, "No answer: %s.", report->no_answer);
 }

@@ -18,7 +18,7 @@ static void draw_find(Writer *out, const Report *report)
     Verdict verdict = report->story->outcome.verdict;
     const char *cause = report->story->cause;
     write_heading(out, TINT_BAD, "FOUND after %s: %s", counted(hunt->sales_tried, "sale").text,
-                  hunt->blame == BLAME_EXPECTATION ? "a sale that fails the expectation"
+                  hunt->blame == BLAME_EXPECTATION ? "a sale that fails --expect"
                   : hunt->blame == BLAME_UPDATE    ? "a CORRUPT sale, caused by the update"
                   : verdict == VERDICT_STUCK       ? "the lock gets STUCK"
                                                    : "the lock fails, and the sale is CORRUPT");

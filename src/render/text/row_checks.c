@@ -45,11 +45,11 @@ static void draw_failed_checks(Writer *out, const Report *report)
     }
     Label all = counted(judged, "combination");
     if (failed)
-        write_item(out, "✗", TINT_BAD, "%d of %s failed the expectations", failed, all.text);
+        write_item(out, "✗", TINT_BAD, "%d of %s failed the checks", failed, all.text);
     if (unanswered)
         write_item(out, "?", TINT_WARNING, "%d of %s gave no answer", unanswered, all.text);
     if (judged && !failed && !unanswered)
-        write_item(out, "✓", TINT_GOOD, "%d of %s met the expectations", judged, all.text);
+        write_item(out, "✓", TINT_GOOD, "%d of %s passed the checks", judged, all.text);
 }
 
 static void draw_unanswered(Writer *out, const Report *report)

@@ -29,29 +29,41 @@ static void draw_table(Writer *out, const GArray *rows)
     table_draw(table, out);
 }
 
+/* The first row with the verdict of the worst sale; NULL if no sale went wrong. */
+static const Row *worst_row(const Report *report)
+{
+    list_each(const Row, row, report->rows)
+        if (report->story && row->summary && row->cause &&
+            row->summary->verdict >= VERDICT_AT_RISK &&
+            row->summary->verdict == report->story->outcome.verdict)
+            return row;
+    return NULL;
+}
+
 void draw_shop_hazards(Writer *out, const Report *report)
 {
     draw_table(out, report->rows);
     write_gap(out);
-    const char *last_reason = NULL, *worst = NULL;
-    bool worst_is_first = false;
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Row *row = &g_array_index(report->rows, Row, i);
+    const Row *worst = worst_row(report);
+    /* What is wrong with no hazard is wrong with all of them. */
+    bool is_always_wrong = worst == &g_array_index(report->rows, Row, 0);
+    const char *last_reason = NULL;
+    int untold = 0;
+    list_each(const Row, row, report->rows) {
         if (row->skipped && g_strcmp0(row->skipped, last_reason) != 0)
-            write_item(out, "-", TINT_FAINT, "Skipped, since %s.", last_reason = row->skipped);
+            write_item(out, "-", TINT_FAINT, "Skipped, because %s.", last_reason = row->skipped);
         if (!row->summary || !row->cause || row->summary->verdict < VERDICT_AT_RISK)
             continue;
-        /* What is wrong with no hazard is wrong with all of them. */
-        if (worst && worst_is_first)
-            continue;
-        write_item(out, "-", verdict_tint(row->summary->verdict), "%s: %s", row->scenario,
-                   row->cause);
-        if (!worst && report->story && row->summary->verdict == report->story->outcome.verdict)
-            worst = row->scenario;
-        worst_is_first = i == 0;
+        if ((out->is_markdown && !is_always_wrong) || row == worst || !worst)
+            write_item(out, "-", verdict_tint(row->summary->verdict), "%s: %s", row->scenario,
+                       row->cause);
+        else
+            untold++;
     }
+    if (untold && !is_always_wrong)
+        write_item(out, "-", TINT_FAINT, "--markdown explains each of the other hazards.");
     if (worst && report->story->holds->len && out->is_markdown) {
-        write_heading(out, TINT_BOLD, "The lock, with the hazard %s", worst);
+        write_heading(out, TINT_BOLD, "The lock, with the hazard %s", worst->scenario);
         draw_timeline(out, report->story);
     }
 }

@@ -167,6 +167,6 @@ bool read_k6_json(Reading *reading, GError **error)
         cJSON_Delete(object);
     }
     if (broken)
-        reading_leave_out(reading, broken, "the last line is cut short");
+        reading_leave_out(reading, broken, "the last line is incomplete");
     return !*error && points_finish(&points, error);
 }

@@ -113,7 +113,7 @@ static bool add_times(Reading *reading, Holds *holds, const GPtrArray *families,
         uncertain += family->uncertain;
     }
     if (!reading->measured->point_count)
-        return bad_input(error, "no whole hold is in it; record for longer");
+        return bad_input(error, "it has no complete hold; record for longer");
     if (!samples_finish(reading, error))
         return false;
     if (longest_open > reading->measured->longest_seen) {

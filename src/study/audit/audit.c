@@ -97,8 +97,7 @@ static Report *save_and_report(Report *live, Extract *extract, const char *save,
     report->notes = live->notes;
     live->notes = notes;
     note_add(report->notes,
-             "%s has what concerns locks and stock, of the %s commands "
-             "seen on %s.",
+             "%s has the commands on locks and stock, out of %s commands seen on %s.",
              report->audit->source, count_text(live->audit->commands).text, live->audit->source);
     return report;
 }

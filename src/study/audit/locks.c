@@ -95,8 +95,8 @@ void sum_up_locks(Report *report, Collector *collector, const Traffic *traffic, 
         } else if (family->admits_many) {
             g_autofree char *name = family_guarded_name(family);
             note_add(report->notes,
-                     "%s is left out: it lets in several holders at once, "
-                     "as a semaphore or a read lock does.",
+                     "%s is left out: it allows several holders at once, as a semaphore or a read "
+                     "lock does.",
                      name);
         } else if (family->is_set_with_nx) {
             add_candidate(audit->candidates, family);

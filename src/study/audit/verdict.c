@@ -86,10 +86,9 @@ static char *open_question(Collector *collector, const Traffic *traffic)
         if (!family_is_lock(family))
             continue;
         if (tally->possible_overruns)
-            return g_strdup_printf(
-                "a lease on %s ran out, and this traffic cannot show whether its "
-                "holder had crashed or was still at work; record for longer",
-                family->name);
+            return g_strdup_printf("a lease on %s ran out, and this traffic cannot show whether "
+                                   "its holder had crashed or was still working; record for longer",
+                                   family->name);
         if (family->overwritten_holds)
             return g_strdup_printf(
                 "a key of %s was overwritten while it was held, so its holder may "
@@ -97,13 +96,13 @@ static char *open_question(Collector *collector, const Traffic *traffic)
                 family->name);
         if (tally_is_far_longer(tally, tally->longest_jam))
             return g_strdup_printf(
-                "a key of %s was asked for over %s and never released, so it may "
-                "be stuck since before the capture; check it with `redis-cli TTL`",
+                "a key of %s was requested for %s and never released, so it may be stuck since "
+                "before the capture; check it with `redis-cli TTL`",
                 family->name, duration_words(tally->longest_jam).text);
     }
     int32_t line = traffic_counts(traffic)->doubtful_write;
     return line ? g_strdup_printf("line %d sets a stock that had changed since its client read it, "
-                                  "so it may be a lost update; check where that figure comes from",
+                                  "so it may be a lost update; check where that value comes from",
                                   line)
                 : NULL;
 }
@@ -119,9 +118,9 @@ static const char *why_no_answer(const Audit *audit, const TrafficCounts *counts
                    : "no lock is taken and released in this traffic; record while the locks are in "
                      "use, or name them with --lock-key";
     if (totals[AUDIT_HOLDS] == totals[AUDIT_UNRELEASED])
-        return "no whole hold is in this traffic; record for longer";
+        return "this traffic has no complete hold; record for longer";
     if (totals[AUDIT_UNCERTAIN] > MAX(totals[AUDIT_HOLDS], FEW_HOLDS))
-        return "this traffic leaves most holds uncertain; record for longer, and with no gaps";
+        return "most holds in this traffic are uncertain; record for longer, and with no gaps";
     if (keys->stock_keys && !counts->stock_keys)
         return "no key that --stock-key names is read or written here; check the glob";
     if (counts->has_too_many_stock_keys)

@@ -147,8 +147,8 @@ static void check_faults_injected(Tuner *tuner, const Trial *trial)
             continue;
         tuner->tuning->found = TUNE_UNTESTED;
         tuner_say(tuner,
-                  "No hold met the %s fault. Name an earlier hold or another place, or give more "
-                  "stock, buyers or --runs.",
+                  "The %s fault never happened. Name an earlier hold or another place, or give "
+                  "more stock, buyers or --runs.",
                   fault_kind_names[fault->kind]);
     }
 }

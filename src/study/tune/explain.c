@@ -109,7 +109,7 @@ static void explain_inputs(Tuner *tuner)
     if (lacks_work(tuner))
         tuner_say(
             tuner,
-            "You gave no --work, so these figures are only an example. Give your own hold times.");
+            "You gave no --work, so these numbers are only an example. Give your own hold times.");
     if (timeout != NEVER)
         tuner_say(tuner,
                   "The time-out of %s was ignored, because a measured hold took at least %s. Make "

@@ -74,9 +74,9 @@ static void remove_keys(RealWorld *world, RealTask *supervisor)
         RedisSlot *slot = &supervisor->slots[i];
         if (!remove_keys_by(world, slot) && !slot->node->private_server)
             world_note(&world->world,
-                       "Keys may be left on %s. All but a lock with no expiry will go within a "
-                       "day. To remove them now, list them with redis-cli --scan --pattern '*%s*', "
-                       "and DEL each.",
+                       "Keys may be left on %s. They expire within a day, except a lock with no "
+                       "expiry. To remove them now, list them with redis-cli --scan --pattern "
+                       "'*%s*', and DEL each.",
                        slot->node->name, world->keys.prefix);
     }
 }

@@ -21,6 +21,6 @@ bool startup_await(const Startup *startup, bool (*goal)(const void *server), con
 bool startup_failed(const Startup *startup, GError **error)
 {
     g_autofree char *said = folder_last_log_line(startup->folder);
-    return no_answer(error, "%s did not start (%s). Mend that, or name a server with %s",
+    return no_answer(error, "%s did not start (%s). Fix that, or name a server with %s",
                      startup->program, said, startup->option);
 }

@@ -62,7 +62,7 @@ static LinkStatus resume(Task *task, RedisSlot *slot)
     Link *link = &connection->link;
     if (!slot->node->run_id)
         return link_break(link, "closed an idle connection, or restarted. Raise its timeout, or "
-                                "allow INFO, by which flashlock tells which");
+                                "allow INFO, so that flashlock can see which it was");
     LinkStatus status = connection_open(connection, !task->is_supervisor);
     if (status == LINK_BROKEN)
         return link_break(link, "closed the connection, and now %s", link->trouble);

@@ -168,10 +168,9 @@ static LinkStatus fail_handshake(Link *link, const char *tls_trouble)
                           "must not ask for a client's certificate",
                           tls_trouble);
     if (link->tls)
-        return link_break(link, "closed the connection without a word. It must not ask for a "
+        return link_break(link, "closed the connection with no reply. It must not ask for a "
                                 "client's certificate; if it does not speak TLS, use redis://");
-    return link_break(link,
-                      "closed the connection without a word. If it speaks TLS, use rediss://");
+    return link_break(link, "closed the connection with no reply. If it speaks TLS, use rediss://");
 }
 
 static LinkStatus wait_or_break(Link *link, const IoError *io_error)
@@ -182,8 +181,8 @@ static LinkStatus wait_or_break(Link *link, const IoError *io_error)
         return fail_handshake(link, io_error->trouble);
     /* Under TLS, a full server's own words come before the handshake, and cannot be read. */
     if (link->tls && !link->was_answered)
-        return link_break(link, "turned a new connection away: it has too many clients, or has "
-                                "died. Raise its maxclients, or use fewer buyers");
+        return link_break(link, "refused a new connection: it has too many clients, or has died. "
+                                "Raise its maxclients, or use fewer buyers");
     return link_break(
         link, "closed the connection: it died, restarted or dropped its clients. " SEE_ITS_LOG);
 }

@@ -49,10 +49,11 @@ static void mind_lag(Watch *watch, Watched *node, bool has_more)
     node->latest = at;
     node->least_delay = MIN(node->least_delay, delay);
     if (has_more && delay - node->least_delay > MOST_LAG && !watch->result->cut_short)
-        watch->result->cut_short = g_strdup_printf(
-            "the traffic of Redis at %s came faster than it could be read, so flashlock left "
-            "before the server's memory grew. Run it on an idle machine near the server",
-            node->place);
+        watch->result->cut_short =
+            g_strdup_printf("the traffic of Redis at %s came faster than it could be read, so "
+                            "flashlock disconnected before the server's memory grew. Run it on an "
+                            "idle machine near the server",
+                            node->place);
 }
 
 /* Reads what has come, without waiting. Returns whether there may be more. */

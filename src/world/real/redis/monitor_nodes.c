@@ -100,8 +100,8 @@ static bool find_primaries(WatchedNodes *nodes, Watched *first, MonitorResult *r
                          "user +cluster|nodes",
                          first->place);
     if (!table && !info)
-        result->note = g_strdup("The server denies INFO, so it is taken to be a primary, and no "
-                                "part of a cluster.");
+        result->note = g_strdup("The server denies INFO, so flashlock assumes that it is a "
+                                "primary, and not in a cluster.");
     g_auto(GStrv) lines = g_strsplit(table ? table : "", "\n", -1);
     is_replica |= table && strstr(table, "myself,slave");
     for (char **line = lines; *line; line++)

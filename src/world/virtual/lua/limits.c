@@ -41,7 +41,7 @@ static void check_time(ModelLua *lua, lua_State *state)
         limits_abandon(lua, state,
                        answer_errorf(lua->call,
                                      "ERR the script was stopped after running for %d s; look for "
-                                     "an endless loop (time stands still while a script runs)",
+                                     "an endless loop (time does not pass while a script runs)",
                                      MOST_SECONDS));
 }
 

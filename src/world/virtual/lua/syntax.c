@@ -11,8 +11,8 @@ bool script_check_syntax(const Script *script, GError **error)
     /* With no name for the chunk, Lua's message begins at the ":LINE:". */
     lua_State *state = luaL_newstate();
     bool compiles = luaL_loadbuffer(state, body, strlen(body), "=") == 0 ||
-                    bad_input(error, "%s%s; mend the script, in Lua 5.1 as Redis runs it",
-                              script->path, lua_tostring(state, -1));
+                    bad_input(error, "%s%s; fix the script. Redis runs Lua 5.1", script->path,
+                              lua_tostring(state, -1));
     lua_close(state);
     return compiles;
 }

@@ -66,11 +66,10 @@ Reply call_run(Call *call)
         return reply;
     if (call->db->pool.held + call->sessions->pool.held > (size_t)MOST_KEY_MEGABYTES << 20) {
         call->fatal = true;
-        return answer_errorf(
-            call,
-            "ERR keys and messages have outgrown the virtual engine's %d MB; look for a "
-            "script that adds data without end",
-            MOST_KEY_MEGABYTES);
+        return answer_errorf(call,
+                             "ERR keys and messages use more than the virtual engine's %d MB; look "
+                             "for a script that adds data without end",
+                             MOST_KEY_MEGABYTES);
     }
     int wanted = call->operation->first_key;
     call->key = wanted == NO_KEY ? NULL : db_find(call->db, call->words[1]);
