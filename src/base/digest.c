@@ -17,7 +17,7 @@ void digest_open(Digest *digest, Micros now, Micros resolution)
 {
     digest->now = now;
     digest->resolution = resolution;
-    digest->expects_faults = false;
+    digest->expects_faults = digest->is_detailed = false;
     digest->clock = 0;
     memset(digest->of_buyer, 0, sizeof digest->of_buyer);
     digest->item = 1;
@@ -26,7 +26,8 @@ void digest_open(Digest *digest, Micros now, Micros resolution)
 
 void digest_add_buyer(Digest *digest, int buyer)
 {
-    bool has_room = buyer > 0 && buyer <= DIGEST_BUYERS && digest->mention_count < DIGEST_MENTIONS;
+    bool has_room = !digest->is_detailed && buyer > 0 && buyer <= DIGEST_BUYERS &&
+                    digest->mention_count < DIGEST_MENTIONS;
     if (has_room)
         digest->mentions[digest->mention_count++] = buyer;
     digest_add(digest, has_room ? -1 : buyer);

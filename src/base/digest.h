@@ -3,6 +3,7 @@
  *
  * A state is a set of items, each a sequence of values. Three things do not change the hash: the
  * buyers' names, the time of day, and a shift of less than the resolution in a pending time.
+ * A detailed digest keeps the names, since they decide carts, segments and a script's arguments.
  */
 #pragma once
 
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     Micros now, resolution;
     bool expects_faults; /* so what only a fault could bring back is part of the state too */
+    bool is_detailed;    /* it has all that a sale which is not plain remembers */
     Micros clock;        /* what the servers' clocks say, roughly */
     uint64_t of_buyer[DIGEST_BUYERS + 1]; /* the items that mention each; at 0, all the items */
     ClockReading readings[DIGEST_READINGS];

@@ -385,3 +385,25 @@ int64_t checker_standing_orders(const Checker *checker)
 {
     return checker->standing_orders;
 }
+
+void checker_digest(const Checker *checker, bool has_returns, Digest *digest)
+{
+    for (guint i = 0; i < checker->orders->len; i++) {
+        const Entry *entry = entry_of(checker, g_array_index(checker->orders, int32_t, i));
+        digest_add(digest, has_returns ? entry->hold.n : 0); /* by which its return names it */
+        digest_add(digest, entry->key);
+        digest_add(digest, entry->hold.item);
+        digest_add(digest, entry->hold.units);
+        digest_add(digest, entry->hold.ending);
+        digest_add(digest, entry->orders_at_return);
+    }
+    for (guint i = 0; i < checker->requests->len; i++)
+        digest_add(digest, g_array_index(checker->requests, OrderedRequest, i).request);
+    for (guint key = 0; key < checker->keys->len; key++) {
+        const LockStatus *lock = &key_state(checker, (int32_t)key)->lock;
+        digest_add(digest, lock->gave_up_on_holder | lock->refused_since_end << 1 |
+                               (lock->refused_since_abandon && lock->abandoned_holds) << 2);
+    }
+    digest_add(digest, deadlock_count(&checker->deadlocks) > 0);
+    digest_end_item(digest);
+}

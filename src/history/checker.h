@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/digest.h"
 #include "history/event.h"
 
 /* What the checker must be told of a sale, since its events do not say it. */
@@ -99,6 +100,9 @@ const LockStatus *checker_lock_status(const Checker *checker, int32_t key);
 const Hold *checker_hold(const Checker *checker, int32_t number);
 int32_t checker_hold_count(const Checker *checker);
 int64_t checker_standing_orders(const Checker *checker); /* a cart counts once for each product */
+
+/* Adds what of the past can still change a verdict of `stuck` or `corrupt`. */
+void checker_digest(const Checker *checker, bool has_returns, Digest *digest);
 
 typedef struct {
     int32_t number; /* from 1; 0 if no deadlock stands */

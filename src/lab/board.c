@@ -81,7 +81,7 @@ cJSON *board_to_json(const Game *game)
 {
     cJSON *board = cJSON_CreateObject();
     cJSON_AddItemToObject(board, "scenario", scenario_to_json(&game->space.plan.scenario));
-    cJSON_AddNumberToObject(board, "stock", (double)game->path.stock);
+    cJSON_AddNumberToObject(board, "stock", (double)game->space.bounds.stock);
     add_turns(cJSON_AddArrayToObject(board, "turns"), game);
     if (game->offers->len == 0)
         return board;

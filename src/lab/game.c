@@ -142,7 +142,7 @@ Game *game_new(const Question *question, Scenario *scenario, Goal goal, GError *
     game->trace = list_new(sizeof(TraceLine), trace_line_clear);
     if (!open_space(game, scenario, question->hazards, goal, error))
         return NULL;
-    game->path.stock = game->space.bounds.stock;
+    game->path.opening = (int)game->space.openings->len - 1; /* which has the most stock */
     game->onlooker = (Onlooker){{.context = game, .traced = note_command}, look};
     game->walker = walker_new(&game->space);
     walker_show(game->walker, &game->onlooker);
@@ -168,7 +168,8 @@ bool game_search(const Game *game, bool from_start, Search *search, GError **err
 {
     SearchLimits limits = {.most_schedules = UNLIMITED,
                            .deadline = game->deadline,
-                           .from = from_start ? &(Path){.stock = game->path.stock} : &game->path};
+                           .from =
+                               from_start ? &(Path){.opening = game->path.opening} : &game->path};
     return search_run(&game->space, &limits, search, error);
 }
 
@@ -176,7 +177,7 @@ bool game_search(const Game *game, bool from_start, Search *search, GError **err
 static bool leads_to_goal(const Game *game, Decision decision, int64_t schedules)
 {
     g_autoptr(GArray) steps = g_array_copy(game->path.steps);
-    Path path = {game->path.stock, g_array_append_val(steps, decision)};
+    Path path = {game->path.opening, g_array_append_val(steps, decision)};
     SearchLimits limits = {schedules, game->deadline, .from = &path};
     g_auto(Search) search = {0};
     return search_run(&game->space, &limits, &search, NULL) && search.found;

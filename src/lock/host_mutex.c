@@ -17,7 +17,7 @@ struct HostMutexes {
 
 typedef struct {
     GList link;
-    Task *task;
+    const Lock *buyer;
     bool granted;
 } Waiter;
 
@@ -50,7 +50,7 @@ bool host_mutex_lock(HostMutexes *mutexes, const Lock *buyer, Micros deadline)
 {
     Mutex *mutex = mutex_of(mutexes, buyer);
     enter(mutex, buyer->task);
-    Waiter me = {.link.data = &me, .task = buyer->task, .granted = !mutex->locked};
+    Waiter me = {.link.data = &me, .buyer = buyer, .granted = !mutex->locked};
     mutex->refused = mutex->locked;
     mutex->locked = true;
     if (!me.granted) {
@@ -77,7 +77,7 @@ void host_mutex_unlock(HostMutexes *mutexes, const Lock *buyer)
     if (first) {
         Waiter *next = first->data;
         next->granted = true;
-        world_wake(next->task);
+        world_wake(next->buyer->task);
     }
     leave(mutex);
 }
@@ -112,6 +112,24 @@ Inspection host_mutexes_inspect(HostMutexes *mutexes, Task *supervisor)
 Inspection host_mutexes_inspect_left_behind(HostMutexes *mutexes, Task *supervisor)
 {
     return mutexes->any_left_behind ? inspect(mutexes, supervisor, true) : FOUND_FREE;
+}
+
+void host_mutexes_digest(const HostMutexes *mutexes, int name, Digest *digest)
+{
+    for (int host = 0; host < mutexes->count; host++) {
+        const Mutex *mutex = &mutexes->of_host[host];
+        if (!mutex->locked)
+            continue;
+        digest_add(digest, name);
+        digest_add(digest, host);
+        digest_add(digest, mutex->is_left_behind | mutex->refused << 1);
+        for (const GList *link = mutex->waiters.head; link; link = link->next) {
+            const Waiter *waiter = link->data;
+            digest_add_buyer(digest, waiter->buyer->buyer);
+            digest_add(digest, waiter->buyer->errand);
+        }
+        digest_end_item(digest);
+    }
 }
 
 void host_mutexes_set_up(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)

@@ -1,6 +1,7 @@
 /* A mutex on each application server. Buyers are dealt across the hosts in turn. */
 #pragma once
 
+#include "base/digest.h"
 #include "lock/lock.h"
 
 typedef struct HostMutexes HostMutexes;
@@ -20,6 +21,9 @@ void host_mutex_leave_behind(HostMutexes *mutexes, const Lock *buyer);
 
 /* As host_mutexes_inspect, of those left behind alone. So live buyers may hold the others. */
 Inspection host_mutexes_inspect_left_behind(HostMutexes *mutexes, Task *supervisor);
+
+/* Adds an item for each mutex that is taken: who waits for it, in order. */
+void host_mutexes_digest(const HostMutexes *mutexes, int name, Digest *digest);
 
 /* The set_up and tear_down of a lock whose shared state is these mutexes. */
 void host_mutexes_set_up(SharedLock *shared, Task *supervisor);

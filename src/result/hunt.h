@@ -13,6 +13,8 @@ typedef enum {
 /* The schedules that a search tries. */
 typedef struct {
     int64_t buyers, stock, faults; /* up to so many of each */
+    /* The same, and all 0 for a plain sale. A cart counts products, and a quantity units. */
+    int64_t purchases, products, segments, cart, quantity, resends;
     int64_t nodes;
     int64_t reorderings; /* times that a task is overtaken between two of its steps */
     int64_t departures;  /* faults and reorderings together */

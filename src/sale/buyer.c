@@ -113,6 +113,7 @@ void buyer_run_errand(Task *task, Sale *sale, const Errand *errand)
                    .items = g_newa(StockItem, scenario->cart.most)};
     world_act_as(task, errand->buyer);
     begin(&buyer);
+    steering_note_buyer(&buyer, true);
     bool needs_locks = !is_cancellation(&buyer) || scenario->restock == RESTOCK_LOCKED;
     if (needs_locks)
         for_each_lock(&buyer, sale->plan->lock->open);
@@ -125,5 +126,6 @@ void buyer_run_errand(Task *task, Sale *sale, const Errand *errand)
         return_order(&buyer, errand);
     else
         purchase(&buyer, errand->resends);
+    steering_note_buyer(&buyer, false);
     leave(&buyer, needs_locks);
 }

@@ -17,11 +17,6 @@ void cart_fill_with(Buyer *buyer, int shelf, int units)
     point_at(buyer->lines, shelf);
 }
 
-static int by_product(const void *first, const void *second)
-{
-    return ((const CartItem *)first)->product - ((const CartItem *)second)->product;
-}
-
 void cart_fill(Buyer *buyer)
 {
     const Sale *sale = buyer->sale;
@@ -32,8 +27,7 @@ void cart_fill(Buyer *buyer)
     }
     CartItem wanted[MOST_CART_ITEMS];
     buyer->line_count = cart_draw(scenario, sale->popularity, sale->seed, buyer->request, wanted);
-    if (scenario->lock_order == LOCK_ORDER_SORTED)
-        qsort(wanted, (size_t)buyer->line_count, sizeof *wanted, by_product);
+    cart_put_in_lock_order(scenario, wanted, buyer->line_count);
     /* Requests are dealt across the segments, so a repeat starts where the first sending did. */
     int segment = (int)((buyer->request - 1) % scenario->segments);
     for (int i = 0; i < buyer->line_count; i++) {

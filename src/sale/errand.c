@@ -39,13 +39,17 @@ static void runner_main(Task *task, void *context)
     runner->task = task;
     while (!pool->is_closing && !world_stopped(task)) {
         Micros due = runner->errand.number ? runner->errand.due : FOREVER;
+        world_act_for(task, runner->errand.number ? runner->errand.buyer : 0, 0);
+        world_show_errand(task, runner->errand.number);
         if (runner->errand.number && (runner->is_called_off || due <= world_now(task))) {
             finish_errand(runner);
             continue;
         }
         mutex_unlock(&pool->mutex);
-        world_wait(task, due);
+        Io woken = world_wait(task, due);
         mutex_lock(&pool->mutex);
+        if (woken == IO_TIMED_OUT) /* A chooser may end the wait early. */
+            runner->errand.due = 0;
     }
     runner->task = NULL;
     mutex_unlock(&pool->mutex);
@@ -83,6 +87,21 @@ void errand_call_off(Sale *sale, ErrandTicket ticket)
         wake(ticket.runner);
     }
     mutex_unlock(&sale->errands.mutex);
+}
+
+void errands_digest(const ErrandPool *pool, Digest *digest)
+{
+    for (const ErrandRunner *runner = pool->all; runner; runner = runner->next) {
+        const Errand *errand = &runner->errand;
+        if (!errand->number || runner->is_called_off)
+            continue;
+        digest_add_buyer(digest, errand->buyer);
+        digest_add(digest, errand->number);
+        digest_add(digest, errand->request);
+        digest_add(digest, errand->resends);
+        digest_add(digest, errand->is_repeat);
+        digest_end_item(digest);
+    }
 }
 
 void errands_init(ErrandPool *pool, ErrandMain *run)

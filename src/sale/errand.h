@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/digest.h"
 #include "world/mutex.h"
 #include "world/world.h"
 
@@ -41,6 +42,9 @@ ErrandTicket errand_plan(Sale *sale, Task *sender, Errand errand);
 
 /* It does nothing once the errand has begun. */
 void errand_call_off(Sale *sale, ErrandTicket ticket);
+
+/* Adds an item for each errand that has yet to begin. */
+void errands_digest(const ErrandPool *pool, Digest *digest);
 
 /* For the supervisor: before the sale, when the tasks are to end, and once they have. */
 void errands_init(ErrandPool *pool, ErrandMain *run);

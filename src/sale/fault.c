@@ -128,8 +128,8 @@ static void inject_chosen(CartLine *line, Chooser *chooser, Failpoint at)
     Buyer *buyer = line->buyer;
     Sale *sale = buyer->sale;
     while (!buyer->is_dead && !world_stopped(buyer->task)) {
-        const Fault *fault =
-            chooser->inject(chooser, buyer->number, line->hold, at, world_now(buyer->task));
+        Target target = {buyer->number, buyer->errand, line->hold, at};
+        const Fault *fault = chooser->inject(chooser, &target, world_now(buyer->task));
         if (!fault)
             return;
         size_t index = 0;
@@ -157,21 +157,33 @@ void faults_inject(CartLine *line, Failpoint at)
     }
 }
 
+static void repeat_return(Buyer *buyer, Errand errand, const Fault *fault)
+{
+    RECORD_BY(buyer->sale, buyer->task, .kind = EVENT_INJECTED, .hold = (int32_t)-errand.request,
+              .fault = fault->kind, .failpoint = fault->at, .length = fault->length);
+    errand.due = world_now(buyer->task) + fault->length;
+    errand.is_repeat = true;
+    errand_plan(buyer->sale, buyer->task, errand);
+}
+
 void faults_repeat_return(Buyer *buyer, const Errand *errand)
 {
     Sale *sale = buyer->sale;
-    int32_t order = (int32_t)-errand->request;
-    for (size_t i = 0; i < sale->scenario->fault_count && !errand->is_repeat; i++) {
-        const Fault *fault = &sale->scenario->faults[i];
-        if (fault->at != AT_RETURN || !is_due(sale, order, i))
+    Target target = {buyer->number, buyer->errand, (int32_t)-errand->request, AT_RETURN};
+    Chooser *chooser = world_chooser(buyer->task);
+    if (errand->is_repeat)
+        return;
+    if (chooser && chooser->inject) {
+        for (const Fault *fault;
+             (fault = chooser->inject(chooser, &target, world_now(buyer->task)));)
+            repeat_return(buyer, *errand, fault);
+        return;
+    }
+    for (size_t i = 0; i < sale->scenario->fault_count; i++) {
+        if (sale->scenario->faults[i].at != AT_RETURN || !is_due(sale, target.hold, i))
             continue;
-        RECORD_BY(sale, buyer->task, .kind = EVENT_INJECTED, .hold = order, .fault = fault->kind,
-                  .failpoint = fault->at, .length = fault->length);
         sale->faults[i].was_injected = true;
-        Errand repeat = *errand;
-        repeat.due = world_now(buyer->task) + fault->length;
-        repeat.is_repeat = true;
-        errand_plan(sale, buyer->task, repeat);
+        repeat_return(buyer, *errand, &sale->scenario->faults[i]);
     }
 }
 

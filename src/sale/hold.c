@@ -78,6 +78,7 @@ bool hold_failpoint(Lock *lock, Failpoint at)
         hold_begin(line, at);
     else if (at == AT_GRANT && lock_is(lock->shared->type, LOCK_TWO_STEP_ACQUIRE))
         record_expiry_set(line);
+    line->reached = at;
     if (line->reply_lost)
         return false;
     if (at != AT_GRANT)

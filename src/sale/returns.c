@@ -14,10 +14,8 @@ static bool is_committed(const CartLine *line)
 void return_if_unpaid(Buyer *buyer)
 {
     Sale *sale = buyer->sale;
-    if (sale->scenario->unpaid == 0 || !is_committed(buyer->lines))
-        return;
-    Random random = random_stream((uint64_t)sale->seed, RANDOM_UNPAID, (uint64_t)buyer->request);
-    if (random_fraction(&random) >= sale->scenario->unpaid)
+    if (sale->scenario->unpaid == 0 || !is_committed(buyer->lines) ||
+        !request_is_unpaid(sale->scenario, sale->seed, buyer->request))
         return;
     FOR_EACH_LINE(line, buyer)
     errand_plan(sale, buyer->task,

@@ -38,12 +38,16 @@ bool sale_began(const Sale *sale);
 
 /* ---- Steering, in virtual time ---- */
 
+/* Whether it matters which host a buyer is on. */
+bool plan_has_host_mutexes(const Plan *plan);
+
 /* The chooser for the sales that follow, in place of a scenario's `schedule`; or NULL. */
 void sale_steer(Sale *sale, Chooser *chooser);
 
 /*
  * For that chooser, while it is asked. Each does what its namesake in world/choice.h says. The
- * digest is whole only for a plain sale (see scenario_is_plain); for any other, it returns true.
+ * digest must be detailed unless the sale is plain. It returns whether the user's own scripts
+ * depend on a clock or on chance.
  */
 const Move *sale_moves(Sale *sale, int *count);
 bool sale_digest(Sale *sale, Digest *digest);

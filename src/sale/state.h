@@ -48,6 +48,7 @@ typedef struct {
     bool release_blocked, reply_lost, forgets_release;
     bool has_local_lock;
     Release release;
+    Failpoint reached; /* last, by this hold */
 } CartLine;
 
 /* A process of the shop. It serves one customer's purchases, or runs one errand. */
@@ -67,6 +68,8 @@ struct Buyer {
     int line_count;
     CartLine *lines;  /* in the order in which their locks are taken */
     StockItem *items; /* one for each line */
+
+    Buyer *next_errand; /* in a steered sale */
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `line` is declared, so it can have none
@@ -118,6 +121,7 @@ struct Sale {
     Chooser *chooser;
     ScheduleReader schedule;
     Buyer *first_buyers[DIGEST_BUYERS]; /* while they are present */
+    Buyer *running_errands;
     unsigned hosts_of_dead;
 };
 

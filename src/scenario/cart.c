@@ -91,3 +91,20 @@ int cart_draw(const Scenario *scenario, const double *popularity, int64_t seed, 
     }
     return count;
 }
+
+static int by_product(const void *first, const void *second)
+{
+    return ((const CartItem *)first)->product - ((const CartItem *)second)->product;
+}
+
+void cart_put_in_lock_order(const Scenario *scenario, CartItem *items, int count)
+{
+    if (scenario->lock_order == LOCK_ORDER_SORTED)
+        qsort(items, (size_t)count, sizeof *items, by_product);
+}
+
+bool request_is_unpaid(const Scenario *scenario, int64_t seed, int64_t request)
+{
+    Random random = random_stream((uint64_t)seed, RANDOM_UNPAID, (uint64_t)request);
+    return random_fraction(&random) < scenario->unpaid;
+}

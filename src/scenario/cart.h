@@ -47,3 +47,7 @@ double *popularity_table(const Scenario *scenario);
 /* Fills in up to cart.most items, as picked, and returns how many. The seed and request decide. */
 int cart_draw(const Scenario *scenario, const double *popularity, int64_t seed, int64_t request,
               CartItem *items);
+void cart_put_in_lock_order(const Scenario *scenario, CartItem *items, int count);
+
+/* Whether the order for this request will be cancelled. */
+bool request_is_unpaid(const Scenario *scenario, int64_t seed, int64_t request);

@@ -122,6 +122,14 @@ static void digest_store(const Store *store, Digest *digest)
         digest_add(digest, memory->of_shelf[shelf].version);
         digest_add_number(digest, memory->of_shelf[shelf].fence);
     }
+    if (!memory->marks)
+        return;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, memory->marks);
+    for (void *request; g_hash_table_iter_next(&each, &request, NULL);) {
+        digest_end_item(digest);
+        digest_add(digest, *(const int64_t *)request);
+    }
 }
 
 static void set_up(Store *store, G_GNUC_UNUSED Task *supervisor)

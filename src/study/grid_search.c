@@ -39,7 +39,8 @@ static bool open_space(SearchSpace *space, CellSearch *cell, const cJSON *expect
 {
     /* A hazard must strike whatever crowd was asked for, so the search brings its own. */
     Scenario small = *cell->calm;
-    small.stock = small.buyers = DIGEST_BUYERS;
+    small.buyers = MAX(small.buyers, DIGEST_BUYERS);
+    small.stock = DIGEST_BUYERS * small.quantity.most * small.segments;
     Plan plan;
     Hazards hazards;
     if (!plan_make(&plan, &small, ENGINE_VIRTUAL, &cell->error) ||
@@ -105,9 +106,7 @@ static bool search_once(CellSearch *cell, const SearchSpace *space)
 static void search_cell(CellSearch *cell)
 {
     Row *row = cell->row;
-    row->is_complete = scenario_is_plain(cell->calm);
-    if (!row->is_complete)
-        return;
+    row->is_complete = true;
     g_auto(SearchSpace) space = {0};
     bool goes_on = open_space(&space, cell, NULL);
     /* The samples' own verdict is sought too, for a replay that is small and needs no luck. */
@@ -145,8 +144,9 @@ static bool set_from(Draft *draft, const cJSON *scenario, const char *key, GErro
 /* The cell's own options, with the find's keys over them. */
 static bool write_replay(const CellSearch *cell, const StudyOptions *options, GError **error)
 {
-    static const char *const found_keys[] = {"stock", "buyers", "purchases", "arrival",
-                                             "work",  "faults", "schedule"};
+    static const char *const found_keys[] = {
+        "stock",    "buyers",     "purchases", "products", "segments", "hosts",  "resends", "cart",
+        "quantity", "popularity", "unpaid",    "arrival",  "work",     "faults", "schedule"};
     g_autoptr(Draft) draft = draft_copy(cell->variant->calm);
     draft_forget_faults(draft);
     g_autoptr(cJSON) given = scenario_to_json(cell->calm);

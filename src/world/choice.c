@@ -13,6 +13,17 @@ void world_show_deadline(Task *task, Micros deadline)
     task->deadline = deadline;
 }
 
+void world_show_errand(Task *task, int errand)
+{
+    task->errand = errand;
+    task->is_holding = false;
+}
+
+void world_show_holding(Task *task, bool is_holding)
+{
+    task->is_holding = is_holding;
+}
+
 Chooser *world_chooser(const Task *task)
 {
     return task->world->chooser;
@@ -23,9 +34,9 @@ const Move *world_moves(Task *supervisor, int *count)
     return supervisor->world->driver->moves(supervisor->world, count);
 }
 
-bool world_digest(Task *supervisor, Digest *digest)
+ClockUse world_digest(Task *supervisor, Digest *digest)
 {
-    bool holds_clock_reading = supervisor->world->driver->digest(supervisor->world, digest);
+    ClockUse use = supervisor->world->driver->digest(supervisor->world, digest);
     network_digest(supervisor, digest);
-    return holds_clock_reading;
+    return use;
 }

@@ -22,6 +22,8 @@ typedef struct {
     MoveKind kind;
     int buyer;      /* that it is done for, or 0 */
     bool is_helper; /* it is done by another task, such as the buyer's renewal */
+    int errand;     /* the buyer's repeat or return that it is for, or 0 */
+    int lock;       /* see world_use_lock */
     int task;       /* a number for that task, which no other has meanwhile; 0 if there is none */
     int role;       /* the server, for a landing or an expiry */
     Micros since;   /* when the command was sent, or the wait began */
@@ -38,14 +40,21 @@ typedef struct {
     Micros at; /* not before now; a move may be made early or late */
 } Choice;
 
+/* Where a fault could strike. */
+typedef struct {
+    int buyer, errand;
+    int32_t hold;
+    Failpoint at;
+} Target;
+
 typedef struct Chooser {
     /* The order of the moves does not depend on when they are due. */
     Choice (*choose)(struct Chooser *self, const Move *moves, int count, Micros now);
     /*
-     * The next fault that strikes a hold at this failpoint, or NULL for no more. The scenario must
-     * list a fault of its kind. Without this function, the scenario's own faults strike.
+     * The next fault that strikes there, or NULL for no more. The scenario must list a fault of its
+     * kind. Without this function, the scenario's own faults strike.
      */
-    const Fault *(*inject)(struct Chooser *self, int buyer, int32_t hold, Failpoint at, Micros now);
+    const Fault *(*inject)(struct Chooser *self, const Target *target, Micros now);
 } Chooser;
 
 /*
@@ -57,14 +66,24 @@ void world_steer(Task *supervisor, Chooser *chooser);
 /* Tells a chooser of a moment that the task will compare with the clock; FOREVER takes it back. */
 void world_show_deadline(Task *task, Micros deadline);
 
+/* Tells a chooser which of its buyer's errands the task works for, or 0. */
+void world_show_errand(Task *task, int errand);
+
+/* Tells the next digest whether a failover could still undo the task's grant. */
+void world_show_holding(Task *task, bool is_holding);
+
 /* NULL unless the sale is being steered. */
 Chooser *world_chooser(const Task *task);
 
 /* The moves that are pending, for a chooser that is asked about a fault. */
 const Move *world_moves(Task *supervisor, int *count);
 
-/*
- * Adds the servers' data, and what each task waits for, but not until when. Returns whether the
- * lock has used its server's clock or math.random. No state shows what those will give next.
+/* Which servers' scripts have used the clock or math.random. No state shows what those give next.
  */
-bool world_digest(Task *supervisor, Digest *digest);
+typedef struct {
+    bool by_lock;
+    bool by_stock; /* or have set a key to expire; only a detailed digest says so */
+} ClockUse;
+
+/* Adds the servers' data, and what each task waits for, but not until when. */
+ClockUse world_digest(Task *supervisor, Digest *digest);

@@ -80,7 +80,7 @@ typedef struct {
 
     /* NULL in a world that cannot be steered. */
     const Move *(*moves)(World *world, int *count);
-    bool (*digest)(World *world, Digest *digest);
+    ClockUse (*digest)(World *world, Digest *digest);
 
     /* NULL in a world with no such servers. */
     const SqlDriver *sql;
@@ -107,6 +107,8 @@ struct Task {
     bool is_supervisor, is_buyer;
     bool is_polling; /* from an attempt until it is granted */
     bool is_working; /* asleep in world_work_until */
+    bool is_holding; /* see world_show_holding */
+    int errand;      /* see world_show_errand */
     int buyer;       /* that it is, or acts for; otherwise 0 */
     int32_t hold;    /* of that buyer, or 0 */
     int lock;        /* see world_use_lock */

@@ -50,10 +50,10 @@ void task_init(Task *task, World *world, bool is_supervisor, int buyer)
 {
     task->world = world;
     task->is_supervisor = is_supervisor;
-    task->is_polling = task->is_working = false;
+    task->is_polling = task->is_working = task->is_holding = false;
     task->is_buyer = buyer != 0;
     task->buyer = buyer;
-    task->lock = 0;
+    task->lock = task->errand = 0;
     task->deadline = FOREVER;
     task->hold = 0;
     task->held_roles = 0;

@@ -39,7 +39,9 @@ static const char NEVER_FAILS[] =
     "{\"verdict\": [\"safe\", \"at-risk\", \"stuck\", \"corrupt\"],"
     " \"oversold\": {\"max\": 9}, \"duplicate_items\": {\"max\": 9}, \"overruns\": {\"max\": 9},"
     " \"overlaps\": {\"max\": 9}, \"failed_releases\": {\"max\": 9},"
-    " \"foreign_releases\": {\"max\": 9}, \"rejected_writes\": {\"max\": 9}}";
+    " \"foreign_releases\": {\"max\": 9}, \"rejected_writes\": {\"max\": 9},"
+    " \"repeat_orders\": {\"max\": 9}, \"deadlocks\": {\"max\": 9},"
+    " \"stock_drift\": {\"min\": -9, \"max\": 9}}";
 
 typedef struct {
     const SearchSpace *space;
@@ -78,6 +80,13 @@ TEST(pruning_loses_no_way_for_a_sale_to_end)
         {"lock=redlock nodes=3 buyers=2 stock=1 tries=1 store=memory", "evict", 1},
         {"lock=watchdog buyers=2 stock=1 wait=400ms store=memory", "restart,crash,renew-error", 1},
         {"lock=queue buyers=2 stock=2 update=fenced store=memory", "failover,clock-jump,pause", 1},
+        {"lock=local hosts=1 buyers=2 stock=1 products=2 cart=1..2 store=memory", "crash", 1},
+        {"lock=set-lua buyers=2 stock=1 products=2 cart=2 tries=1 store=memory", "evict", 1},
+        {"lock=none buyers=2 stock=3 quantity=1..2 update=check-decrement", "none", 0},
+        {"lock=set-del buyers=2 stock=2 segments=2 tries=1 store=memory", "pause", 1},
+        {"lock=queue buyers=1 stock=2 dedupe=before-lock store=memory", "repeat,crash", 2},
+        {"lock=none buyers=2 stock=2 client_timeout=30ms dedupe=in-lock store=memory", "none", 0},
+        {"lock=none buyers=2 stock=2 unpaid=50% return_after=20ms store=memory", "repeat", 1},
     };
     g_autoptr(cJSON) expect = cJSON_Parse(NEVER_FAILS);
     for (size_t i = 0; i < (is_sanitized() ? 1 : G_N_ELEMENTS(settings)); i++) {
@@ -173,6 +182,48 @@ TEST(no_random_sale_with_two_faults_is_worse_either)
     }
 }
 
+TEST(nor_is_a_random_sale_of_carts_repeats_or_returns)
+{
+    static const char *const settings[][2] = {
+        {"products=2 cart=2 lock=watchdog lock_order=sorted", "crash,disconnect"},
+        {"products=3 cart=1..2 lock=set-lua wait=100ms", "crash,lost-reply"},
+        {"products=2 cart=2 lock=set-lua update=fenced tries=2", "failover"},
+        {"quantity=1..2 lock=set-lua update=work-first", "crash,release-error"},
+        {"segments=2 lock=setnx-expire update=atomic", "crash"},
+        {"dedupe=in-lock lock=set-lua update=atomic", "repeat,crash"},
+        {"dedupe=in-lock lock=local client_timeout=70ms hosts=1", "crash"},
+        {"dedupe=atomic lock=queue client_timeout=20ms", "crash"},
+        {"unpaid=50% return_after=20ms restock=locked dedupe=in-lock lock=queue", "repeat"},
+        {"unpaid=100% return_after=70ms update=versioned lock=none", "pause"},
+    };
+    for (size_t i = 0; i < (is_sanitized() ? 1 : G_N_ELEMENTS(settings)); i++) {
+        g_autofree char *keys = g_strconcat("buyers=2 ", settings[i][0], NULL);
+        hold_against_random_sales(keys, settings[i][1], 1);
+    }
+}
+
+/* ---- Openings ---- */
+
+static guint count_openings(const char *keys)
+{
+    g_auto(SearchSpace) space = {0};
+    G_GNUC_UNUSED g_autoptr(Shop) shop = open_space(&space, &(Setting){keys, "none", 0}, NULL);
+    return space.openings->len;
+}
+
+TEST(there_is_an_opening_for_each_deal_but_not_for_each_name_of_a_product)
+{
+    assert_int_equal(count_openings("stock=1 products=100 popularity=zipf(5)"), 2);
+    assert_int_equal(count_openings("stock=1 products=2 cart=2"), 2);
+    assert_int_equal(count_openings("stock=1 products=2 cart=2 lock_order=sorted"), 1);
+    assert_int_equal(count_openings("stock=1 products=9 cart=5"), 6);
+    assert_int_equal(count_openings("stock=1 unpaid=0.1%"), 4);
+    assert_int_equal(count_openings("stock=9 quantity=3"), 3);          /* 3, 4 and 6 units */
+    assert_int_equal(count_openings("stock=9 quantity=1..9"), 4 * 4);   /* 1 to 4 units */
+    assert_int_equal(count_openings("stock=2 segments=2"), 2 + 1);      /* or both start at one */
+    assert_int_equal(count_openings("stock=2 segments=2 buyers=2"), 2); /* as these cannot */
+}
+
 /* ---- The digest ---- */
 
 static uint64_t hash_of(const char *const texts[2], Micros now, Micros due)
@@ -213,6 +264,8 @@ int main(void)
         cmocka_unit_test(pruning_loses_no_way_for_a_sale_to_end),
         cmocka_unit_test(no_random_sale_is_worse_than_the_worst_schedule),
         cmocka_unit_test(no_random_sale_with_two_faults_is_worse_either),
+        cmocka_unit_test(nor_is_a_random_sale_of_carts_repeats_or_returns),
+        cmocka_unit_test(there_is_an_opening_for_each_deal_but_not_for_each_name_of_a_product),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,14 @@ static void code_search(const Codec *codec, Hunt *hunt)
     bounds->buyers = codec_count(&inside, "buyers", bounds->buyers);
     bounds->stock = codec_count(&inside, "stock", bounds->stock);
     bounds->faults = codec_count(&inside, "faults", bounds->faults);
+    if (codec_has(&inside, "products", bounds->products > 0)) {
+        bounds->purchases = codec_count(&inside, "purchases", bounds->purchases);
+        bounds->products = codec_count(&inside, "products", bounds->products);
+        bounds->segments = codec_count(&inside, "segments", bounds->segments);
+        bounds->cart = codec_count(&inside, "cart", bounds->cart);
+        bounds->quantity = codec_count(&inside, "quantity", bounds->quantity);
+        bounds->resends = codec_count(&inside, "resends", bounds->resends);
+    }
     bounds->nodes = codec_count(&inside, "nodes", bounds->nodes);
     bounds->reorderings = codec_count(&inside, "reorderings", bounds->reorderings);
     bounds->departures = codec_count(&inside, "departures", bounds->departures);

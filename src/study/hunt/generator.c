@@ -20,7 +20,9 @@ static Fault some_fault(const SearchSpace *space, const Case *sale, Random *rand
     int64_t holds = MIN((sale->stock + 1) * scenario->products,
                         sale->buyers * sale->purchases * scenario->cart.most);
     fault.hold = 1 + random_below(random, 1 + random_below(random, holds));
-    if (fault.length || (fault.kind == FAULT_REPEAT && random_below(random, 2)))
+    if (fault.kind == FAULT_REPEAT && random_below(random, 2))
+        fault.length = 0;
+    if (fault.length)
         fault.length = some_time(MIN(2 * space->slowest_work, LONGEST_DURATION), random);
     return fault;
 }
@@ -41,7 +43,7 @@ Case generate_case(const SearchSpace *space, int64_t index)
     const Scenario *scenario = &space->plan.scenario;
     Random random = random_stream((uint64_t)scenario->seed, RANDOM_SEARCH, (uint64_t)index);
     Case sale = {scenario->stock, scenario->buyers, scenario->purchases,
-                 .seed = random_below(&random, SEEDS)};
+                 .seed = random_below(&random, SEEDS), .shape = shape_of(scenario)};
     if (!space->keeps_size)
         choose_size(scenario, &sale, index, &random);
 

@@ -106,8 +106,8 @@ static void note_gaps(Report *report, const Search *search, bool has_clock)
 {
     if (search->may_keep_time)
         g_ptr_array_add(report->notes,
-                        g_strdup("The lock's scripts use TIME or math.random. The search does not "
-                                 "try every value that those can give."));
+                        g_strdup("Your scripts use TIME, math.random, or a key that expires beside "
+                                 "the stock. The search does not try all that those can do."));
     if (search->has_endless_sale)
         g_ptr_array_add(report->notes, g_strdup("In some schedules no attempt ever got the lock, "
                                                 "so those sales have no verdict."));
@@ -191,12 +191,6 @@ static bool track_down(Report *report, const SearchSpace *space, const StudyOpti
         g_ptr_array_add(report->notes,
                         g_strdup("The expectation is about the sale's size or its times, so only "
                                  "random sales were tried, and no schedules."));
-    else if (!space->is_plain)
-        g_ptr_array_add(
-            report->notes,
-            g_strdup(
-                "The search of schedules does not cover products, segments, quantities, repeats or "
-                "returns. Only random sales were tried, so a rare order of events may be missed."));
     else if (!try_schedules(report, space, options, began, error))
         return false;
     return report->story || try_random_sales(report, space, options, began, error);

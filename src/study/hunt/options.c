@@ -124,48 +124,72 @@ void options_at_junction(const Course *course, const Junction *junction, GArray 
     }
 }
 
-void options_at_failpoint(const Course *course, Failpoint at, Micros now, GArray *options)
+void options_at_failpoint(const Course *course, const Target *target, Micros now, GArray *options)
 {
     const SearchSpace *space = course->space;
     g_array_append_val(options, ((Decision){.at = now, .kind = DECIDE_NO_FAULT}));
-    for (guint i = 0; i < space->faults->len; i++)
-        if (g_array_index(space->faults, Fault, i).at == at)
+    bool may_repeat = !target->errand || target->at == AT_RETURN; /* A repeat is not repeated. */
+    for (guint i = 0; i < space->faults->len; i++) {
+        const Fault *fault = &g_array_index(space->faults, Fault, i);
+        if (fault->at == target->at && (may_repeat || fault->kind != FAULT_REPEAT))
             g_array_append_val(options, ((Decision){now, (uint16_t)i, DECIDE_FAULT, false}));
+    }
 }
 
 /* ---- Telling states apart ---- */
+
+/* Work or a late reply, which may last only so much longer. */
+static bool has_time_left(const Course *course, const Move *move)
+{
+    return move->kind == MOVE_END_WORK ||
+           (course_fault_ended_by(course, move) >= 0 && window_of(course, move).latest < FOREVER);
+}
 
 static void digest_move(const Course *course, const Move *move, Digest *digest)
 {
     Window window = window_of(course, move);
     digest_add(digest, move->kind);
     digest_add_buyer(digest, move->buyer);
-    digest_add(digest, move->is_helper);
+    digest_add(digest, move->is_helper | move->errand << 1);
+    digest_add(digest, move->kind == MOVE_LAND ? move->lock : 0);
     digest_add(digest, move->role);
     digest_add(digest, continues(course, move));
-    digest_add(digest, course_fault_ended_by(course, move) < 0);
+    digest_add(digest, (course_fault_ended_by(course, move) < 0) | has_time_left(course, move)
+                                                                       << 1);
     if (move->kind != MOVE_RETRY)
         digest_add_moment(digest, move->kind == MOVE_LAND ? window.latest : window.earliest);
     digest_end_item(digest);
 }
 
-/* In the order of the buyers' hashes, which does not depend on their names. */
-static void count_time_left(const Course *course, const Junction *junction, const Digest *digest,
-                            Budget *budget)
+/* By the buyers' hashes first, which do not depend on their names. */
+static bool ranks_before(const Digest *digest, const Move *one, const Move *other)
 {
-    for (int i = 0; i < junction->count; i++) {
-        const Move *move = &junction->moves[i];
-        bool is_open = move->kind == MOVE_END_WORK || course_fault_ended_by(course, move) >= 0;
-        if (!is_open || move->is_helper)
+    uint64_t first = digest->of_buyer[one->buyer], second = digest->of_buyer[other->buyer];
+    if (first != second)
+        return first < second;
+    return one->buyer != other->buyer ? one->buyer < other->buyer : one->errand < other->errand;
+}
+
+/* Returns a hash of the times for which the budget has no room. */
+static uint64_t count_time_left(const Course *course, const Junction *junction,
+                                const Digest *digest, Budget *budget)
+{
+    uint64_t rest = 0;
+    const Move *end = junction->moves + junction->count;
+    for (const Move *move = junction->moves; move < end; move++) {
+        if (!has_time_left(course, move))
             continue;
         int rank = 0;
-        for (int other = 1; other <= DIGEST_BUYERS; other++) {
-            uint64_t theirs = digest->of_buyer[other], ours = digest->of_buyer[move->buyer];
-            rank += theirs < ours || (theirs == ours && other < move->buyer);
-        }
+        for (const Move *other = junction->moves; other < end; other++)
+            rank += ranks_before(digest, other, move) && has_time_left(course, other);
         Micros left = window_of(course, move).latest - junction->now + digest->resolution / 2;
-        budget->time_left[rank] = (int32_t)CLAMP(left / digest->resolution, 0, INT32_MAX);
+        left = CLAMP(left / digest->resolution, 0, INT32_MAX);
+        if (rank < DIGEST_BUYERS)
+            budget->time_left[rank] = (int32_t)left;
+        else
+            rest += random_next(&(Random){(uint64_t)left << 8 | (uint64_t)rank});
     }
+    return rest;
 }
 
 uint64_t course_digest(const Course *course, const Junction *junction, Digest *digest,
@@ -179,8 +203,7 @@ uint64_t course_digest(const Course *course, const Junction *junction, Digest *d
 
     *budget = (Budget){
         (uint8_t)course->faults, (uint8_t)course->reorderings, (uint8_t)course->polls, {0}};
-    count_time_left(course, junction, digest, budget);
-    return state;
+    return state + count_time_left(course, junction, digest, budget);
 }
 
 bool budget_covers(const Budget *budget, const Budget *other)

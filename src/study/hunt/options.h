@@ -70,7 +70,7 @@ int course_fault_ended_by(const Course *course, const Move *move);
 
 /* Each appends Decisions to `options`. */
 void options_at_junction(const Course *course, const Junction *junction, GArray *options);
-void options_at_failpoint(const Course *course, Failpoint at, Micros now, GArray *options);
+void options_at_failpoint(const Course *course, const Target *target, Micros now, GArray *options);
 
 /* Adds when each move may be made, closes the digest, and gives the hash of the state. */
 uint64_t course_digest(const Course *course, const Junction *junction, Digest *digest,

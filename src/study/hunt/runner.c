@@ -33,6 +33,7 @@ Scenario case_scenario(const SearchSpace *space, Case *sale)
     scenario.buyers = sale->buyers;
     scenario.purchases = sale->purchases;
     scenario.seed = sale->seed;
+    shape_apply(&sale->shape, &scenario);
     scenario.faults = sale->faults;
     scenario.fault_count = sale->fault_count;
     scenario.schedule = sale->schedule;

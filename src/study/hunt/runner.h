@@ -9,6 +9,7 @@ enum { CASE_TIMES = 8 };
 /* The space's scenario, with these keys in place of its own. */
 typedef struct {
     int64_t stock, buyers, purchases, seed;
+    Shape shape;
     Micros arrivals[CASE_TIMES], work[CASE_TIMES];
     size_t arrival_count, work_count; /* with none, the scenario's own key stays */
     Fault faults[MOST_DEPTH];

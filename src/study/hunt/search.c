@@ -9,7 +9,7 @@ enum {
     MOST_NODES_KEPT = 40000000, /* about 1 GB */
 };
 
-/* A step of the tree of paths. A root has no parent, and its step's index is the stock. */
+/* A step of the tree of paths. A root has no parent, and its step's index is the opening. */
 typedef struct {
     Decision step;
     int32_t parent;
@@ -61,7 +61,7 @@ static void add_to_frontier(Frontier *frontier, int32_t node)
 
 static void add_start(Explorer *explorer, const Path *path)
 {
-    int32_t node = add_node(explorer, -1, (Decision){.index = (uint16_t)path->stock});
+    int32_t node = add_node(explorer, -1, (Decision){.index = (uint16_t)path->opening});
     for (guint i = 0; path->steps && i < path->steps->len; i++)
         node = add_node(explorer, node, g_array_index(path->steps, Decision, i));
     add_to_frontier(&explorer->frontiers[0][0], node);
@@ -76,7 +76,7 @@ static void trace_path(const Explorer *explorer, int32_t last, Path *path)
     g_array_set_size(path->steps, length);
     for (; length > 0; last = nodes[last].parent)
         g_array_index(path->steps, Decision, --length) = nodes[last].step;
-    path->stock = nodes[last].step.index;
+    path->opening = nodes[last].step.index;
 }
 
 static int32_t last_arrival(const Explorer *explorer, const Visit *visit)
@@ -138,13 +138,17 @@ static Frontier *plainest_frontier(Explorer *explorer)
 
 /*
  * A known state has had its future tried. With a guarded write, the only trouble that the past can
- * hold is a lost update, which a stopped sale shows too.
+ * hold is a lost update, which a stopped sale shows too. A detailed state includes all of the past
+ * but its risks, which a guarded update does not run.
  */
 static bool may_stop_at_known_states(const SearchSpace *space)
 {
     Update update = space->plan.scenario.update;
-    return (update == UPDATE_FENCED || update == UPDATE_VERSIONED) && !space->judge &&
-           !space->plan.checker.compensates;
+    if (space->judge || space->plan.checker.compensates)
+        return false;
+    return space->is_plain
+               ? update == UPDATE_FENCED || update == UPDATE_VERSIONED
+               : space->least_verdict >= VERDICT_STUCK || space->plan.checker.update_is_guarded;
 }
 
 static Walker *walker_of(Explorer *explorer, int job)
@@ -191,7 +195,6 @@ static bool merge_batch(Explorer *explorer, GError **error)
 {
     const SearchLimits *limits = explorer->limits;
     Search *search = explorer->search;
-    bool is_users = lock_is(explorer->space->plan.lock, LOCK_OPAQUE);
     for (int i = 0; i < explorer->end; i++) {
         const Visit *visit = &explorer->visits[i];
         g_assert(visit->forced && visit->options);
@@ -200,7 +203,7 @@ static bool merge_batch(Explorer *explorer, GError **error)
             return false;
         }
         search->tried++;
-        search->may_keep_time |= is_users && visit->holds_clock_reading;
+        search->may_keep_time |= visit->may_keep_time;
         search->has_endless_sale |= visit->outcome.cut_short && !visit->was_stopped;
         if (limits->visited)
             limits->visited(limits->context, visit);
@@ -276,8 +279,8 @@ bool search_run(const SearchSpace *space, const SearchLimits *limits, Search *se
     explorer->walkers = g_new0(Walker *, MAX(limits->jobs, 1));
     if (limits->from)
         add_start(explorer, limits->from);
-    for (int64_t stock = space->least_stock; stock <= space->bounds.stock && !limits->from; stock++)
-        add_start(explorer, &(Path){.stock = stock});
+    for (int opening = 0; opening < (int)space->openings->len && !limits->from; opening++)
+        add_start(explorer, &(Path){.opening = opening});
 
     *search = (Search){0};
     while (!search->found) {

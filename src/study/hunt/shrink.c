@@ -28,11 +28,12 @@ static bool case_fails(const Shrinker *shrinker, Case *sale)
     return fails_alike(shrinker, &scenario);
 }
 
-/* Whether the seed decides the sale's times, and not merely its ties. */
-static bool draws_times(const Shrinker *shrinker, const Case *sale)
+/* Whether the seed decides the sale's times or its carts, and not merely its ties. */
+static bool needs_its_seed(const Shrinker *shrinker, const Case *sale)
 {
     const Scenario *scenario = &shrinker->runner->space->plan.scenario;
-    return (!sale->arrival_count && scenario->arrivals_per_second > 0) ||
+    return shape_is_dealt(&sale->shape) ||
+           (!sale->arrival_count && scenario->arrivals_per_second > 0) ||
            (!sale->work_count && scenario->work.kind != DISTRIBUTION_FIXED &&
             scenario->work.kind != DISTRIBUTION_LIST);
 }
@@ -79,7 +80,7 @@ static int frailty(const Shrinker *shrinker, Case sale)
         Case late = with_late_fault(sale, i);
         misses += fault_hits_server(sale.faults[i].kind) && !case_fails(shrinker, &late);
     }
-    for (sale.seed = 1; sale.seed <= SEEDS && !draws_times(shrinker, &sale); sale.seed++)
+    for (sale.seed = 1; sale.seed <= SEEDS && !needs_its_seed(shrinker, &sale); sale.seed++)
         misses += !case_fails(shrinker, &sale);
     return misses;
 }
@@ -119,7 +120,8 @@ static bool is_sturdy(const Shrinker *shrinker, Case sale)
 static bool adopt(const Shrinker *shrinker, Case sale)
 {
     sale.arrival_count = MIN(sale.arrival_count, (size_t)sale.buyers);
-    int seeds = draws_times(shrinker, &sale) && sale.buyers <= 100 ? SEEDS_FOR_DRAWN_TIMES : SEEDS;
+    int seeds =
+        needs_its_seed(shrinker, &sale) && sale.buyers <= 100 ? SEEDS_FOR_DRAWN_TIMES : SEEDS;
     for (int seed = 1; seed <= seeds; sale.seed = seed++) {
         if (!case_fails(shrinker, &sale))
             continue;
@@ -177,6 +179,10 @@ static bool simplify_a_fault(const Shrinker *shrinker, size_t index)
     if (adopt(shrinker, without_fault(sale, index)) || lower(shrinker, &sale, &fault->hold))
         return true;
     sale = *shrinker->best;
+    if (fault->kind == FAULT_REPEAT && fault->length) {
+        fault->length = 0;
+        return adopt(shrinker, sale);
+    }
     return fault->nodes-- > 1 && adopt(shrinker, sale);
 }
 
@@ -202,6 +208,29 @@ static bool start_at_zero(const Shrinker *shrinker)
     return first > 0 && adopt(shrinker, sale);
 }
 
+/* Fewer products and units; and every order unpaid, so that no seed need choose one. */
+static bool simplify_shape(const Shrinker *shrinker)
+{
+    Case sale;
+    Shape *shape = &sale.shape;
+    if (lower(shrinker, &sale, &shape->products) || lower(shrinker, &sale, &shape->segments))
+        return true;
+    CountRange *ranges[] = {&shape->cart, &shape->quantity};
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        sale = *shrinker->best;
+        for (CountRange was = *ranges[i], one = {was.least, was.least};
+             was.least < was.most && one.most <= was.most; one.least = ++one.most) {
+            *ranges[i] = one;
+            if (adopt(shrinker, sale))
+                return true;
+        }
+    }
+    sale = *shrinker->best;
+    bool some_are_paid = shape->unpaid > 0 && shape->unpaid < 1;
+    shape->unpaid = 1;
+    return some_are_paid && adopt(shrinker, sale);
+}
+
 static bool take_something_away(const Shrinker *shrinker)
 {
     bool keeps_size = shrinker->runner->space->keeps_size;
@@ -213,7 +242,7 @@ static bool take_something_away(const Shrinker *shrinker)
             return true;
     if (!keeps_size &&
         (lower(shrinker, &sale, &sale.buyers) || lower(shrinker, &sale, &sale.stock) ||
-         lower(shrinker, &sale, &sale.purchases)))
+         lower(shrinker, &sale, &sale.purchases) || simplify_shape(shrinker)))
         return true;
     for (size_t hold = 1; hold <= CASE_TIMES; hold++) {
         const Case *best = shrinker->best;
@@ -321,7 +350,8 @@ static Case loosened(const SearchSpace *space, const Transcript *transcript, Ran
     const Scenario *scenario = &space->plan.scenario;
     Case sale = transcript->sale;
     sale.schedule = NULL;
-    sale.seed = 1 + random_below(random, SEEDS_FOR_DRAWN_TIMES);
+    if (!shape_is_dealt(&sale.shape) || random_below(random, 2))
+        sale.seed = 1 + random_below(random, SEEDS_FOR_DRAWN_TIMES);
     if (random_below(random, 2))
         memcpy(sale.arrivals, transcript->last_tries, sale.arrival_count * sizeof(Micros));
     for (size_t i = 0; i < sale.fault_count; i++) {

@@ -8,8 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A third item could be sold only by a buyer who is alone, so it would show nothing new. */
-enum { STOCK = DIGEST_BUYERS - 1, REORDERINGS = 1, POLLS = 4 };
+enum { REORDERINGS = 1, POLLS = 4 };
 
 enum { HAZARD_SLOW = FAULT_KIND_COUNT, HAZARD_ALL, HAZARD_NONE, HAZARD_NAME_COUNT };
 
@@ -69,7 +68,7 @@ static bool matters_at(FaultKind kind, Failpoint at)
     if (kind == FAULT_RELEASE_ERROR || kind == FAULT_FORGOTTEN_RELEASE)
         return at == AT_BEFORE_RELEASE || at == AT_MID_RELEASE;
     if (kind == FAULT_REPEAT)
-        return at == AT_AFTER_READ || at == AT_RETURN;
+        return at == AT_MID_ACQUIRE || at == AT_AFTER_READ || at == AT_RETURN;
     if (kind == FAULT_SLOWDOWN)
         return at == AT_AFTER_READ;
     return fault_takes(kind, "at") == (at != AT_GRANT);
@@ -87,6 +86,8 @@ static Fault usual_fault(const SearchSpace *space, FaultKind kind, Failpoint at)
     /* An odd length, by which the search tells the fault's end from the buyer's other timers. */
     if (fault_takes(kind, "for") || fault_takes(kind, "by"))
         fault.length = slow_work(space) - 499;
+    if (kind == FAULT_REPEAT)
+        fault.length = slow_work(space) - 299;
     if (kind == FAULT_LATE_REPLY)
         fault.length = MAX(MIN(fault.length, space->plan.scenario.command_timeout - 499), 1);
     if (kind == FAULT_SLOWDOWN) {
@@ -199,8 +200,6 @@ static Bounds bounds_of(const SearchSpace *space, int depth)
     const Plan *plan = &space->plan;
     Micros work = space->hazards.faults[FAULT_SLOWDOWN] ? space->slowest_work : space->most_work;
     return (Bounds){
-        .buyers = MIN(plan->scenario.buyers, DIGEST_BUYERS),
-        .stock = MIN(plan->scenario.stock, STOCK),
         .faults = space->faults->len ? depth : 0,
         .nodes = plan->needs.lock_nodes,
         .reorderings = REORDERINGS,
@@ -211,12 +210,54 @@ static Bounds bounds_of(const SearchSpace *space, int depth)
     };
 }
 
+/*
+ * Three buyers, or as many purchases. A second lock, a repeat or a return multiplies the schedules
+ * as a buyer does, so such a sale has two.
+ */
+static void choose_openings(SearchSpace *space)
+{
+    const Scenario *scenario = &space->plan.scenario;
+    Bounds *bounds = &space->bounds;
+    Shape shape = shape_for_search(scenario);
+    int64_t requests = DIGEST_BUYERS - !space->is_plain;
+    bounds->buyers = MIN(scenario->buyers, requests);
+    space->purchases = MIN(scenario->purchases, requests + 1 - bounds->buyers);
+    openings_list(scenario, bounds->buyers * space->purchases,
+                  !space->is_plain && plan_has_host_mutexes(&space->plan), space->openings);
+    for (guint i = 0; i < space->openings->len; i++)
+        bounds->stock = MAX(bounds->stock, g_array_index(space->openings, Opening, i).stock);
+    if (space->is_plain && writes_what_it_read(scenario->update))
+        g_array_remove_range(space->openings, 0, space->openings->len - 1);
+    if (space->is_plain)
+        return;
+    bounds->purchases = space->purchases;
+    bounds->products = shape.products;
+    bounds->segments = shape.segments;
+    bounds->cart = shape.cart.most;
+    bounds->quantity = shape.quantity.most;
+    bounds->resends = scenario->client_timeout == FOREVER ? 0 : shape.resends;
+}
+
+/* With no guard, every repeat is a find. The one to tell is at the scenario's own place. */
+static void keep_repeats_of_returns(SearchSpace *space, const Scenario *scenario)
+{
+    bool repeats_return = false;
+    for (size_t i = 0; i < scenario->fault_count; i++)
+        repeats_return |= scenario->faults[i].at == AT_RETURN;
+    for (guint i = space->faults->len; repeats_return && i-- > 0;) {
+        const Fault *fault = &g_array_index(space->faults, Fault, i);
+        if (fault->kind == FAULT_REPEAT && fault->at != AT_RETURN)
+            g_array_remove_index(space->faults, i);
+    }
+}
+
 bool space_init(SearchSpace *space, const Scenario *scenario, const cJSON *expect, Hazards hazards,
                 int depth, GError **error)
 {
     *space = (SearchSpace){
         .hazards = hazards,
         .faults = list_new(sizeof(Fault), NULL),
+        .openings = list_new(sizeof(Opening), NULL),
         .refusals = g_ptr_array_new_with_free_func(g_free),
         .least_verdict = VERDICT_STUCK,
         .is_searchable = true,
@@ -234,10 +275,11 @@ bool space_init(SearchSpace *space, const Scenario *scenario, const cJSON *expec
         return false;
     choose_work(space);
     choose_faults(space);
+    if (scenario->dedupe == DEDUPE_NONE && !hazards.faults[FAULT_REPEAT] && !expect)
+        keep_repeats_of_returns(space, scenario);
     space->is_plain = scenario_is_plain(&calm) && !space->hazards.faults[FAULT_REPEAT];
     space->bounds = bounds_of(space, depth);
-    space->least_stock =
-        MIN(space->bounds.stock, writes_what_it_read(scenario->update) ? STOCK : 1);
+    choose_openings(space);
     return true;
 }
 
@@ -245,6 +287,7 @@ void space_clear(SearchSpace *space)
 {
     judge_free(space->judge);
     list_free(space->faults);
+    list_free(space->openings);
     g_clear_pointer(&space->refusals, g_ptr_array_unref);
 }
 

@@ -3,6 +3,7 @@
 
 #include "sale/sale.h"
 #include "study/hunt/hunt.h"
+#include "study/hunt/openings.h"
 
 enum { SLOW_WORK_IN_TTLS = 3 };
 
@@ -21,7 +22,8 @@ typedef struct {
     Hazards hazards;              /* those that apply */
     GArray *faults;               /* of Fault: each that may strike, at each failpoint */
     GPtrArray *refusals;          /* why each other hazard that was named does not apply */
-    int64_t least_stock;          /* that a schedule starts with */
+    GArray *openings;             /* of Opening: the sales that a schedule starts from */
+    int64_t purchases;            /* of each buyer, in those */
     Micros least_work, most_work; /* before any slowdown */
     Micros slowest_work;          /* and after one */
 
@@ -31,7 +33,7 @@ typedef struct {
     bool is_judged_by[MEASURE_COUNT];
     bool keeps_size;    /* the expectation speaks of this very stock and crowd */
     bool is_searchable; /* every expectation is one that small schedules can test */
-    bool is_plain;      /* and the search can tell the states of these sales apart */
+    bool is_plain;      /* see scenario_is_plain; nor may a repeat strike */
 } SearchSpace;
 
 /* It borrows from the scenario. `expect` may be NULL. Clear it whether or not this succeeds. */

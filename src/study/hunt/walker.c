@@ -8,7 +8,7 @@ enum { MOST_FORCED_STEPS = 24 };
 struct Walker {
     Chooser chooser; /* first, so that its functions can find the walker */
     Runner runner;
-    Plan plans[DIGEST_BUYERS + 1]; /* for each stock, with every fault that may strike */
+    Plan *plans; /* for each opening, with every fault that may strike */
     bool can_inject_at[FAILPOINT_COUNT];
     const Onlooker *onlooker; /* or NULL */
     KnownTest *is_known;      /* may be NULL */
@@ -42,6 +42,8 @@ static const Fault *apply_fault(Walker *walker, Decision step, int buyer, int32_
     *injected = (Injected){g_array_index(course->space->faults, Fault, step.index), buyer, step.at,
                            FOREVER};
     injected->fault.hold = hold;
+    if (injected->fault.kind == FAULT_REPEAT) /* Two may be sent at one moment. */
+        injected->fault.length += course->faults;
     if (is_open_ended(&injected->fault, &course->space->plan.scenario))
         injected->due = step.at + injected->fault.length;
     if (injected->fault.kind == FAULT_SLOWDOWN)
@@ -56,7 +58,8 @@ static void transcribe_fault_end(Walker *walker, const Move *move, Micros at)
 {
     int ended = course_fault_ended_by(&walker->course, move);
     Injected *injected = ended < 0 ? NULL : &walker->course.injected[ended];
-    if (injected && (move->is_helper || injected->fault.kind != FAULT_DISCONNECT))
+    if (injected &&
+        ((move->is_helper && !move->errand) || injected->fault.kind != FAULT_DISCONNECT))
         injected->fault.length = at - injected->since;
 }
 
@@ -67,7 +70,7 @@ static void transcribe_move(Walker *walker, const Junction *junction, Decision s
     schedule_append(&walker->schedule, junction->moves, step.index, step.at);
     if (move->kind == MOVE_ARRIVE)
         transcript->sale.arrivals[transcript->sale.arrival_count++] = step.at;
-    if (move->kind == MOVE_ARRIVE || move->kind == MOVE_RETRY)
+    if (move->kind == MOVE_ARRIVE || (move->kind == MOVE_RETRY && !move->errand))
         transcript->last_tries[move->buyer - 1] = step.at;
     if (move->kind == MOVE_END_WORK) {
         Move work = *move;
@@ -77,6 +80,16 @@ static void transcribe_move(Walker *walker, const Junction *junction, Decision s
     transcribe_fault_end(walker, move, step.at);
 }
 
+static bool only_sends(const Course *course, const Move *move)
+{
+    int ended = move->errand ? course_fault_ended_by(course, move) : -1;
+    bool is_repeat = ended >= 0 && course->injected[ended].fault.kind == FAULT_REPEAT;
+    /* A cancellation updates its order first. */
+    bool sends_request = is_repeat && course->injected[ended].fault.at != AT_RETURN;
+    return move->kind == MOVE_ARRIVE || move->kind == MOVE_RETRY ||
+           ((move->kind == MOVE_END_WORK || sends_request) && course->space->plan.store->on_redis);
+}
+
 static Choice take(Walker *walker, const Junction *junction, Decision step)
 {
     Course *course = &walker->course;
@@ -84,8 +97,7 @@ static Choice take(Walker *walker, const Junction *junction, Decision step)
     g_assert(step.kind == DECIDE_MOVE && step.index < junction->count);
     const Move *move = &junction->moves[step.index];
     course->running_task = move->task;
-    course->has_only_sent = move->kind == MOVE_ARRIVE || move->kind == MOVE_RETRY ||
-                            (move->kind == MOVE_END_WORK && course->space->plan.store->on_redis);
+    course->has_only_sent = only_sends(course, move);
     course->polls += move->kind == MOVE_RETRY;
     if (walker->transcript)
         transcribe_move(walker, junction, step);
@@ -114,23 +126,26 @@ static void transcribe_overdue(Walker *walker, const Junction *junction)
             transcribe_fault_end(walker, &junction->moves[i], junction->now);
 }
 
-static void look_and_let_go(Walker *walker, Junction junction, int buyer, Failpoint at)
+static void look_and_let_go(Walker *walker, Junction junction, const Target *target)
 {
     Visit *visit = walker->visit;
     Digest digest;
     digest_open(&digest, junction.now, walker->course.space->bounds.resolution);
     digest.expects_faults = course_may_inject(&walker->course);
-    visit->holds_clock_reading = sale_digest(walker->runner.sale, &digest);
-    digest_add_buyer(&digest, buyer);
-    digest_add(&digest, at);
+    digest.is_detailed = !walker->course.space->is_plain;
+    visit->may_keep_time = sale_digest(walker->runner.sale, &digest);
+    digest_add(&digest, digest.is_detailed ? walker->path->opening : 0);
+    digest_add(&digest, target->errand);
+    digest_add_buyer(&digest, target->buyer);
+    digest_add(&digest, target->at);
     digest_end_item(&digest);
     visit->state = course_digest(&walker->course, &junction, &digest, &visit->budget);
     walker->has_let_go = true;
     visit->was_stopped = walker->is_known && walker->is_known(walker->known_context, visit);
     if (walker->onlooker)
-        walker->onlooker->look(
-            walker->onlooker->observer.context,
-            &(PathEnd){&walker->runner, &walker->course, junction, buyer, at, visit->options});
+        walker->onlooker->look(walker->onlooker->observer.context,
+                               &(PathEnd){&walker->runner, &walker->course, junction, target->buyer,
+                                          target->at, visit->options});
     if (walker->transcript)
         transcribe_overdue(walker, &junction);
 }
@@ -168,37 +183,52 @@ static Choice choose(Chooser *chooser, const Move *moves, int count, Micros now)
         g_array_set_size(visit->options, 0);
         return take(walker, &junction, only);
     }
-    look_and_let_go(walker, junction, 0, FAILPOINT_COUNT);
+    look_and_let_go(walker, junction, &(Target){.at = FAILPOINT_COUNT});
     return let_go(walker, now);
 }
 
-static const Fault *inject(Chooser *chooser, int buyer, int32_t hold, Failpoint at, Micros now)
+static const Fault *inject(Chooser *chooser, const Target *target, Micros now)
 {
     Walker *walker = (Walker *)chooser;
     const Course *course = &walker->course;
-    if (walker->has_let_go || !walker->can_inject_at[at] || !course_may_inject(course))
+    if (walker->has_let_go || !walker->can_inject_at[target->at] || !course_may_inject(course))
         return NULL;
     const Decision *step = next_of_path(walker);
     if (step)
-        return step->kind == DECIDE_FAULT ? apply_fault(walker, *step, buyer, hold) : NULL;
+        return step->kind == DECIDE_FAULT ? apply_fault(walker, *step, target->buyer, target->hold)
+                                          : NULL;
 
     Junction junction = {.now = now};
     junction.moves = sale_moves(walker->runner.sale, &junction.count);
-    options_at_failpoint(course, at, now, walker->visit->options);
-    look_and_let_go(walker, junction, buyer, at);
+    options_at_failpoint(course, target, now, walker->visit->options);
+    look_and_let_go(walker, junction, target);
     return NULL;
 }
 
 /* ---- Walks ---- */
 
-/* Three purchases in all. Buyers come when they are chosen to, or else as the walker lets go. */
-static Case small_sale(const Walker *walker, int64_t stock)
+static Case small_sale(const SearchSpace *space, int index)
+{
+    const Opening *opening = &g_array_index(space->openings, Opening, index);
+    return (Case){opening->stock, space->bounds.buyers, space->purchases, opening->seed,
+                  .shape = opening->shape};
+}
+
+/* Buyers come when they are chosen to, or else as the walker lets go. */
+static void make_plan(Walker *walker, int opening)
 {
     const SearchSpace *space = walker->runner.space;
-    const Scenario *scenario = &space->plan.scenario;
-    int64_t buyers = space->bounds.buyers;
-    return (Case){stock, buyers, MIN(scenario->purchases, DIGEST_BUYERS + 1 - buyers),
-                  .seed = scenario->seed};
+    Case sale = small_sale(space, opening);
+    sale.work[sale.work_count++] =
+        CLAMP(space->plan.scenario.ttl / 10, space->least_work, space->most_work);
+    Scenario scenario = case_scenario(space, &sale);
+    scenario.arrivals_per_second = 0;
+    scenario.arrivals = (Distribution){0};
+    scenario.limit = FOREVER;
+    scenario.faults = (Fault *)(void *)space->faults->data;
+    scenario.fault_count = space->faults->len;
+    g_assert(scenario.fault_count <= MOST_FAULTS);
+    plan_make(&walker->plans[opening], &scenario, ENGINE_VIRTUAL, &walker->runner.error);
 }
 
 Walker *walker_new(const SearchSpace *space)
@@ -209,19 +239,9 @@ Walker *walker_new(const SearchSpace *space)
     for (guint i = 0; i < space->faults->len; i++)
         walker->can_inject_at[g_array_index(space->faults, Fault, i).at] = true;
 
-    Case sale = small_sale(walker, space->bounds.stock);
-    sale.work[sale.work_count++] =
-        CLAMP(space->plan.scenario.ttl / 10, space->least_work, space->most_work);
-    Scenario scenario = case_scenario(space, &sale);
-    scenario.arrivals_per_second = 0;
-    scenario.arrivals = (Distribution){0};
-    scenario.limit = FOREVER;
-    scenario.faults = (Fault *)(void *)space->faults->data;
-    scenario.fault_count = space->faults->len;
-    g_assert(scenario.fault_count <= MOST_FAULTS);
-    for (scenario.stock = 0; scenario.stock <= DIGEST_BUYERS && !walker->runner.error;
-         scenario.stock++)
-        plan_make(&walker->plans[scenario.stock], &scenario, ENGINE_VIRTUAL, &walker->runner.error);
+    walker->plans = g_new0(Plan, space->openings->len);
+    for (int opening = 0; opening < (int)space->openings->len && !walker->runner.error; opening++)
+        make_plan(walker, opening);
     return walker;
 }
 
@@ -234,6 +254,7 @@ void walker_stop_where(Walker *walker, KnownTest *is_known, const void *context)
 void walker_free(Walker *walker)
 {
     runner_close(&walker->runner);
+    g_free(walker->plans);
     g_free(walker);
 }
 
@@ -249,7 +270,7 @@ static void start(Walker *walker, const Path *path, Visit *visit)
     walker->steps_taken = 0;
     walker->course = (Course){.space = walker->runner.space, .slowdown_since = FOREVER};
     walker->has_let_go = false;
-    walker->plans[path->stock].checker.wants_story = walker->transcript != NULL;
+    walker->plans[path->opening].checker.wants_story = walker->transcript != NULL;
     walker->visit = visit;
     *visit = (Visit){.forced = g_array_set_size(visit->forced, 0),
                      .options = g_array_set_size(visit->options, 0)};
@@ -259,7 +280,7 @@ bool walker_visit(Walker *walker, const Path *path, Visit *visit, GError **error
 {
     Runner *runner = &walker->runner;
     start(walker, path, visit);
-    visit->fails = runner_plan_fails(runner, &walker->plans[path->stock], &walker->chooser);
+    visit->fails = runner_plan_fails(runner, &walker->plans[path->opening], &walker->chooser);
     visit->outcome = runner->outcome;
     if (runner->error) {
         g_propagate_error(error, g_error_copy(runner->error));
@@ -286,12 +307,16 @@ static Micros work_of(const Walker *walker, const Hold *hold)
 {
     const Course *course = &walker->course;
     Micros work = hold->work, since = hold->finished == NEVER ? hold->read : hold->finished - work;
-    for (guint i = walker->works->len; i-- > 0;) {
+    const Move *first = NULL;
+    for (guint i = 0; i < walker->works->len; i++) {
         const Move *move = &g_array_index(walker->works, Move, i);
-        if (move->buyer == hold->buyer && move->since >= hold->read) {
-            since = move->since;
-            work = move->due - since;
-        }
+        if (move->buyer == hold->buyer && move->since >= hold->read &&
+            (!first || move->since < first->since))
+            first = move;
+    }
+    if (first) {
+        since = first->since;
+        work = first->due - since;
     }
     for (int i = 0; i < course->faults && since >= course->slowdown_since; i++)
         if (course->injected[i].fault.kind == FAULT_SLOWDOWN)
@@ -299,7 +324,15 @@ static Micros work_of(const Walker *walker, const Hold *hold)
     return work;
 }
 
-/* The scenario gives work to the holds that find stock, in the order of their reads. */
+static bool draws_work(const GArray *holds, const Hold *hold)
+{
+    for (guint i = 0; i < holds->len; i++)
+        if (g_array_index(holds, Hold, i).follows == hold->n)
+            return false;
+    return hold->read != NEVER && hold->work != NEVER;
+}
+
+/* The scenario gives work to the carts that find stock, in the order of their last reads. */
 static void transcribe_work(const Walker *walker, Case *sale)
 {
     g_autoptr(Story) story = sale_story(walker->runner.sale, &walker->runner.outcome);
@@ -307,13 +340,13 @@ static void transcribe_work(const Walker *walker, Case *sale)
     g_array_append_vals(holds, story->holds->data, story->holds->len);
     g_array_sort(holds, by_read);
     for (guint i = 0; i < holds->len && sale->work_count < CASE_TIMES; i++)
-        if (g_array_index(holds, Hold, i).work != NEVER)
+        if (draws_work(holds, &g_array_index(holds, Hold, i)))
             sale->work[sale->work_count++] = work_of(walker, &g_array_index(holds, Hold, i));
 }
 
 Transcript walker_transcribe(Walker *walker, const Path *path)
 {
-    Transcript transcript = {.sale = small_sale(walker, path->stock)};
+    Transcript transcript = {.sale = small_sale(walker->runner.space, path->opening)};
     g_autoptr(GArray) forced = g_array_new(FALSE, FALSE, sizeof(Decision));
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Decision));
     Visit visit = {.forced = forced, .options = options};

@@ -5,7 +5,7 @@
 
 /* The start of a schedule. */
 typedef struct {
-    int64_t stock;
+    int opening; /* among the space's */
     GArray *steps;
 } Path;
 
@@ -15,9 +15,9 @@ typedef struct {
     GArray *options; /* the Steps that can follow those; none if the sale is over */
     uint64_t state;
     Budget budget;
-    bool holds_clock_reading; /* see world_digest */
-    bool fails;               /* the sale that went on from there is one that the space seeks */
-    bool was_stopped;         /* so its outcome shows only what had gone wrong by then */
+    bool may_keep_time; /* see sale_digest */
+    bool fails;         /* the sale that went on from there is one that the space seeks */
+    bool was_stopped;   /* so its outcome shows only what had gone wrong by then */
     Outcome outcome;
 } Visit;
 

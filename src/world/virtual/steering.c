@@ -31,16 +31,17 @@ static MoveKind kind_of_timer(const Fiber *fiber)
 
 static void add_moves_of(Simulator *sim, Fiber *fiber, int number)
 {
-    Move move = {MOVE_LAND, fiber->task.buyer, fiber->main != NULL, number, .since = fiber->since};
-    move.role = ROLE_STOCK;
+    const Task *task = &fiber->task;
+    Move move = {MOVE_LAND,  task->buyer, fiber->main != NULL, task->errand,
+                 task->lock, number,      ROLE_STOCK,          .since = fiber->since};
     for (unsigned roles = roles_in_flight(sim, fiber); roles; roles >>= 1, move.role++) {
         move.due = connection_for(fiber, move.role)->lands_at;
         if (roles & 1)
             g_array_append_val(sim->moves, move);
     }
-    if (fiber->task.deadline > sim->now && fiber->task.deadline < LONGEST_SALE)
-        g_array_append_val(sim->moves,
-                           ((Move){MOVE_EXPIRE, move.buyer, .due = fiber->task.deadline}));
+    if (task->deadline > sim->now && task->deadline < LONGEST_SALE)
+        g_array_append_val(sim->moves, ((Move){MOVE_EXPIRE, move.buyer, .errand = move.errand,
+                                               .due = task->deadline}));
     if (!fiber->timer.place)
         return;
     move.kind = kind_of_timer(fiber);
@@ -89,6 +90,7 @@ static void digest_fiber(Simulator *sim, Fiber *fiber, Digest *digest)
     const Task *task = &fiber->task;
     unsigned in_flight = roles_in_flight(sim, fiber);
     digest_add_buyer(digest, task->buyer);
+    digest_add(digest, task->errand);
     digest_add(digest, (int64_t)(intptr_t)fiber->main);
     digest_add(digest, fiber->state | fiber->has_wake_up << 8 | fiber->was_dropped << 9 |
                            (task->hold != 0) << 10);
@@ -112,7 +114,7 @@ static void digest_fiber(Simulator *sim, Fiber *fiber, Digest *digest)
 /* A helper with nothing to do, such as a frozen renewal. The sale's own digest covers it. */
 static bool is_idle_helper(const Fiber *fiber)
 {
-    return fiber->main && !fiber->timer.place && !fiber->task.held_roles &&
+    return fiber->main && !fiber->task.errand && !fiber->timer.place && !fiber->task.held_roles &&
            (fiber->state == FIBER_WAITING || fiber->state == FIBER_RUNNABLE);
 }
 
@@ -121,6 +123,7 @@ static void digest_grants(Simulator *sim, Fiber *fiber, Digest *digest)
 {
     for (int node = 0; node < sim->world.needs.lock_nodes; node++) {
         digest_add_buyer(digest, fiber->task.buyer);
+        digest_add(digest, fiber->task.errand);
         digest_add(digest, node);
         model_digest_changes(sim->nodes[node].model, connection_for(fiber, node)->before_grant,
                              sim->now + sim->nodes[node].clock_ahead, digest);
@@ -128,15 +131,21 @@ static void digest_grants(Simulator *sim, Fiber *fiber, Digest *digest)
     }
 }
 
-bool steering_digest(World *world, Digest *digest)
+ClockUse steering_digest(World *world, Digest *digest)
 {
     Simulator *sim = (Simulator *)world;
     digest->clock = sim->now + (world->needs.lock_nodes ? sim->nodes[0] : sim->stock).clock_ahead;
     for (int node = 0; node < world->needs.lock_nodes; node++)
         model_digest(sim->nodes[node].model, node, sim->now + sim->nodes[node].clock_ahead, digest);
-    bool uses_clock = digest->reading_count > 0 ||
-                      (world->needs.lock_nodes > 0 && sim->nodes[0].activity->free_inputs > 0);
-    model_digest(sim->stock.model, ROLE_STOCK, sim->now + sim->stock.clock_ahead, digest);
+    Micros stock_clock = sim->now + sim->stock.clock_ahead;
+    ClockUse use = {
+        .by_lock = digest->reading_count > 0 ||
+                   (world->needs.lock_nodes > 0 && sim->nodes[0].activity->free_inputs > 0),
+        .by_stock = digest->is_detailed &&
+                    (sim->stock.activity->free_inputs > 0 ||
+                     model_next_expiry(sim->stock.model, stock_clock) < stock_clock + LONGEST_SALE),
+    };
+    model_digest(sim->stock.model, ROLE_STOCK, stock_clock, digest);
     digest_add_number(digest, digest->clock + 1);
     digest_add(digest, sim->arrivals.crowd.count - sim->arrivals.count);
     digest_end_item(digest);
@@ -146,8 +155,8 @@ bool steering_digest(World *world, Digest *digest)
         if (!takes_part(fiber) || is_idle_helper(fiber))
             continue;
         digest_fiber(sim, fiber, digest);
-        if (digest->expects_faults && world->needs.failovers && !fiber->main && fiber->task.hold)
+        if (digest->expects_faults && world->needs.failovers && fiber->task.is_holding)
             digest_grants(sim, fiber, digest);
     }
-    return uses_clock;
+    return use;
 }

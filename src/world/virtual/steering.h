@@ -15,4 +15,4 @@ static inline Fiber *fiber_of_move(const Simulator *sim, const Move *move)
 /* Ends the steering. All that is overdue is then due now, whenever it was due before. */
 void steering_let_go(Simulator *sim);
 
-bool steering_digest(World *world, Digest *digest);
+ClockUse steering_digest(World *world, Digest *digest);
