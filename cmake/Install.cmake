@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 install(TARGETS flashlock)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR}
-        PATTERN __pycache__ EXCLUDE)
+        PATTERN __pycache__ EXCLUDE PATTERN "shop.db*" EXCLUDE)
 # The docs link to these: locks and scripts that readers copy, and the reference reports.
 install(DIRECTORY src/lock DESTINATION ${CMAKE_INSTALL_DOCDIR}/src)
 install(DIRECTORY src/store DESTINATION ${CMAKE_INSTALL_DOCDIR}/src FILES_MATCHING PATTERN *.lua)

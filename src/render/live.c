@@ -156,7 +156,7 @@ static void traced(void *context, const TraceLine *line)
                                      : "worker");
     g_autofree char *text =
         line->futile_polls
-            ? g_strdup_printf("... %s in vain", counted(line->futile_polls, "more poll").text)
+            ? g_strdup_printf("... %s", counted(line->futile_polls, "more failed poll").text)
             : g_strdup_printf("%s -> %s", line->request, line->reply ? line->reply : "(waits)");
     g_autofree char *printable = text_printable(text);
     write_put(out, line->futile_polls || line->is_supervisor ? TINT_FAINT : TINT_PLAIN, printable);

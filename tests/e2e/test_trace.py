@@ -42,7 +42,7 @@ def test_a_purchase_reads_like_the_lock_s_source(engine):
 def test_every_poll_is_either_shown_or_counted(engine, retry):
     lines, report = trace(engine=engine, stock=2, buyers=4, work="200ms", retry=retry)
     said = texts(lines, "buyer")
-    folded = sum(int(text.split()[1].replace(",", "")) for text in said if "in vain" in text)
+    folded = sum(int(text.split()[1].replace(",", "")) for text in said if "failed poll" in text)
     shown = sum(" lock " in text for text in said)
     assert folded > 20 and len(said) < 40
     assert folded + shown == report["totals"]["lock_round_trips"]
@@ -74,7 +74,7 @@ def test_it_shows(words, wanted):
 
 @pytest.mark.parametrize("lock, wanted", [
     ("postgres-row", ["SELECT 1 FROM stock WHERE id = 1 FOR UPDATE -> 1", "COMMIT"]),
-    ("postgres-lease", ["INSERT INTO lease", "more polls in vain", "DELETE FROM lease"]),
+    ("postgres-lease", ["INSERT INTO lease", "more failed polls", "DELETE FROM lease"]),
     ("zookeeper", ["create -e -s buyer-1.1- -> ok", "delete buyer-"]),
 ])
 def test_postgres_and_zookeeper_are_traced_too(lock, wanted):
