@@ -21,10 +21,8 @@ static bool read_engine(const Request *request, Engine *engine, GError **error)
 {
     const char *name = request_value(request, "engine");
     int index = (int)*engine;
-    if (name && !value_choice(name, engine_names, "an engine", &index, error)) {
-        g_prefix_error(error, "--engine: ");
-        return false;
-    }
+    if (name && !value_choice(name, engine_names, "an engine", &index, error))
+        return blame_option("engine", error);
     *engine = (Engine)index;
     return true;
 }
@@ -54,8 +52,8 @@ Job *job_begin(Request *request, Engine engine, GError **error)
     StudyOptions *options = &job->options;
     int64_t jobs = MIN(g_get_num_processors(), MOST_JOBS);
     if (!read_engine(request, &engine, error) ||
-        !request_count(request, "runs", MOST_RUNS, &options->runs, error) ||
-        !request_count(request, "jobs", MOST_JOBS, &jobs, error))
+        !request_count(request, "runs", 1, MOST_RUNS, &options->runs, error) ||
+        !request_count(request, "jobs", 1, MOST_JOBS, &jobs, error))
         return NULL;
     options->engine = engine;
     options->jobs = (int)jobs;

@@ -75,10 +75,8 @@ static bool plan_one(Outputs *outputs, const Request *request, const Option *opt
         g_autofree char *stem = outputs_stem(request);
         return destination_check_new(place, "results", stem, error);
     }
-    if (!destination_check(place, path, error) || !check_clashes(outputs, request->inputs, error)) {
-        g_prefix_error(error, "--%s: ", option->name);
-        return false;
-    }
+    if (!destination_check(place, path, error) || !check_clashes(outputs, request->inputs, error))
+        return blame_option(option->name, error);
     if (place->stream == stdout)
         outputs->screen = stderr;
     return true;

@@ -175,14 +175,39 @@ GStrv request_values(const Request *request, const char *name)
     return values[0] ? g_steal_pointer(&values) : NULL;
 }
 
-bool request_count(const Request *request, const char *name, int64_t most, int64_t *count,
-                   GError **error)
+bool blame_option(const char *name, GError **error)
 {
-    const char *text = request_value(request, name);
-    if (!text || value_count(text, 1, most, count, error))
-        return true;
     g_prefix_error(error, "--%s: ", name);
     return false;
+}
+
+bool request_has(const Request *request, const char *name)
+{
+    list_each(const Given, given, request->given)
+        if (g_str_equal(given->option->name, name))
+            return true;
+    return false;
+}
+
+bool request_count(const Request *request, const char *name, int64_t least, int64_t most,
+                   int64_t *count, GError **error)
+{
+    const char *text = request_value(request, name);
+    return !text || value_count(text, least, most, count, error) || blame_option(name, error);
+}
+
+bool request_duration(const Request *request, const char *name, Micros least, Micros *duration,
+                      GError **error)
+{
+    const char *text = request_value(request, name);
+    return !text || value_duration(text, least, duration, error) || blame_option(name, error);
+}
+
+bool request_redis(const Request *request, const char **url, GError **error)
+{
+    *url = request_has(request, "redis") ? request_value(request, "redis") : NULL;
+    return g_strcmp0(*url, "env") != 0 || (*url = g_getenv("FLASHLOCK_REDIS")) ||
+           bad_input(error, "--redis env: FLASHLOCK_REDIS is not set");
 }
 
 static bool load_own_lock(Request *request, GError **error)
@@ -219,9 +244,7 @@ static bool load_own_update(Request *request, GError **error)
                          "both with `compare --vary update=own,%s`",
                          name);
     request->own_update = own_update_load(folder, error);
-    if (!request->own_update)
-        g_prefix_error(error, "--update-script: ");
-    return request->own_update != NULL;
+    return request->own_update || blame_option("update-script", error);
 }
 
 Draft *request_draft(Request *request, const char *source, GError **error)

@@ -34,9 +34,20 @@ const char *request_value(const Request *request, const char *name);
 /* Every value of the option, or else its variable's words; NULL if there is none. */
 GStrv request_values(const Request *request, const char *name);
 
-/* Leaves `count` as it is if the option was not given. */
-bool request_count(const Request *request, const char *name, int64_t most, int64_t *count,
-                   GError **error);
+/* Whether the option was typed. Its variable does not count. */
+bool request_has(const Request *request, const char *name);
+
+/* These two leave the value as it is if the option was not given. */
+bool request_count(const Request *request, const char *name, int64_t least, int64_t most,
+                   int64_t *count, GError **error);
+bool request_duration(const Request *request, const char *name, Micros least, Micros *duration,
+                      GError **error);
+
+/* For a server that may be in real use: the variable counts only with `--redis env`. Or NULL. */
+bool request_redis(const Request *request, const char **url, GError **error);
+
+/* Puts "--name: " before the error, and is false. */
+bool blame_option(const char *name, GError **error);
 
 /* The scenario `source`, which may be NULL, with the options' keys laid over it. */
 Draft *request_draft(Request *request, const char *source, GError **error);

@@ -5,7 +5,7 @@ static void (*const draw_kind[])(Writer *out, const Report *report) = {
     [REPORT_HUNT] = draw_hunt, [REPORT_AUDIT] = draw_audit,
 };
 
-static char *render_page(const Report *report, Style style, bool is_markdown)
+static char *draw_report(const Report *report, Style style, bool is_markdown)
 {
     Writer out = {g_string_new(NULL), style, is_markdown};
     draw_kind[report->kind](&out, report);
@@ -16,10 +16,10 @@ static char *render_page(const Report *report, Style style, bool is_markdown)
 
 char *render_text(const Report *report, Style style)
 {
-    return render_page(report, style, false);
+    return draw_report(report, style, false);
 }
 
 char *render_markdown(const Report *report)
 {
-    return render_page(report, (Style){.width = 80}, true);
+    return draw_report(report, (Style){.width = 80}, true);
 }

@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/job.h"
-#include "scenario/value.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -39,15 +38,10 @@ static void say_began(const char *place, Micros span)
 
 static bool read_server(const Request *request, MonitorRequest *server, GError **error)
 {
-    *server = (MonitorRequest){request_value(request, "redis"), request_value(request, "redis-ca"),
-                               MINUTE, say_began};
-    if (g_strcmp0(server->url, "env") == 0 && !(server->url = g_getenv("FLASHLOCK_REDIS")))
-        return bad_input(error, "--redis env: FLASHLOCK_REDIS is not set");
-    const char *span = request_value(request, "for");
-    if (span && !value_duration(span, MILLISECOND, &server->span, error)) {
-        g_prefix_error(error, "--for: ");
+    *server = (MonitorRequest){NULL, request_value(request, "redis-ca"), MINUTE, say_began};
+    if (!request_redis(request, &server->url, error) ||
+        !request_duration(request, "for", MILLISECOND, &server->span, error))
         return false;
-    }
     return server->span <= LONGEST_WATCH ||
            bad_input(error, "--for: the limit is %s", duration_text(LONGEST_WATCH).text);
 }
@@ -62,9 +56,7 @@ static bool check_save(const Request *request, char **path, GError **error)
                    (place.kind == DESTINATION_FILE ||
                     bad_input(error, "name a regular file, so that only you can read it")));
     *path = place.path;
-    if (!is_usable)
-        g_prefix_error(error, "--save: ");
-    return is_usable;
+    return is_usable || blame_option("save", error);
 }
 
 static bool audit(Request *request, GError **error)

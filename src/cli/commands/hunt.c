@@ -22,11 +22,8 @@ static void save_find(Report *report, const Scenario *scenario, const Request *r
 static bool hunt(Request *request, GError **error)
 {
     int64_t depth = USUAL_DEPTH;
-    const char *text = request_value(request, "depth");
-    if (text && !value_count(text, 0, MOST_DEPTH, &depth, error)) {
-        g_prefix_error(error, "--depth: ");
+    if (!request_count(request, "depth", 0, MOST_DEPTH, &depth, error))
         return false;
-    }
     g_autoptr(Scenario) scenario = request_scenario(request, error);
     g_autoptr(Job) job = scenario ? job_begin(request, ENGINE_VIRTUAL, error) : NULL;
     if (!job)

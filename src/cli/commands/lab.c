@@ -2,7 +2,6 @@
 #include "cli/destination.h"
 #include "lab/server.h"
 #include "sale/plan.h"
-#include "scenario/value.h"
 
 /* With nothing given, the page opens on a sale that is small enough to follow. */
 #define FIRST_LESSON "lease-expires"
@@ -24,13 +23,8 @@ static bool read_start(Request *request, GError **error)
 
 static bool serve(Request *request, GError **error)
 {
-    const char *port_text = request_value(request, "port");
     int64_t port = 0;
-    if (port_text && !value_count(port_text, 0, UINT16_MAX, &port, error)) {
-        g_prefix_error(error, "--port: ");
-        return false;
-    }
-    if (!read_start(request, error))
+    if (!request_count(request, "port", 0, UINT16_MAX, &port, error) || !read_start(request, error))
         return false;
     Lab lab = {request->draft, request->own_lock};
     g_autoptr(LabServer) server = lab_server_new(&lab, (int)port, error);

@@ -16,22 +16,12 @@ static bool read_risk(const Request *request, double *risk, GError **error)
                      text, LEAST_RISK);
 }
 
-static bool read_time(const Request *request, const char *name, Micros least, Micros *time,
-                      GError **error)
-{
-    const char *text = request_value(request, name);
-    if (!text || value_duration(text, least, time, error))
-        return true;
-    g_prefix_error(error, "--%s: ", name);
-    return false;
-}
-
 static bool tune(Request *request, GError **error)
 {
     TuneOptions asked = {.risk = 0.01, .check = NEVER, .pause = NEVER};
     if (!read_risk(request, &asked.risk, error) ||
-        !read_time(request, "check", MILLISECOND, &asked.check, error) ||
-        !read_time(request, "pause", 0, &asked.pause, error))
+        !request_duration(request, "check", MILLISECOND, &asked.check, error) ||
+        !request_duration(request, "pause", 0, &asked.pause, error))
         return false;
     if (request_value(request, "expect"))
         return bad_input(error, "--expect: tune has no totals to check; use --check TTL");
