@@ -72,8 +72,7 @@ static void append_options(GString *text, const GArray *options, bool are_keys, 
     const char *heading =
         are_keys ? "\nScenario keys (a TIME has a unit: us, ms, s, m or h):\n" : "\nOptions:\n";
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < options->len; i++) {
-        const Option *option = &g_array_index(options, Option, i);
+    list_each(const Option, option, options) {
         if ((option->set == OPTIONS_KEYS) != are_keys)
             continue;
         g_autofree char *description = option_describe(option);

@@ -397,8 +397,8 @@ void checker_digest(const Checker *checker, bool has_returns, Digest *digest)
         digest_add(digest, entry->hold.ending);
         digest_add(digest, entry->orders_at_return);
     }
-    for (guint i = 0; i < checker->requests->len; i++)
-        digest_add(digest, g_array_index(checker->requests, OrderedRequest, i).request);
+    list_each(const OrderedRequest, request, checker->requests)
+        digest_add(digest, request->request);
     for (guint key = 0; key < checker->keys->len; key++) {
         const LockStatus *lock = &key_state(checker, (int32_t)key)->lock;
         digest_add(digest, lock->gave_up_on_holder | lock->refused_since_end << 1 |

@@ -1,6 +1,7 @@
 #include "scenario/builtin.h"
 
 #include "base/embedded.h"
+#include "base/list.h"
 
 #include <string.h>
 
@@ -31,8 +32,7 @@ static void add(GArray *list, const TextFile *file, const char *wanted, const ch
 
 GArray *builtin_list(void)
 {
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(Builtin));
-    g_array_set_clear_func(list, builtin_clear);
+    GArray *list = list_new(sizeof(Builtin), builtin_clear);
     g_auto(GStrv) lines = g_strsplit(scenarios_contents_txt.text, "\n", -1);
     const char *topic = "";
     for (char **line = lines; *line; line++) {

@@ -199,8 +199,7 @@ Report *study_compare(const Comparison *comparison, const StudyOptions *options,
             : !variants_add_varied(variants, comparison, error))
         return NULL;
 
-    g_autoptr(GArray) cells = g_array_new(FALSE, TRUE, sizeof(Cell));
-    g_array_set_clear_func(cells, cell_clear);
+    g_autoptr(GArray) cells = list_new(sizeof(Cell), cell_clear);
     g_array_set_size(cells, variants->len);
     for (guint i = 0; i < variants->len; i++) {
         const Variant *variant = &g_array_index(variants, Variant, i);

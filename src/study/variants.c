@@ -16,8 +16,7 @@ static void variant_clear(void *item)
 
 GArray *variants_new(void)
 {
-    GArray *variants = g_array_new(FALSE, FALSE, sizeof(Variant));
-    g_array_set_clear_func(variants, variant_clear);
+    GArray *variants = list_new(sizeof(Variant), variant_clear);
     return variants;
 }
 

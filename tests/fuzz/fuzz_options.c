@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!check_answer(request, &error))
         return 0;
     int64_t runs = 1;
-    check_answer(request_count(request, "runs", INT32_MAX, &runs, &error), &error);
+    check_answer(request_count(request, "runs", 1, INT32_MAX, &runs, &error), &error);
     if ((command->sets & OPTIONS_KEYS) && !names_file(request, line))
         read_scenarios(request);
     return 0;

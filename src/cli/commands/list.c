@@ -27,8 +27,7 @@ static void append_scenarios(GString *text)
 
     g_string_append(text, "Built-in scenarios, with the verdict that each expects\n");
     const char *topic = NULL;
-    for (size_t i = 0; i < builtins->len; i++) {
-        const Builtin *builtin = &g_array_index(builtins, Builtin, i);
+    list_each(const Builtin, builtin, builtins) {
         if (g_strcmp0(topic, builtin->topic) != 0)
             g_string_append_printf(text, "\n%s:\n", builtin->topic);
         topic = builtin->topic;

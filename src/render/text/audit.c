@@ -115,8 +115,7 @@ static void draw_findings(Writer *out, const Story *story)
     int told[FINDING_KIND_COUNT] = {0};
     int64_t shown = 0, all = story->findings->len + story->findings_omitted;
     write_gap(out);
-    for (guint i = 0; i < story->findings->len; i++) {
-        const Finding *finding = &g_array_index(story->findings, Finding, i);
+    list_each(const Finding, finding, story->findings) {
         if (told[finding->kind]++)
             continue;
         draw_finding(out, finding);

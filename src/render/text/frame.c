@@ -130,10 +130,8 @@ void draw_closing(Writer *out, const Report *report)
     draw_notes(out, report->notes);
 
     write_gap(out);
-    for (guint i = 0; i < report->advice->len; i++) {
-        const Advice *advice = &g_array_index(report->advice, Advice, i);
+    list_each(const Advice, advice, report->advice)
         write_command(out, advice->text, advice->command);
-    }
     if (report->replay)
         write_command(out, "Replay the worst sale", report->replay);
     if (report->repeat && !(report->hunt && report->story))

@@ -171,8 +171,7 @@ static void draw_compactly(const Grid *grid, Writer *out)
 static void draw_method(const GArray *rows, Writer *out)
 {
     int64_t schedules = 0, searched = 0, in_doubt = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+    list_each(const Row, row, rows) {
         schedules += row->schedules_tried;
         searched += row->is_searched;
         in_doubt += row->is_searched && is_in_doubt(row);

@@ -7,8 +7,8 @@ bool rows_need_scenario(const GArray *rows)
 {
     const Row *first = &g_array_index(rows, Row, 0);
     bool differ = !first->vary || !first->vary->child;
-    for (guint i = 0; i < rows->len; i++)
-        differ |= !g_str_equal(g_array_index(rows, Row, i).scenario, first->scenario);
+    list_each(const Row, row, rows)
+        differ |= !g_str_equal(row->scenario, first->scenario);
     return differ;
 }
 
@@ -24,8 +24,7 @@ static void draw_failed_checks(Writer *out, const Report *report)
 {
     enum { MOST_SHOWN = 10 };
     int failed = 0, judged = 0, unanswered = 0;
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Row *row = &g_array_index(report->rows, Row, i);
+    list_each(const Row, row, report->rows) {
         if (!row->checks)
             continue;
         ExitCode code = judge_exit_code(row->checks, row->summary);
@@ -36,12 +35,10 @@ static void draw_failed_checks(Writer *out, const Report *report)
         g_autofree char *name = row_name(row, rows_need_scenario(report->rows));
         if (checks_passed(row->checks))
             write_item(out, "✗", TINT_BAD, "%s: already corrupt when it was cut short", name);
-        for (guint j = 0; j < list_length(row->checks); j++) {
-            const Check *check = &g_array_index(row->checks, Check, j);
+        list_each(const Check, check, row->checks)
             if (!check->passed)
                 write_item(out, "✗", TINT_BAD, "%s: expected %s; found %s", name, check->expected,
                            check->found);
-        }
     }
     Label all = counted(judged, "combination");
     if (failed)
@@ -56,8 +53,7 @@ static void draw_unanswered(Writer *out, const Report *report)
 {
     enum { MOST_SHOWN = 3 };
     int unanswered = 0;
-    for (guint i = 0; i < report->rows->len; i++) {
-        const Row *row = &g_array_index(report->rows, Row, i);
+    list_each(const Row, row, report->rows) {
         if (!row->summary || !row->summary->no_answer || ++unanswered > MOST_SHOWN)
             continue;
         g_autofree char *name = row_name(row, rows_need_scenario(report->rows));

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "render/text/table.h"
-#include "result/list.h"
 #include "result/words.h"
 
 /* Each kind of report, whole. */
@@ -34,9 +33,6 @@ Tint verdict_tint(Verdict verdict);
 /* A key of a scenario, or of a row's `vary`: "" or 0 if it is missing or of another type. */
 const char *key_string(const cJSON *object, const char *key);
 int64_t key_number(const cJSON *object, const char *key);
-
-/* "1 sale", "2,000 sales" */
-Label counted(int64_t count, const char *noun);
 
 /* For a value other than 0; plain, unless the measure counts some trouble. */
 Tint measure_tint(Measure measure);

@@ -13,8 +13,7 @@ static void draw_table(Writer *out, const GArray *rows)
     table_column(table, "verdict", ALIGN_LEFT);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         table_column(table, measure_title(columns[i]).text, ALIGN_RIGHT);
-    for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+    list_each(const Row, row, rows) {
         table_cell(table, TINT_PLAIN, row->scenario);
         table_cell(table, row->summary ? verdict_tint(row->summary->verdict) : TINT_FAINT,
                    row->summary ? worst_words(row->summary).text : "skipped");

@@ -143,9 +143,9 @@ static Micros end_of(const Story *story, const Hold *hold)
     list_each(const Step, step, story->steps)
         if (step->kind == STEP_RETURN && step->hold == hold->n)
             end = step->at;
-    for (guint i = 0; i < list_length(hold->spans); i++)
-        if (g_array_index(hold->spans, Span, i).kind != SPAN_LEASE)
-            end = MAX(end, g_array_index(hold->spans, Span, i).to);
+    list_each(const Span, span, hold->spans)
+        if (span->kind != SPAN_LEASE)
+            end = MAX(end, span->to);
     return end;
 }
 
@@ -184,8 +184,7 @@ static void paint_hold(const Timeline *timeline, const Hold *hold, char *bar)
     static const SpanKind layers[] = {SPAN_LEASE,  SPAN_HELD,  SPAN_UNLOCKED, SPAN_OVERLAP,
                                       SPAN_LAPSED, SPAN_TAKEN, SPAN_LEFT};
     for (size_t layer = 0; layer < G_N_ELEMENTS(layers); layer++) {
-        for (guint i = 0; i < list_length(hold->spans); i++) {
-            const Span *span = &g_array_index(hold->spans, Span, i);
+        list_each(const Span, span, hold->spans) {
             if (span->kind != layers[layer] ||
                 (span->kind == SPAN_LEASE && hold->release != RELEASE_OK))
                 continue;

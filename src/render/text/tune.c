@@ -73,8 +73,7 @@ static char *marks_at(const Tuning *tuning, Micros ttl)
 
 static void add_slower_rows(Table *table, const Tuning *tuning)
 {
-    for (guint i = 0; i < tuning->sales_at_ttl->len; i++) {
-        const SaleAtTtl *sale = &g_array_index(tuning->sales_at_ttl, SaleAtTtl, i);
+    list_each(const SaleAtTtl, sale, tuning->sales_at_ttl) {
         if (!sale->has_lock || sale->slower == 1 || sale->chances.is_beyond_data ||
             sale->chances.overrun == 0)
             continue;
@@ -93,8 +92,7 @@ static void draw_curve(Writer *out, const Tuning *tuning)
     chance_columns(table);
     table_column(table, "crash blocks", ALIGN_RIGHT);
     table_column(table, "", ALIGN_LEFT);
-    for (guint i = 0; i < tuning->curve->len; i++) {
-        const CurvePoint *point = &g_array_index(tuning->curve, CurvePoint, i);
+    list_each(const CurvePoint, point, tuning->curve) {
         g_autofree char *marks = marks_at(tuning, point->ttl);
         if (!*marks && !out->is_markdown)
             continue;
@@ -122,8 +120,7 @@ static void draw_sales(Writer *out, const Report *report)
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         table_column(table, headings[i], ALIGN_RIGHT);
     chance_columns(table);
-    for (guint i = 0; i < tuning->sales_at_ttl->len; i++) {
-        const SaleAtTtl *sale = &g_array_index(tuning->sales_at_ttl, SaleAtTtl, i);
+    list_each(const SaleAtTtl, sale, tuning->sales_at_ttl) {
         table_cell(table, TINT_PLAIN, label_printf("%sx", count_text(sale->slower).text).text);
         table_cell(table, TINT_PLAIN,
                    sale->has_lock ? key_string(report->scenario, "lock") : "none, atomic update");

@@ -1,4 +1,5 @@
 /* A capture of Redis's MONITOR, as the times of the holds in it. */
+#include "base/list.h"
 #include "scenario/measured/formats.h"
 #include "traffic/capture.h"
 
@@ -138,8 +139,7 @@ static bool add_times(Reading *reading, Holds *holds, const GPtrArray *families,
 bool read_monitor(Reading *reading, GError **error)
 {
     const char *const globs[] = {reading->metric, NULL};
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(FamilyHolds));
-    g_array_set_clear_func(all, clear_family);
+    g_autoptr(GArray) all = list_new(sizeof(FamilyHolds), clear_family);
     g_auto(Capture) capture;
     Holds holds = {all, &capture};
     TrafficOptions options = {.lock_keys = reading->metric ? globs : NULL,
