@@ -222,8 +222,7 @@ static void end_hold(Checker *checker, Entry *entry, const Event *event, bool is
 static bool is_uneventful(const Checker *checker, const Entry *entry)
 {
     return entry->hold.release == RELEASE_OK && entry->is_freed && !entry->section &&
-           !entry->has_waited && !entry->was_regained && !entry->hold.is_uncertain &&
-           entry->hold.requested != NEVER &&
+           !entry->has_waited && !entry->was_regained && entry->hold.requested != NEVER &&
            (!entry->previous || entry_of(checker, entry->previous)->hold.release == RELEASE_OK);
 }
 
@@ -325,9 +324,6 @@ static void add_client_event(Checker *checker, Entry *entry, const Event *event)
         count_order(checker, entry, -1);
         keep_detail(checker, event, (Detail){.kind = STEP_CANCEL, .stock = event->stock});
         break;
-    case EVENT_UNCERTAIN:
-        entry->hold.is_uncertain = true;
-        break;
     default:
         add_order_event(checker, entry, event);
     }
@@ -337,8 +333,8 @@ void checker_add(Checker *checker, const Event *event)
 {
     static void (*const server_events[])(Checker *, Entry *, const Event *) = {
         [EVENT_GRANTED] = ownership_grant,   [EVENT_EXTENDED] = ownership_extend,
-        [EVENT_REGAINED] = ownership_regain, [EVENT_EXPIRED] = ownership_expire,
-        [EVENT_REMOVAL] = ownership_remove,  [EVENT_INJECTED] = ownership_inject,
+        [EVENT_REGAINED] = ownership_regain, [EVENT_REMOVAL] = ownership_remove,
+        [EVENT_INJECTED] = ownership_inject,
     };
     checker->has_lines = event->line != 0;
     checker->order = event->line ? (uint32_t)event->line : checker->order + 1;

@@ -13,7 +13,6 @@ typedef enum {
     EVENT_EXTENDED, /* hold, lease: its lock now lasts that long from here; 0 for ever */
     EVENT_REGAINED, /* hold, lease, effect: its renewal made a lost lock its own again.
  No EVENT_RENEWAL follows */
-    EVENT_EXPIRED,  /* hold. Optional: a lease that ends before the lock is seen gone has expired */
     EVENT_REMOVAL,  /* hold, effect: its release ran, perhaps long after the hold had ended */
     EVENT_INJECTED, /* hold, fault, place, length, nodes, takes_lock: a fault struck */
 
@@ -38,8 +37,6 @@ typedef enum {
     EVENT_WAITED,  /* hold: that wait is over */
     EVENT_RETURNED, /* hold, stock: its unpaid order's units went back, perhaps not for the first
                        time */
-
-    EVENT_UNCERTAIN, /* hold: the source cannot settle it, so it counts towards no total */
 } EventKind;
 
 typedef enum { ANSWER_YES, ANSWER_NO, ANSWER_NONE } Answer;

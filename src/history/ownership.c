@@ -85,12 +85,6 @@ void ownership_regain(Checker *checker, Entry *entry, const Event *event)
     start_lease(checker, entry, event);
 }
 
-void ownership_expire(Checker *checker, Entry *entry, const Event *event)
-{
-    entry->hold.lease_end = event->at;
-    ownership_seen_gone(checker, entry, event->at);
-}
-
 void ownership_seen_gone(const Checker *checker, Entry *entry, Micros at)
 {
     if (entry->gone != NEVER)

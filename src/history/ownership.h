@@ -7,7 +7,6 @@
 void ownership_grant(Checker *checker, Entry *entry, const Event *event);
 void ownership_extend(Checker *checker, Entry *entry, const Event *event);
 void ownership_regain(Checker *checker, Entry *entry, const Event *event);
-void ownership_expire(Checker *checker, Entry *entry, const Event *event);
 void ownership_remove(Checker *checker, Entry *entry, const Event *event);
 void ownership_inject(Checker *checker, Entry *entry, const Event *event);
 

@@ -41,7 +41,7 @@ static void rank_times(Micros *times, int64_t count, int64_t endless, int64_t *t
 static Micros time_of(const Entry *entry, bool is_wait)
 {
     const Hold *hold = &entry->hold;
-    if (!hold->n || hold->is_uncertain)
+    if (!hold->n)
         return NEVER;
     if (is_wait)
         return hold->requested == NEVER ? NEVER : hold->acquired - hold->requested;

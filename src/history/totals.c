@@ -34,8 +34,6 @@ static bool count_holds(Checker *checker, bool was_stopped, Books *books, int64_
     for (int32_t n = 1; n <= checker->entries.count; n++) {
         Entry *entry = entry_of(checker, n);
         Hold *hold = &entry->hold;
-        if (hold->is_uncertain)
-            continue;
         if (entry->is_freed)
             hold->lost = NEVER;
         hold->overran = ownership_overran(checker, entry);
@@ -69,8 +67,6 @@ static bool count_overlaps(Checker *checker, Books *all_books, int64_t *totals)
         CriticalSection section = g_array_index(checker->sections, CriticalSection, number - 1);
         Entry *entry = entry_of(checker, section.hold);
         Books *books = &all_books[entry->key];
-        if (entry->hold.is_uncertain)
-            continue;
         if (books->longest.until >= number) {
             entry->hold.overlapped = true;
             entry->overlapping = books->longest.hold;

@@ -66,9 +66,8 @@ typedef struct {
     Release release : 8;
     Ending ending : 8;
     bool overran : 1, oversold : 1, overlapped : 1;
-    bool is_repeat : 1;    /* its request had been sent before */
-    bool is_uncertain : 1; /* its source cannot settle it, so it counts towards no total */
-    int32_t token_rank;    /* the tokens of its key, counted from 1; 0 with no token */
+    bool is_repeat : 1; /* its request had been sent before */
+    int32_t token_rank; /* the tokens of its key, counted from 1; 0 with no token */
     int64_t token;
     const char *key; /* interned; NULL where there is one lock */
     GArray *spans;   /* of Span, in a story; in the order in which to draw them */

@@ -138,12 +138,12 @@ TEST(a_hold_that_was_only_told_yes_never_has_the_lock)
 TEST(each_key_has_its_own_state_and_a_capture_its_lines)
 {
     config.stock = NO_FIGURE;
-    tell(2, "line 3; 1 granted; line 5; key 1; 2 granted; at 700; line 8; 2 expires; "
+    tell(2, "line 3; 1 granted; line 5; key 1; 2 granted; at 1200; "
             "line 9; 2 frees lost; line 12; 1 frees own");
     assert_string_equal(step(0)->text, "The capture begins, with 2 locks.");
     const Finding *overrun = &g_array_index(story->findings, Finding, 0);
     assert_true(story->findings->len == 1 && overrun->holds[0] == 2);
-    assert_int_equal(step(overrun->step)->at, 700 * MILLISECOND);
+    assert_int_equal(step(overrun->step)->at, 1000 * MILLISECOND);
     assert_true(step(2)->line == 5 && step(2)->state.lists[STATE_HOLDERS].count == 1);
     assert_string_equal(step(2)->key, "lock:1");
     assert_string_equal(g_array_index(story->holds, Hold, 0).key, "lock:0");

@@ -308,12 +308,6 @@ TEST(a_lock_that_a_renewal_brought_back_is_its_own)
           "at-risk overruns=1 failed_releases=1");
 }
 
-TEST(an_uncertain_hold_counts_nowhere)
-{
-    check("1 enters 2; 1 uncertain; 2 buys 2; 1 frees lost", 1, "safe orders=1");
-    assert_true(outcome.values[TIMING_HOLD_COUNT] == 1 && story->findings->len == 0);
-}
-
 static void sell_two_keys(const char *steps, int64_t first_stock, int64_t second_stock)
 {
     checker_open(checker, &config);
@@ -437,7 +431,6 @@ int main(void)
         CHECKER_TEST(a_lock_that_a_release_took_is_no_overrun_in_any_order_of_records),
         CHECKER_TEST(what_a_release_did_at_the_server_outranks_the_order_of_grants),
         CHECKER_TEST(a_lock_that_a_renewal_brought_back_is_its_own),
-        CHECKER_TEST(an_uncertain_hold_counts_nowhere),
         CHECKER_TEST(each_key_has_its_own_lock_and_books),
         CHECKER_TEST(grants_may_be_recorded_out_of_order),
         CHECKER_TEST(times_are_ranked_and_a_stall_is_measured),

@@ -15,7 +15,7 @@ const Hold *first_hold(const Checker *checker, bool (*test)(const Hold *))
 {
     for (int32_t n = 1; n <= checker->entries.count; n++) {
         const Hold *hold = &entry_of(checker, n)->hold;
-        if (!hold->is_uncertain && test(hold))
+        if (test(hold))
             return hold;
     }
     return NULL;

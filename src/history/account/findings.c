@@ -176,7 +176,7 @@ void findings_add(const Checker *checker, const Closing *closing, Story *story)
     Finder finder = {.checker = checker, .story = story};
     for (int32_t n = 1; n <= checker->entries.count; n++) {
         const Entry *entry = entry_of(checker, n);
-        if (!entry->hold.n || entry->hold.is_uncertain)
+        if (!entry->hold.n)
             continue;
         find_lost_lock(&finder, entry);
         find_in_release(&finder, entry);

@@ -46,7 +46,6 @@ export function laneDetails({ report }, { hold, faults, renewals }) {
         report.lock_scope !== 'none' &&
           (hold.released_ms === null ? 'none' : `${hold.release}, at ${at(hold.released_ms)}`),
       ],
-      ['Uncertain', hold.uncertain && 'the record does not show all of this hold'],
     ]),
   ];
 }

@@ -74,7 +74,6 @@ interface Hold {
   key?: string;
   ending: string;
   outcome: string;
-  uncertain?: boolean;
   token_rank?: number;
   stock_read: number | null;
   acquired_ms: number;

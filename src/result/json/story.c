@@ -104,8 +104,6 @@ static void code_hold(const Codec *codec, void *item)
     }
     hold->key = code_key(codec, hold->key);
     code_order(codec, hold);
-    if (codec_has(codec, "uncertain", hold->is_uncertain))
-        hold->is_uncertain = codec_flag(codec, "uncertain", hold->is_uncertain);
     if (!codec->is_reading)
         codec_text(codec, "outcome", hold_outcome_words(hold).text);
     hold->spans = code_spans(codec, hold->spans);
