@@ -85,8 +85,7 @@ static bool plan_one(Outputs *outputs, const Request *request, const Option *opt
 Outputs *outputs_plan(const Request *request, bool keeps_report, GError **error)
 {
     g_autoptr(Outputs) outputs = g_new0(Outputs, 1);
-    outputs->list = g_array_new(FALSE, FALSE, sizeof(Output));
-    g_array_set_clear_func(outputs->list, output_clear);
+    outputs->list = list_new(sizeof(Output), output_clear);
     outputs->screen = stdout;
     list_each(const Option, option, request->options) {
         bool is_wanted = request_value(request, option->name) ||

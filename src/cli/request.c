@@ -128,8 +128,7 @@ Request *request_parse(const Subcommand *command, char **words, GError **error)
     g_autoptr(Request) request = g_new0(Request, 1);
     request->command = command;
     request->options = command_options(command);
-    request->given = g_array_new(FALSE, FALSE, sizeof(Given));
-    g_array_set_clear_func(request->given, given_clear);
+    request->given = list_new(sizeof(Given), given_clear);
     request->inputs = g_ptr_array_new_with_free_func(g_free);
 
     g_auto(GStrv) rest = g_strdupv(words);
@@ -160,9 +159,9 @@ GStrv request_values(const Request *request, const char *name)
     const Option *option = options_find(request->options, name);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     bool was_typed = false;
-    for (size_t i = 0; i < request->given->len; i++) {
-        if (g_array_index(request->given, Given, i).option == option) {
-            g_strv_builder_add(builder, g_array_index(request->given, Given, i).value);
+    list_each(const Given, given, request->given) {
+        if (given->option == option) {
+            g_strv_builder_add(builder, given->value);
             was_typed = true;
         }
     }
@@ -258,12 +257,10 @@ Draft *request_draft(Request *request, const char *source, GError **error)
         draft_use_own_lock(draft, request->own_lock);
     /* Before the options too: a file that they set aside is still not ours to overwrite. */
     draft_list_files(draft, request->inputs);
-    for (size_t i = 0; i < request->given->len; i++) {
-        const Given *given = &g_array_index(request->given, Given, i);
+    list_each(const Given, given, request->given)
         if (given->option->set == OPTIONS_KEYS &&
             !draft_set(draft, given->option->name, given->value, error))
             return NULL;
-    }
     draft_list_files(draft, request->inputs);
     return g_steal_pointer(&draft);
 }

@@ -1,5 +1,4 @@
 /* Each cell of the table is a search with one fault. Its sampled sales only say what to beat. */
-#include "result/list.h"
 #include "study/commands.h"
 #include "study/grid.h"
 #include "study/hunt/search.h"
@@ -59,8 +58,7 @@ static bool open_space(SearchSpace *space, CellSearch *cell, const cJSON *expect
 static void fail_checks(Row *row, const Runner *runner)
 {
     g_autoptr(GArray) checks = runner_checks(runner);
-    for (guint i = 0; i < checks->len; i++) {
-        const Check *check = &g_array_index(checks, Check, i);
+    list_each(const Check, check, checks) {
         for (guint j = 0; j < row->checks->len && !check->passed; j++) {
             Check *ours = &g_array_index(row->checks, Check, j);
             if (!ours->passed || !g_str_equal(ours->expected, check->expected))
@@ -200,8 +198,7 @@ bool grid_search(const GArray *variants, GArray *rows, const StudyOptions *optio
         return false;
 
     GError *trouble = NULL;
-    for (guint i = 0; i < cells->len; i++) {
-        CellSearch *cell = &g_array_index(cells, CellSearch, i);
+    list_each(CellSearch, cell, cells) {
         if (cell->find)
             write_replay(cell, options, cell->error ? NULL : &cell->error);
         trouble = trouble ? trouble : cell->error;

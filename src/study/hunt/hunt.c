@@ -35,8 +35,8 @@ static Blame blame_for(const SearchSpace *space, const Case *sale, const Story *
     if (outcome->verdict != VERDICT_CORRUPT)
         return outcome->verdict == VERDICT_STUCK ? BLAME_LOCK : BLAME_EXPECTATION;
     bool lock_failed = outcome->values[TOTAL_OVERLAPS] > 0;
-    for (guint i = 0; i < story->holds->len; i++)
-        lock_failed |= release_lost_lock(g_array_index(story->holds, Hold, i).release);
+    list_each(const Hold, hold, story->holds)
+        lock_failed |= release_lost_lock(hold->release);
     return lock_failed && !is_corrupt_anyway(space, *sale) ? BLAME_LOCK : BLAME_UPDATE;
 }
 
@@ -91,33 +91,30 @@ static bool tell_find(Report *report, const SearchSpace *space, Case sale, GErro
     if (hunt->blame == BLAME_UPDATE)
         acquit_lock(report, &scenario);
     if (sale.schedule)
-        g_ptr_array_add(report->notes,
-                        g_strdup("This takes an exact order of commands, which the scenario's "
-                                 "schedule gives. A real run cannot follow it, and may miss it."));
+        note_add(report->notes, "This takes an exact order of commands, which the scenario's "
+                                "schedule gives. A real run cannot follow it, and may miss it.");
     else if (!hunt->is_sturdy)
-        g_ptr_array_add(report->notes,
-                        g_strdup_printf("This takes exact timing: %s more or less somewhere, or "
-                                        "another order of ties, hides it. A real run may miss it.",
-                                        duration_words(STURDY_MARGIN).text));
+        note_add(report->notes,
+                 "This takes exact timing: %s more or less somewhere, or "
+                 "another order of ties, hides it. A real run may miss it.",
+                 duration_words(STURDY_MARGIN).text);
     return true;
 }
 
 static void note_gaps(Report *report, const Search *search, bool has_clock)
 {
     if (search->may_keep_time)
-        g_ptr_array_add(report->notes,
-                        g_strdup("Your scripts use TIME, math.random, or a key that expires beside "
-                                 "the stock. The search does not try all that those can do."));
+        note_add(report->notes, "Your scripts use TIME, math.random, or a key that expires beside "
+                                "the stock. The search does not try all that those can do.");
     if (search->has_endless_sale)
-        g_ptr_array_add(report->notes, g_strdup("In some schedules no attempt ever got the lock, "
-                                                "so those sales have no verdict."));
+        note_add(report->notes, "In some schedules no attempt ever got the lock, "
+                                "so those sales have no verdict.");
     if (!search->is_exhausted)
-        g_ptr_array_add(
-            report->notes,
-            g_strdup_printf("The search ran out of %s. For a complete one, give fewer --hazards, a "
-                            "lower --depth, or %s.",
-                            has_clock ? "time" : "runs",
-                            has_clock ? "--runs N, which replaces the clock" : "more --runs"));
+        note_add(report->notes,
+                 "The search ran out of %s. For a complete one, give fewer --hazards, a "
+                 "lower --depth, or %s.",
+                 has_clock ? "time" : "runs",
+                 has_clock ? "--runs N, which replaces the clock" : "more --runs");
 }
 
 static bool try_schedules(Report *report, const SearchSpace *space, const StudyOptions *options,
@@ -188,9 +185,8 @@ static bool track_down(Report *report, const SearchSpace *space, const StudyOpti
     if (!check_script_sells(space, error))
         return false;
     if (!space->is_searchable)
-        g_ptr_array_add(report->notes,
-                        g_strdup("The expectation is about the sale's size or its times, so only "
-                                 "random sales were tried, and no schedules."));
+        note_add(report->notes, "The expectation is about the sale's size or its times, so only "
+                                "random sales were tried, and no schedules.");
     else if (!try_schedules(report, space, options, began, error))
         return false;
     return report->story || try_random_sales(report, space, options, began, error);
@@ -205,8 +201,7 @@ static bool note_hazards(Report *report, const SearchSpace *space, GError **erro
         if (space->hazards.faults[kind])
             g_ptr_array_add(tried, g_strdup(fault_kind_names[kind]));
     for (guint i = 0; i < refusals->len; i++)
-        g_ptr_array_add(report->notes,
-                        g_strdup_printf("Not tried: %s.", (char *)refusals->pdata[i]));
+        note_add(report->notes, "Not tried: %s.", (char *)refusals->pdata[i]);
     return tried->len || !refusals->len ||
            bad_input(error, "--hazards: %s", (char *)refusals->pdata[0]);
 }
@@ -215,11 +210,11 @@ static bool open_space(SearchSpace *space, const Scenario *scenario, const HuntR
                        Report *report, GError **error)
 {
     if (scenario->fault_count)
-        g_ptr_array_add(report->notes, g_strdup("The scenario's own faults were set aside, since "
-                                                "hunt chooses the faults; see --hazards."));
+        note_add(report->notes, "The scenario's own faults were set aside, since "
+                                "hunt chooses the faults; see --hazards.");
     if (scenario->expect && !request->is_judged)
-        g_ptr_array_add(report->notes, g_strdup("The scenario's own expect was set aside; give "
-                                                "--expect to seek a sale that fails one."));
+        note_add(report->notes, "The scenario's own expect was set aside; give "
+                                "--expect to seek a sale that fails one.");
     Hazards hazards;
     return hazards_read(request->hazards, &hazards, error) &&
            space_init(space, scenario, request->is_judged ? scenario->expect : NULL, hazards,

@@ -110,8 +110,8 @@ static bool is_new(Explorer *explorer, const Visit *visit)
 
 static void branch(Explorer *explorer, int32_t node, const Visit *visit)
 {
-    for (guint i = 0; i < visit->forced->len; i++)
-        node = add_node(explorer, node, g_array_index(visit->forced, Decision, i));
+    list_each(const Decision, decision, visit->forced)
+        node = add_node(explorer, node, *decision);
     for (guint i = 0; i < visit->options->len; i++) {
         Decision step = g_array_index(visit->options, Decision, i);
         int faults = visit->budget.faults + (step.kind == DECIDE_FAULT);

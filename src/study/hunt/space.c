@@ -2,7 +2,6 @@
 
 #include "base/digest.h"
 #include "result/expectation.h"
-#include "result/list.h"
 #include "scenario/fault_text.h"
 
 #include <math.h>
@@ -224,8 +223,8 @@ static void choose_openings(SearchSpace *space)
     space->purchases = MIN(scenario->purchases, requests + 1 - bounds->buyers);
     openings_list(scenario, bounds->buyers * space->purchases,
                   !space->is_plain && plan_has_host_mutexes(&space->plan), space->openings);
-    for (guint i = 0; i < space->openings->len; i++)
-        bounds->stock = MAX(bounds->stock, g_array_index(space->openings, Opening, i).stock);
+    list_each(const Opening, opening, space->openings)
+        bounds->stock = MAX(bounds->stock, opening->stock);
     if (space->is_plain && writes_what_it_read(scenario->update))
         g_array_remove_range(space->openings, 0, space->openings->len - 1);
     if (space->is_plain)

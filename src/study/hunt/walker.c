@@ -236,8 +236,8 @@ Walker *walker_new(const SearchSpace *space)
     Walker *walker = g_new0(Walker, 1);
     walker->chooser = (Chooser){choose, inject};
     walker->runner = runner_open(space);
-    for (guint i = 0; i < space->faults->len; i++)
-        walker->can_inject_at[g_array_index(space->faults, Fault, i).at] = true;
+    list_each(const Fault, fault, space->faults)
+        walker->can_inject_at[fault->at] = true;
 
     walker->plans = g_new0(Plan, space->openings->len);
     for (int opening = 0; opening < (int)space->openings->len && !walker->runner.error; opening++)
@@ -308,12 +308,10 @@ static Micros work_of(const Walker *walker, const Hold *hold)
     const Course *course = &walker->course;
     Micros work = hold->work, since = hold->finished == NEVER ? hold->read : hold->finished - work;
     const Move *first = NULL;
-    for (guint i = 0; i < walker->works->len; i++) {
-        const Move *move = &g_array_index(walker->works, Move, i);
+    list_each(const Move, move, walker->works)
         if (move->buyer == hold->buyer && move->since >= hold->read &&
             (!first || move->since < first->since))
             first = move;
-    }
     if (first) {
         since = first->since;
         work = first->due - since;
