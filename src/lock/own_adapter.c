@@ -84,7 +84,7 @@ static const char *answer_of(Adapter *adapter)
     if (g_strcmp0(answer, "error") != 0)
         return answer;
     if (!adapter_may_fail(adapter))
-        adapter_fail(adapter, "answered \"error\", though no fault had struck it");
+        adapter_fail(adapter, "answered \"error\", but no fault had hit it");
     return NULL;
 }
 

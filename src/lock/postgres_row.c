@@ -35,7 +35,7 @@ static Release release(Lock *lock)
 
 const LockType lock_postgres_row = {
     .name = "postgres-row",
-    .summary = "SELECT FOR UPDATE on the stock's row; the order stands once committed",
+    .summary = "SELECT FOR UPDATE on the stock's row; the order counts once committed",
     .backend = BACKEND_POSTGRES,
     .flags = LOCK_BLOCKS | LOCK_HELD_BY_CONNECTION | LOCK_IS_TRANSACTION,
     .opinion = {.is_fit_for_use = true},

@@ -44,7 +44,7 @@ static bool lock_lacks(const Plan *plan, const char *what, const char *lack, Loc
 static bool check_place(const Plan *plan, const Fault *fault, const char *what, GError **error)
 {
     if (fault->at == AT_RETURN && fault->kind != FAULT_REPEAT)
-        return bad_input(error, "%s: only a repeat can strike at return; name another place", what);
+        return bad_input(error, "%s: only a repeat can happen at return; name another place", what);
     if (fault->at == AT_RETURN && plan->scenario.unpaid == 0)
         return bad_input(error, "%s: no order is ever returned; add --unpaid 100%%", what);
     if (fault->at == AT_MID_ACQUIRE && !lock_is(plan->lock, LOCK_TWO_STEP_ACQUIRE))
@@ -79,7 +79,7 @@ bool plan_check_fault(const Plan *plan, const Fault *fault, GError **error)
         return suggest_locks_with((Abilities){.server = true}, plan, what.text,
                                   "has nothing to release", error);
     if (is_outage && lock_is(lock, LOCK_HELD_BY_CONNECTION))
-        return lock_lacks(plan, what.text, "has no lease, so TCP's time-outs alone decide its fate",
+        return lock_lacks(plan, what.text, "has no lease, so only TCP's time-outs would end it",
                           LOCK_EXPIRES, error);
     if (fault_hits_server(fault->kind) && lock->backend != BACKEND_REDIS)
         return suggest_locks_with((Abilities){.redis = true}, plan, what.text,
@@ -134,9 +134,9 @@ static bool check_shelves(const Plan *plan, GError **error)
             "quantity: no %s has more than %s units, so nothing could be sold; give more stock",
             scenario->segments > 1 ? "segment" : "product", count_text(largest_stock).text);
     if (shelves > 1 && lock_is(lock, LOCK_IN_ADAPTER))
-        return bad_input(error,
-                         "%s: an adapter works one lock; use --lock-script or --like for several",
-                         scenario->products > 1 ? "products" : "segments");
+        return bad_input(
+            error, "%s: an adapter handles only one lock; use --lock-script or --like for several",
+            scenario->products > 1 ? "products" : "segments");
     if (scenario->cart.most > 1 && lock_is(lock, LOCK_HELD_BY_CONNECTION))
         return bad_input(error,
                          "local_lock: a cart on the %s lock would keep its connection while it "
@@ -172,7 +172,7 @@ static bool check_own_update(const Plan *plan, GError **error)
             own->calls_path);
     if (scenario->quantity.most > 1 && !(own->call.uses >> BUY_QUANTITY & 1))
         return bad_input(error,
-                         "quantity: the script is not told it; add {quantity} to the args in %s",
+                         "quantity: the script does not get it; add {quantity} to the args in %s",
                          own->calls_path);
     return true;
 }

@@ -65,9 +65,9 @@ static bool say_what_befell_lock(GString *text, const SaleRecord *record, const 
     if (record->faults.strikes->len && !troubles[0] && !troubles[2]) {
         const Strike *strike = &g_array_index(record->faults.strikes, Strike, 0);
         g_autofree char *sentence = g_strdup_printf(
-            "the %s fault struck instance %d at %s%s", fault_kind_names[strike->kind],
+            "the %s fault hit instance %d at %s%s", fault_kind_names[strike->kind],
             strike->instance + 1, duration_words(strike->at - record->began).text,
-            record->faults.has_let_in_another ? ", and let another buyer in" : "");
+            record->faults.has_let_in_another ? ", and another buyer got the lock" : "");
         text_add_sentence(text, sentence);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
@@ -93,7 +93,7 @@ static char *explain_books(const SaleRecord *record)
     if (record->stock_unknown)
         return g_strdup("the final stock could not be read");
     if (record->is_miscounted)
-        return g_strdup_printf("the stock stands at %s", COUNT(books_final_stock(&record->books)));
+        return g_strdup_printf("the stock is %s", COUNT(books_final_stock(&record->books)));
     return books_explain(&record->books);
 }
 
@@ -118,12 +118,11 @@ static void explain(const SaleRecord *record, Story *story)
     Verdict verdict = story->outcome.verdict;
     g_autofree char *books = explain_books(record);
     text_add_sentence(text, books);
-    const char *lesson =
-        verdict == VERDICT_CORRUPT && !has_lost_lock ? why_corrupt(record, story)
-        : verdict == VERDICT_AT_RISK
-            ? "it was not the lock that kept them right. If the store protects itself, say "
-              "\"guarded\": true in the shop file"
-            : NULL;
+    const char *lesson = verdict == VERDICT_CORRUPT && !has_lost_lock ? why_corrupt(record, story)
+                         : verdict == VERDICT_AT_RISK
+                             ? "the lock did not protect it. If the store protects itself, say "
+                               "\"guarded\": true in the shop file"
+                             : NULL;
     if (lesson)
         text_add_sentence(text, lesson);
     g_free(story->cause);

@@ -15,8 +15,8 @@ static char *with_sample(const SaleRecord *record, const char *trouble, const ch
     if (!fitting)
         return g_strdup_printf("%s. The answers were like %s. Check \"buy\" in the shop file",
                                trouble, sample);
-    return g_strdup_printf("%s. The answers were like %s. In \"buy\", this would fit the stock "
-                           "that is gone: \"ordered\": %s",
+    return g_strdup_printf("%s. The answers were like %s. In \"buy\", this would match the change "
+                           "in the stock: \"ordered\": %s",
                            trouble, sample, fitting);
 }
 
@@ -35,8 +35,8 @@ char *why_shop_is_miscounted(const SaleRecord *record)
         !books_units_taken(books) &&
         (books->counted_orders == NOT_COUNTED || !books->counted_orders))
         return with_sample(record,
-                           "the stock never moved, so the answers may be no orders, or \"stock\" "
-                           "may read another number",
+                           "the stock never changed, so perhaps the answers are not orders, or "
+                           "\"stock\" may read another number",
                            NULL);
     bool may_be_refusals =
         !record->file->ordered.is_given &&
@@ -44,9 +44,9 @@ char *why_shop_is_miscounted(const SaleRecord *record)
         books_final_stock(books) == 0 &&
         (books->counted_orders == NOT_COUNTED || books->counted_orders <= books_first_stock(books));
     g_autofree char *fitting = may_be_refusals ? fitting_test(record, 300) : NULL;
-    return fitting
-               ? with_sample(record, "some answers with a 2xx status seem to be no orders", fitting)
-               : NULL;
+    return fitting ? with_sample(record, "some answers with a 2xx status do not seem to be orders",
+                                 fitting)
+                   : NULL;
 }
 
 static char *why_missed(const SaleRecord *record, const Fault *fault)
@@ -56,13 +56,12 @@ static char *why_missed(const SaleRecord *record, const Fault *fault)
         return g_strdup("the repeat fault showed nothing: no repeated request was ordered, or the "
                         "stock ran out. Give more stock than the buyers can take");
     if (!record->watch.profile->family && shop_fault_needs_lock(fault->kind))
-        return g_strdup_printf(
-            "the %s fault found no hold to strike, since the shop was not seen to "
-            "take a Redis lock. If it has one, let it use $REDIS_URL",
-            kind);
+        return g_strdup_printf("the %s fault never happened, because flashlock saw no Redis lock "
+                               "in this shop. If it has one, let it use $REDIS_URL",
+                               kind);
     return g_strdup_printf("the %s fault never struck, because its hold %s. Name an earlier hold, "
                            "or give more buyers",
-                           kind, record->faults.has_missed ? "was over too soon" : "never came");
+                           kind, record->faults.has_missed ? "ended too soon" : "never came");
 }
 
 char *why_shop_is_untested(const SaleRecord *record, const Story *story)

@@ -34,12 +34,12 @@ static bool check_fault(const Fault *fault, const ShopFile *file, GError **error
                          "the shop cannot tell a repeat from a new order, since \"buy\" has "
                          "no {request}; put that where the service looks for a request's id");
     if (fault->kind != FAULT_REPEAT && !hits_instance(fault->kind))
-        return bad_input(error,
-                         "a shop does not meet it; use late-reply, lost-reply, pause, crash, "
-                         "partition, evict, failover or repeat");
+        return bad_input(error, "a shop cannot have this fault; use late-reply, lost-reply, pause, "
+                                "crash, partition, evict, failover or repeat");
     if (fault->kind != FAULT_REPEAT && !file->start)
-        return bad_input(error, "it can strike only a service that flashlock starts; give "
-                                "\"start\" instead of \"url\"");
+        return bad_input(
+            error,
+            "it works only on a service that flashlock starts; give \"start\" instead of \"url\"");
     if (fault->at != AT_AFTER_READ && fault->at != AT_GRANT)
         return bad_input(error, "flashlock cannot see such places in a shop; remove \"at\"");
     return true;

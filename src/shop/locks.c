@@ -103,8 +103,8 @@ static void note_other_locks(const GPtrArray *families, const ShopProfile *profi
         others += family_is_lock(families->pdata[i]) && !is_shops_lock(profile, families->pdata[i]);
     if (others)
         note_add(notes,
-                 "The shop takes %d kinds of lock. Only the one that "
-                 "buyers share most is struck and judged.",
+                 "The shop takes %d kinds of lock. Only the one that buyers share most gets faults "
+                 "and is checked.",
                  others + 1);
 }
 

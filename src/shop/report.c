@@ -70,18 +70,18 @@ void note_limits(const Shop *shop, bool has_failover, bool has_unknown)
     const ShopFile *file = shop->file;
     const char *notes[] = {
         has_unknown && !query_is_given(&file->orders)
-            ? "Unknown orders can hide a lost update. Give \"orders\" in the shop file to settle "
-              "them."
+            ? "Unknown orders can hide a lost update. Give \"orders\" in the shop file, so that "
+              "flashlock can count them."
             : NULL,
         file->start && file->instances == 1
-            ? "With one instance, a lock inside the process looks as good as a shared one."
+            ? "One instance cannot show that a lock works across processes."
             : NULL,
         !shop->redis ? "Only the orders and the stock were checked. With --redis URL, the locks "
                        "are watched too."
                      : NULL,
         has_failover && (file->stock.redis_key || shop->profile.keeps_more_in_redis)
-            ? "The failover lost the lock alone. If the stock is in that Redis too, a real one can "
-              "also lose its last changes."
+            ? "This failover lost only the lock. If the stock is in that Redis too, a real "
+              "failover can also lose its last changes."
             : NULL,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)

@@ -62,7 +62,7 @@ void shop_note_unused_keys(const Scenario *scenario, GPtrArray *notes)
         return;
     g_ptr_array_add(unused, NULL);
     g_autofree char *list = value_list_text((const char *const *)unused->pdata, "and");
-    note_add(notes, "Not used, since the shop decides that: %s.", list);
+    note_add(notes, "Not used, because the shop decides these: %s.", list);
 }
 
 cJSON *shop_scenario_to_json(const Scenario *scenario)

@@ -27,7 +27,8 @@ static StoreAnswer number_from(Task *task, Rows rows, int64_t *number)
     StoreAnswer answer = answer_from(rows, number);
     if (answer != STORE_REFUSED)
         return answer;
-    world_fail(task, "a row of the sale's has vanished from PostgreSQL; did somebody delete it?");
+    world_fail(task,
+               "a row of the sale's has disappeared from PostgreSQL; did somebody delete it?");
     return STORE_STOPPED;
 }
 

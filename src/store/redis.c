@@ -30,7 +30,7 @@ static const Reply *call(Task *task, const Command *command)
 
 static StoreAnswer vanished(Task *task)
 {
-    world_fail(task, "the stock's key has vanished from Redis; was it flushed or evicted?");
+    world_fail(task, "the stock's key has disappeared from Redis; was it flushed or evicted?");
     return STORE_STOPPED;
 }
 

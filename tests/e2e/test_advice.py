@@ -66,7 +66,7 @@ def test_advice_on_random_sales_cures_them():
     "get-then-del": ["between its GET and its DEL", "late release freed hold 2's lock"],
     "check-then-pause": ["just before its write"],
     "moutai": ["Hold 97 worked 1,000 ms on a 400 ms lease", "101 orders"],
-    "wrong-delete": ["releases freed another buyer's lock"],
+    "wrong-delete": ["releases deleted another buyer's lock"],
     "release-before-commit": ["each write reaches the store only after its release"],
     "fencing": ["1 stale write was rejected"],
     "compensation-works": ["cancelled and its item put back"],

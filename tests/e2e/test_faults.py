@@ -52,7 +52,7 @@ CASES = [
     (dict(fault="kind=crash,hold=1", update="decrement-first"), "safe", "crashed"),
     (dict(fault="kind=crash,hold=1,at=before-write", update="decrement-first"), "corrupt",
      "crashed mid-update"),
-    (dict(work="200ms", fault="kind=evict,hold=1"), "corrupt", "an eviction took hold 1's lock"),
+    (dict(work="200ms", fault="kind=evict,hold=1"), "corrupt", "an eviction removed hold 1's lock"),
     (dict(work="200ms", fault="kind=clock-jump,hold=1,by=1s"), "corrupt", "a clock jump"),
     (dict(work="200ms", fault="kind=failover,hold=1"), "corrupt", "a failover"),
     (dict(work="250ms", fault="kind=restart,hold=1", ttl="2s"), "corrupt", "a restart"),

@@ -50,7 +50,7 @@ def test_an_eviction_reaches_a_key_that_the_library_has_prefixed():
     ("echo ready; read line; echo maybe; cat", {}, 'with "maybe"'),
     ("echo ready; read line; echo ok; read line; echo no; cat", {}, '"release" with "no"'),
     ("echo ready; tr -d '\\n' </dev/urandom | tr -c x x", {}, "xxxx"),
-    ("echo ready; read line; echo error; cat", {}, "no fault had struck"),
+    ("echo ready; read line; echo error; cat", {}, "no fault had hit"),
     (GRANTS, {"fault": "kind=late-reply,hold=1,by=1s"}, "created no key"),
     (GRANTS, {"fault": "kind=partition,hold=1,for=1s"}, "has sent nothing"),
     (GRANTS, {"fault": "kind=evict,hold=1"}, "created no key"),

@@ -35,7 +35,7 @@ def test_a_script_that_checks_for_one_unit_and_takes_two_oversells(tmp_path):
     text = (CHECK_THEN_TAKE / "buy.lua").read_text().replace("< quantity", "< 1")
     report = sale(engine="virtual", update_script=script(tmp_path, text), quantity=2, **SMALL)
     assert (report["verdict"], report["totals"]["oversold"]) == ("corrupt", 1)
-    assert "no lock is to blame" in report["cause"]
+    assert "the lock is not the cause" in report["cause"]
 
 
 def test_a_script_that_never_says_yes_is_no_answer(tmp_path):

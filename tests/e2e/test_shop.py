@@ -297,7 +297,7 @@ def test_a_login_page_is_no_order():
     with Service(lambda *_: (200, "please log in")) as service:
         report = sell(service, dict(runs=2))
     assert report["exit"] == 3
-    assert "the stock never moved" in report["no_answer"] and "log in" in report["no_answer"]
+    assert "the stock never changed" in report["no_answer"] and "log in" in report["no_answer"]
 
 
 def test_products_and_quantities_have_books_of_their_own():
@@ -435,7 +435,7 @@ HERE = "http://127.0.0.1:1"
     (dict(start="true", buy={"request": "POST /{env:NO_SUCH}"}), {}, "set NO_SUCH"),
     (dict(start="true", buy={"request": "POST /", "ordered": {"json": "/a"}}), {}, "go together"),
     (dict(start="true", stock={"request": "GET /", "json": "left"}), {}, "not a JSON Pointer"),
-    (dict(start="true"), dict(fault="kind=restart,hold=1"), "a shop does not meet it"),
+    (dict(start="true"), dict(fault="kind=restart,hold=1"), "a shop cannot have this fault"),
     (dict(start="true"), dict(fault="kind=repeat,hold=1"), "has no {request}"),
     (dict(start="true"), dict(products=2), "put {product} in"),
     (dict(start="true"), dict(engine="virtual"), "only in real time"),

@@ -109,7 +109,7 @@ def test_a_table_names_what_oversells_and_opens_again(shop):
 def test_a_hazard_that_finds_no_hold_is_no_answer(shop):
     report = sale(shop=shop("right_script"), stock=3, buyers=8, fault=LATE)
     assert (report["verdict"], report["exit"]) == ("inconclusive", 3)
-    assert "found no hold to strike" in report["no_answer"]
+    assert "saw no Redis lock" in report["no_answer"]
 
 
 def test_a_hold_that_never_comes_is_no_answer(shop):

@@ -236,9 +236,10 @@ TEST(a_lock_that_a_fault_took_is_no_overrun)
     const char *taken = "at-risk failed_releases=1",
                *overran = "at-risk overruns=1 failed_releases=1";
     check("1 enters 0; at 500; 1 loses-to evict; at 2000; 1 frees lost", 2, taken);
-    assert_contains(finding(FINDING_LOCK_LOST)->text, "an eviction took hold 1's lock at 500 ms");
+    assert_contains(finding(FINDING_LOCK_LOST)->text,
+                    "an eviction removed hold 1's lock at 500 ms");
     check("1 enters 0; at 5; 1 loses-to evict; at 9; 1 loses-to restart; 1 frees lost", 2, taken);
-    assert_contains(finding(FINDING_LOCK_LOST)->text, "an eviction took hold 1's lock at 5 ms");
+    assert_contains(finding(FINDING_LOCK_LOST)->text, "an eviction removed hold 1's lock at 5 ms");
     check("1 enters 0; 1 survives evict; at 2000; 1 frees lost", 2, overran);
     check("1 enters 0; at 1500; 1 loses-to evict; 1 frees lost", 2, overran);
     check("1 enters 0; at 900; 1 renews; at 1500; 1 loses-to evict; 1 frees lost", 2, taken);

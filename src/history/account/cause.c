@@ -110,13 +110,12 @@ static bool say_shops_own_fault(GString *text, const Checker *checker)
     if (overwritten)
         say(text, overwritten);
     else if (checker->config.reads_before_lock)
-        say(text, g_strdup("each buyer read the stock before it asked for the lock, and wrote from "
-                           "that old figure"));
+        say(text, g_strdup("each buyer read the stock before it asked for the lock, and its write "
+                           "was based on that old value"));
     else if (checker->config.has_own_update && !repeat)
         say(text,
-            g_strdup(
-                "the script runs as one step, so no lock is to blame: either it takes the wrong "
-                "units, or `yes` in calls.json names the wrong replies"));
+            g_strdup("the script runs as one step, so the lock is not the cause. Either the script "
+                     "takes the wrong units, or `yes` in calls.json names the wrong replies"));
     return text->len > before;
 }
 
@@ -153,9 +152,9 @@ static void say_corruption(GString *text, const Checker *checker, const Outcome 
         say(text, explain_drift(checker));
 
     if (outcome->values[TOTAL_FOREIGN_RELEASES] > 1 && !checker->config.is_reentered)
-        say(text,
-            g_strdup_printf("along the way, %s releases freed another buyer's lock, with no error",
-                            COUNT(outcome->values[TOTAL_FOREIGN_RELEASES])));
+        say(text, g_strdup_printf(
+                      "also, %s releases deleted another buyer's lock, and none reported an error",
+                      COUNT(outcome->values[TOTAL_FOREIGN_RELEASES])));
     if (outcome->values[TOTAL_CANCELLED_ORDERS])
         say(text, g_strdup("cancelling after a failed release did not repair the stock"));
 }
@@ -187,7 +186,7 @@ static char *harmless_trouble(const Checker *checker)
         g_autofree char *how = explain_leaving(checker, key->last_left);
         if (!key->lock.refused_since_end)
             return g_strdup_printf("%s, but no buyer asked for the lock after that, so this sale "
-                                   "does not show whether it would come free",
+                                   "does not show whether the lock would become free",
                                    how);
         return g_strdup_printf("%s, and no buyer got the lock after that", how);
     }
@@ -208,12 +207,12 @@ static void say_safety(GString *text, const Checker *checker, const Outcome *out
         char *trouble = harmless_trouble(checker);
         if (trouble)
             say(text, trouble);
-        say(text, g_strdup("no two buyers were at work together, and the stock is right"));
+        say(text, g_strdup("no two buyers worked at the same time, and the stock is right"));
     }
     if (outcome->values[TOTAL_GAVE_UP] && outcome->values[TOTAL_UNSOLD])
-        say(text, g_strdup_printf(
-                      "but %s of the purchases gave up, and %s of the stock went unsold",
-                      COUNT(outcome->values[TOTAL_GAVE_UP]), COUNT(outcome->values[TOTAL_UNSOLD])));
+        say(text, g_strdup_printf("but %s of the purchases gave up, and a stock of %s was not sold",
+                                  COUNT(outcome->values[TOTAL_GAVE_UP]),
+                                  COUNT(outcome->values[TOTAL_UNSOLD])));
 }
 
 static const char *why_at_risk(const Checker *checker, const Outcome *outcome)
@@ -222,7 +221,7 @@ static const char *why_at_risk(const Checker *checker, const Outcome *outcome)
     if (outcome->cut_short)
         return "nothing had been oversold when the sale was cut short";
     if (!outcome->values[TOTAL_OVERLAPS] && lost && release_left_lock(entry_of(checker, lost->n)))
-        return "the stock is right, but each buyer must wait until the last one's lease runs out";
+        return "the stock is right, but each buyer must wait until the lease before it runs out";
     return "the stock is right, but the lock did not protect it";
 }
 

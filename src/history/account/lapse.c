@@ -13,8 +13,8 @@ static char *why_taken(const Entry *entry)
     };
     const Hold *hold = &entry->hold;
     if (entry->taker == TAKER_FAULT)
-        return g_strdup_printf("%s took hold %d's lock at %s", takers[entry->taker_fault], hold->n,
-                               MS(hold->lost));
+        return g_strdup_printf("%s removed hold %d's lock at %s", takers[entry->taker_fault],
+                               hold->n, MS(hold->lost));
     return g_strdup_printf("hold %d's late %s hold %d's lock at %s", entry->taken_by,
                            entry->taker == TAKER_RENEWAL ? "renewal overwrote" : "release freed",
                            hold->n, MS(hold->lost));

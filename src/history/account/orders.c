@@ -29,7 +29,7 @@ char *explain_repeat(const Checker *checker, int32_t hold)
         "buyer %d's request came twice, and holds %d and %d each placed its order: %s",
         repeat->buyer, MIN(hold, repeat->repeat_of), MAX(hold, repeat->repeat_of),
         checker->config.looks_for_repeats
-            ? "both looked for an earlier order before either had marked one"
+            ? "both checked for an earlier order, and there was none yet"
             : "nothing looks for a repeat");
 }
 
@@ -38,7 +38,7 @@ char *explain_double_return(const Checker *checker, int32_t hold)
     return g_strdup_printf(
         "the cancellation of hold %d's order came twice, and each put its units back: %s", hold,
         checker->config.looks_for_repeats
-            ? "both looked for an earlier one before either had marked it"
+            ? "both checked for an earlier one, and there was none yet"
             : "nothing looks for a repeat");
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     int whole, part, before_trouble;
 } Room;
 
-static const Room on_terminal = {8, 5, 1}, in_markdown = {MOST_HOLDS, 12, 2};
+static const Room on_terminal = {6, 5, 1}, in_markdown = {MOST_HOLDS, 12, 2};
 
 #define FAULT_MARK '*'
 #define RETURN_MARK '^'

@@ -86,7 +86,7 @@ static const char *fix_for(const char *message)
         {"FATAL:  database", "Check the database in the URL"},
         {"FATAL:  role", "Check the user in the URL"},
         {"startup parameter", "Name the server itself, and not a pooler in front of it"},
-        {"does not exist", "Leave the sale's schema alone while it runs"},
+        {"does not exist", "Do not change the sale's schema while it runs"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(fixes); i++)
         if (strstr(message, fixes[i][0]))
