@@ -10,6 +10,9 @@
 
 extern const LockType lock_own_scripts, lock_own_renewing_scripts, lock_own_adapter;
 
+/* Whether a proof says when the scenario's own lock refuses every buyer. */
+bool own_lock_is_proven(const Scenario *scenario);
+
 /* All that can be known of such a lock is whether it can be had: so take it, and give it back. */
 Inspection inspect_by_taking(Lock *lock);
 

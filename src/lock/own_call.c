@@ -1,5 +1,6 @@
 #include "lock/own_call.h"
 
+#include "base/digest.h"
 #include "lock/steps.h"
 
 #include <string.h>
@@ -15,6 +16,11 @@ const CallKind own_call_kinds[OWN_SCRIPT_COUNT] = {
     [OWN_RENEW] = {"renew", placeholders, default_args},
 };
 
+bool own_lock_tells_time(const OwnLock *own)
+{
+    return own_lock_uses(own, PLACEHOLDER_NOW_MS) || own_lock_uses(own, PLACEHOLDER_NOW_S);
+}
+
 bool own_lock_uses(const OwnLock *own, Placeholder placeholder)
 {
     unsigned uses = 0;
@@ -24,19 +30,35 @@ bool own_lock_uses(const OwnLock *own, Placeholder placeholder)
 }
 
 /* "buyer-1.1" is not in "buyer-1.10". */
-static bool names_owner(const char *text, size_t length, const char *owner)
+static bool starts_with_owner(const char *text, const char *owner)
 {
     size_t size = strlen(owner);
-    for (const char *at = text; (at = memmem(at, length - (size_t)(at - text), owner, size)); at++)
-        if (!g_ascii_isdigit(at[size]))
-            return true;
-    return false;
+    return size > 0 && strncmp(text, owner, size) == 0 && !g_ascii_isdigit(text[size]);
+}
+
+static const char *find(const Reply *part, const char *from, const char *wanted)
+{
+    return memmem(from, part->length - (size_t)(from - part->text), wanted, strlen(wanted));
+}
+
+bool sight_names_only(const Sight *sight, const char *owner)
+{
+    const Reply *content = sight->content;
+    bool is_array = content->type == REPLY_ARRAY;
+    for (size_t i = 0; i < (is_array ? content->length : content->type == REPLY_STRING); i++) {
+        const Reply *part = is_array ? &content->items[i] : content;
+        for (const char *at = part->text; (at = find(part, at, OWNER_PREFIX)); at++)
+            if (!starts_with_owner(at, owner))
+                return false;
+    }
+    return true;
 }
 
 static void take_in(Sight *sight, const Reply *part, const char *owner)
 {
     sight->exists = true;
-    sight->has_owner |= names_owner(part->text, part->length, owner);
+    for (const char *at = part->text; !sight->has_owner && (at = find(part, at, owner)); at++)
+        sight->has_owner = starts_with_owner(at, owner);
     sight->hash += g_str_hash(part->text); /* A sum, since a set's members come in any order. */
 }
 
@@ -44,7 +66,8 @@ static void take_in(Sight *sight, const Reply *part, const char *owner)
  */
 static Sight sight_of(const Reply *content, int reply_count, const char *owner)
 {
-    Sight sight = {.exists = content->type == REPLY_INTEGER && content->integer};
+    Sight sight = {.exists = content->type == REPLY_INTEGER && content->integer,
+                   .content = content};
     if (content->type == REPLY_STRING)
         take_in(&sight, content, owner);
     for (size_t i = 0; content->type == REPLY_ARRAY && i < content->length; i++)
@@ -89,7 +112,8 @@ CallResult own_call(const OwnLock *own, OwnScript which, const CallValues *value
     Command pttl = {.words = (const char *[]){"PTTL", values->key}, .word_count = 2};
     /* TIME tells a virtual world that a later call may get another answer. */
     const Command *time = COMMAND("TIME"), *steps[6];
-    int count = 0, look_length = own->has_other_lease && which != OWN_RELEASE ? 2 : 1;
+    bool reads_expiry = own->has_other_lease || (own->proof.needs_expiry && which == OWN_ACQUIRE);
+    int count = 0, look_length = reads_expiry && which != OWN_RELEASE ? 2 : 1;
     const Command *looks[] = {&look, &pttl};
     for (int i = 0; which != OWN_ACQUIRE && i < look_length; i++)
         steps[count++] = looks[i];

@@ -17,6 +17,7 @@ typedef enum {
 } Placeholder;
 
 bool own_lock_uses(const OwnLock *own, Placeholder placeholder);
+bool own_lock_tells_time(const OwnLock *own);
 
 /* What the placeholders stand for. */
 typedef struct {
@@ -27,14 +28,18 @@ typedef struct {
 /* The key, at one look. */
 typedef struct {
     bool exists, has_owner;
-    guint hash;        /* of its content */
-    Micros expires_in; /* FOREVER if never. It is 0 unless the lock has_other_lease */
+    guint hash;           /* of its content */
+    Micros expires_in;    /* FOREVER if never. It is 0 unless the lock or its proof needs it */
+    const Reply *content; /* borrowed, as any reply is */
 } Sight;
 
 typedef struct {
     const Reply *reply; /* the script's; or why none came, and then there are no sights */
     Sight before, after;
 } CallResult;
+
+/* Whether the key names no buyer but this owner, which may be empty. */
+bool sight_names_only(const Sight *sight, const char *owner);
 
 typedef const Reply *CommandRunner(void *context, const Command *command);
 

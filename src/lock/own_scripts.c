@@ -18,12 +18,25 @@ static bool shows_owner(const Lock *lock)
     return own_of(lock)->shows_owner && lock->shared->scenario->owner != OWNER_SHARED;
 }
 
-/* The state is how far the buyers' clock, which counts from 1970, is ahead of the sale's. */
+bool own_lock_is_proven(const Scenario *scenario)
+{
+    const OwnProof *proof = &scenario->own_lock->proof;
+    return proof->treats_all_alike && !(proof->looks_for_name && scenario->owner == OWNER_SHARED);
+}
+
+typedef struct {
+    bool tells_time;
+    _Atomic Micros clock_ahead; /* the buyers' clock, which counts from 1970, less the sale's */
+    bool uses_proof;
+    Label winner; /* of the last grant, unless it has polled since. Only for the proof */
+} State;
+
 static void set_up(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
 {
     const OwnLock *own = shared->scenario->own_lock;
-    if (own_lock_uses(own, PLACEHOLDER_NOW_MS) || own_lock_uses(own, PLACEHOLDER_NOW_S))
-        shared->state = g_new0(_Atomic Micros, 1);
+    State *state = shared->state = g_new0(State, 1);
+    state->tells_time = own_lock_tells_time(own);
+    state->uses_proof = shared->has_one_thread && own_lock_is_proven(shared->scenario);
     if (own->takes_whole_seconds) { /* The user cannot give such a TTL, but a study may try one. */
         shared->lease = (shared->lease + SECOND - 1) / SECOND * SECOND;
         shared->ttl_ms = integer_text(shared->lease / MILLISECOND);
@@ -38,7 +51,8 @@ static void tear_down(SharedLock *shared, G_GNUC_UNUSED Task *supervisor)
 /* The buyers' clock is set once, by the server's. A later jump of the server's clock leaves it. */
 static Micros buyers_clock(Lock *lock)
 {
-    _Atomic Micros *ahead = lock->shared->state;
+    State *state = lock->shared->state;
+    _Atomic Micros *ahead = state->tells_time ? &state->clock_ahead : NULL;
     const Reply *time = ahead && !*ahead ? lock_call(lock, COMMAND("TIME")) : NULL;
     if (time && time->type == REPLY_ARRAY)
         *ahead = reply_number(&time->items[0]) * SECOND + reply_number(&time->items[1]) -
@@ -58,7 +72,7 @@ static CallResult call(Lock *lock, OwnScript which)
                          buyers_clock(lock)};
     lock->effect = EFFECT_AS_TOLD;
     CallResult result = own_call(own_of(lock), which, &values, run_on_server, lock);
-    lock->lease_seen = result.after.expires_in;
+    lock->lease_seen = own_of(lock)->has_other_lease ? result.after.expires_in : 0;
     return result;
 }
 
@@ -67,12 +81,29 @@ static bool says_yes(const Lock *lock, OwnScript which, const CallResult *result
     return call_says_yes(&own_of(lock)->calls[which], result->reply);
 }
 
+/* Whether the proof covers every buyer who polls, with the key as an attempt has left it. */
+static bool proof_applies(const Lock *lock, const Sight *key)
+{
+    const OwnProof *proof = &own_of(lock)->proof;
+    const State *state = lock->shared->state;
+    return key->exists && !(proof->needs_expiry && key->expires_in == FOREVER) &&
+           (!proof->looks_for_name || sight_names_only(key, state->winner.text));
+}
+
 static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
 {
+    State *state = lock->shared->state;
+    bool tracks_winner = state->uses_proof && own_of(lock)->proof.looks_for_name;
+    if (tracks_winner && g_str_equal(state->winner.text, lock->owner.text))
+        state->winner = (Label){""};
     CallResult result = call(lock, OWN_ACQUIRE);
     if (!reply_arrived(result.reply))
         return ATTEMPT_FAILED;
-    if (!says_yes(lock, OWN_ACQUIRE, &result))
+    bool is_granted = says_yes(lock, OWN_ACQUIRE, &result);
+    if (tracks_winner && is_granted)
+        state->winner = lock->owner;
+    lock->shuts_out_all = state->uses_proof && proof_applies(lock, &result.after);
+    if (!is_granted)
         return ATTEMPT_REFUSED;
     if (shows_owner(lock) && !result.after.has_owner)
         lock->effect = EFFECT_NONE;

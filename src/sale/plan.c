@@ -1,5 +1,6 @@
 #include "sale/plan.h"
 
+#include "lock/own.h"
 #include "scenario/value.h"
 
 enum { VIRTUAL_RTT = MILLISECOND / 5 };
@@ -54,10 +55,11 @@ static WorldNeeds needs_of(const Plan *plan)
 {
     const Scenario *scenario = &plan->scenario;
     const OwnUpdate *script = scenario->update == UPDATE_OWN ? scenario->own_update : NULL;
+    bool is_opaque = lock_is(plan->lock, LOCK_OPAQUE);
     WorldNeeds needs = {
         .buyers = (int)scenario->buyers,
-        /* The user's scripts may keep keys that all the locks share. */
-        .locks = lock_is(plan->lock, LOCK_OPAQUE) ? 1 : shelf_count(scenario),
+        .locks = is_opaque && !own_lock_is_proven(scenario) ? 1 : shelf_count(scenario),
+        .locks_may_meet = is_opaque,
         .lock_nodes = plan->lock->redis.many_nodes ? (int)scenario->nodes
                                                    : plan->lock->backend == BACKEND_REDIS,
         .subscribes = plan->lock->redis.subscribes,

@@ -31,6 +31,7 @@ static void open_shelf(Sale *sale, int number)
                 .renew = plan->renew,
                 .nodes = MAX(plan->needs.lock_nodes, 1),
                 .fenced = scenario->update == UPDATE_FENCED,
+                .has_one_thread = plan->engine == ENGINE_VIRTUAL,
             },
         .local_locks = scenario->local_lock ? host_mutexes_new(scenario) : NULL,
     };

@@ -2,6 +2,8 @@
 #include "sale/record.h"
 #include "sale/stuck/livelock.h"
 
+#include "lock/own.h"
+
 static void comes(void *context, int buyer, Poll *poll)
 {
     Sale *sale = context;
@@ -15,6 +17,8 @@ static void is_refused(void *context, Task *task, const Poll *poll)
 {
     Sale *sale = context;
     livelock_count_failed_attempt(sale);
+    if (lock_is(sale->plan->lock, LOCK_OPAQUE))
+        sale->shelves->refusals++;
     if (poll->attempts == 1)
         record_refusal(sale, task, 0, world_buyer(task));
 }
@@ -46,8 +50,8 @@ static bool buyers_only_poll(const Sale *sale)
     const Scenario *scenario = sale->scenario;
     const LockType *lock = sale->plan->lock;
     return sale->is_plain && !scenario->precheck && scenario->update != UPDATE_STALE_READ &&
-           !scenario->local_lock && !lock_is(lock, LOCK_BLOCKS) && !lock_is(lock, LOCK_OPAQUE) &&
-           !lock->stop_polling;
+           !scenario->local_lock && !lock_is(lock, LOCK_BLOCKS) &&
+           (!lock_is(lock, LOCK_OPAQUE) || own_lock_is_proven(scenario)) && !lock->stop_polling;
 }
 
 const StandIns *stand_ins_for(Sale *sale)

@@ -18,6 +18,13 @@ typedef enum {
     HELD_IN_SORTED_SET
 } HeldIn;
 
+/* What is proven of acquire.lua. study/own_proof.lua says how. */
+typedef struct {
+    bool treats_all_alike; /* while the key exists, and it then writes nothing */
+    bool needs_expiry;     /* but only if the key has one */
+    bool looks_for_name;   /* and not a buyer whom the key names */
+} OwnProof;
+
 typedef struct {
     char *command;                      /* of --lock-command; NULL for scripts */
     char *folder;                       /* of --lock-script; NULL for a command */
@@ -31,6 +38,7 @@ typedef struct {
     bool shows_owner;     /* the key holds its owner's name */
     bool has_other_lease; /* the key's expiry is the lease, and is not the TTL that was given */
     bool lacks_tokens;    /* acquire.lua gives no rising numbers */
+    OwnProof proof;
 } OwnLock;
 
 static inline bool names_own_lock(const char *name)

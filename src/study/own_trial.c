@@ -1,7 +1,7 @@
 #include "study/own_trial.h"
 
 #include "lock/own_call.h"
-#include "world/virtual/redis/model.h"
+#include "study/own_proof.h"
 
 #include <string.h>
 
@@ -81,12 +81,13 @@ static bool refuse_no(const Trial *trial, OwnScript which, const char *job, cons
                      own_call_kinds[which].name, reply);
 }
 
+static const char *const types[] = {
+    [HELD_IN_UNKNOWN] = "", [HELD_IN_STRING] = "string", [HELD_IN_HASH] = "hash",
+    [HELD_IN_SET] = "set",  [HELD_IN_LIST] = "list",     [HELD_IN_SORTED_SET] = "zset",
+};
+
 static HeldIn type_of_key(Trial *trial)
 {
-    static const char *const types[] = {
-        [HELD_IN_STRING] = "string", [HELD_IN_HASH] = "hash",       [HELD_IN_SET] = "set",
-        [HELD_IN_LIST] = "list",     [HELD_IN_SORTED_SET] = "zset",
-    };
     const Reply *type = run(trial, COMMAND("TYPE", TRIAL_KEY));
     for (HeldIn held_in = HELD_IN_STRING; held_in < G_N_ELEMENTS(types); held_in++)
         if (g_str_equal(type->text, types[held_in]))
@@ -184,6 +185,7 @@ static bool try_scripts(Trial *trial, GError **error)
     learn_from_two_holds(trial);
     trial->own->has_other_lease = trial->own->held_in != HELD_IN_UNKNOWN && !keeps_to_ttl(trial) &&
                                   lease_is_the_expiry(trial);
+    trial->own->proof = own_prove(trial->own, types[trial->own->held_in], trial->model);
     return true;
 }
 

@@ -24,13 +24,14 @@ enum { ROLE_COUNT = MOST_NODES - ROLE_STOCK, MOST_BUYERS_PRESENT = 100000 };
 /* What a scenario's sales need of a world. */
 typedef struct {
     int buyers;
-    int locks;          /* that commands touch one at a time; 0 or 1 if they cannot be told apart */
-    int lock_nodes;     /* Redis servers for the lock; 0 if it lives elsewhere */
-    bool subscribes;    /* buyers use ROLE_SUBSCRIBER */
-    bool stock_redis;   /* tasks use ROLE_STOCK */
-    bool server_faults; /* the lock's servers get struck, so the stock needs one of its own */
-    bool derives_keys;  /* scripts make keys of their own, whose names hold one of ours */
-    bool stock_script;  /* the user's runs on the stock's server, and may name any key */
+    int locks; /* that commands touch one at a time; 0 or 1 if they cannot be told apart */
+    bool locks_may_meet;      /* a script for one of them may touch another's key */
+    int lock_nodes;           /* Redis servers for the lock; 0 if it lives elsewhere */
+    bool subscribes;          /* buyers use ROLE_SUBSCRIBER */
+    bool stock_redis;         /* tasks use ROLE_STOCK */
+    bool server_faults;       /* the lock's servers get struck, so the stock needs one of its own */
+    bool derives_keys;        /* scripts make keys of their own, whose names hold one of ours */
+    bool stock_script;        /* the user's runs on the stock's server, and may name any key */
     bool names_stock_key;     /* which is then outside our namespace */
     int postgres_pool;        /* connections that the buyers share; 0 if nothing lives there */
     Micros zookeeper_session; /* the time-out to ask for; 0 if the lock lives elsewhere */
@@ -69,6 +70,9 @@ typedef struct {
     Micros since, give_up_at;
     bool granted, failed; /* the last attempt won the lock; or got no answer */
     bool opaque;          /* one buyer's refusal says nothing about another's */
+    /* Even so, the last attempt left a key with which all who poll get one answer, and write
+     * nothing. */
+    bool shuts_out_all;
 } Poll;
 
 /*

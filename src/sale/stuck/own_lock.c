@@ -19,6 +19,7 @@ static Stuckness judge_after_probe(StuckWatch *watch, const Look *look)
         ++watch->hopeless_looks > LOOKS_OF_GRACE)
         return STUCK;
     watch->refusals_then = watch->shelf->refusals;
+    world_use_lock(look->sale->supervisor, watch->shelf->lock.number, watch->shelf->lock.key);
     world_wake_all_pollers(look->sale->supervisor);
     return stuck_look_again(watch, look, look->now + LOOK_EVERY);
 }

@@ -10,27 +10,8 @@ void polling_clear(Simulator *sim)
         parking_clear(&pollings->of_lock[lock].parking);
     g_free(pollings->of_lock);
     g_free(pollings->due.heap);
+    g_clear_pointer(&pollings->of_key, g_hash_table_unref);
     *pollings = (Pollings){.mode = pollings->mode};
-}
-
-void polling_reset(Simulator *sim)
-{
-    Pollings *pollings = &sim->pollings;
-    int count = MAX(sim->world.needs.locks, 1);
-    if (pollings->count != count) {
-        polling_clear(sim);
-        pollings->count = count;
-        pollings->of_lock = g_new0(Polling, count);
-        for (int lock = 0; lock < count; lock++)
-            parking_init(&pollings->of_lock[lock].parking, count == 1);
-    }
-    for (Polling *polling = pollings->of_lock; polling < pollings->of_lock + count; polling++) {
-        polling->is_opaque = polling->may_be_free = polling->is_won = false;
-        polling->last_upset = -1;
-        polling->next_expiry = FOREVER;
-        polling->make_polls_until = -1;
-        polling->changes++;
-    }
 }
 
 static void wake_all_parked(Simulator *sim, Polling *polling)
@@ -74,6 +55,47 @@ static void lock_changed(Simulator *sim, Polling *polling)
     polling->changes++;
     polling->last_upset = sim->now;
     lock_may_be_free(sim, polling);
+}
+
+/* The user's script for one lock may be about to change the key of another. */
+static void notice_key(const char *key, void *context)
+{
+    Simulator *sim = context;
+    Polling *polling = g_hash_table_lookup(sim->pollings.of_key, key);
+    if (polling && polling != sim->pollings.in_use)
+        lock_changed(sim, polling_touch(&sim->pollings, polling));
+}
+
+static void watch_key(Pollings *pollings, const Task *task)
+{
+    Polling *polling = pollings->in_use = polling_of(task);
+    if (!polling->is_watched)
+        g_hash_table_insert(pollings->of_key, g_strdup(task->lock_key), polling);
+    polling->is_watched = true;
+}
+
+void polling_reset(Simulator *sim)
+{
+    Pollings *pollings = &sim->pollings;
+    int count = MAX(sim->world.needs.locks, 1);
+    if (pollings->count != count) {
+        polling_clear(sim);
+        pollings->count = count;
+        pollings->of_lock = g_new0(Polling, count);
+        for (int lock = 0; lock < count; lock++)
+            parking_init(&pollings->of_lock[lock].parking, count == 1);
+        if (count > 1 && sim->world.needs.locks_may_meet) {
+            pollings->of_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+            model_watch_keys(sim->nodes[0].model, notice_key, sim);
+        }
+    }
+    for (Polling *polling = pollings->of_lock; polling < pollings->of_lock + count; polling++) {
+        polling->is_opaque = polling->is_shut = polling->may_be_free = polling->is_won = false;
+        polling->last_upset = -1;
+        polling->next_expiry = FOREVER;
+        polling->make_polls_until = -1;
+        polling->changes++;
+    }
 }
 
 void polling_locks_changed(Simulator *sim)
@@ -189,6 +211,8 @@ const Reply *polling_known_refusal(const Simulator *sim, const Fiber *fiber)
 void polling_before_command(Simulator *sim, Fiber *fiber)
 {
     AttemptRecord *attempt = &fiber->attempt;
+    if (sim->pollings.of_key)
+        watch_key(&sim->pollings, &fiber->task);
     if (!attempt->is_going_on)
         return;
     if (!attempt->has_reached_server) {
@@ -214,7 +238,7 @@ void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused)
         attempt->clock_reads += caused.clock_reads;
     }
     /* An attempt can only take the lock, or give back what it took; its end settles which. */
-    if (caused.changes && (!attempt->is_going_on || polling->is_opaque))
+    if (caused.changes && (!attempt->is_going_on || polling->is_opaque || polling->is_shut))
         lock_may_be_free(sim, polling);
 }
 
@@ -255,19 +279,42 @@ static void remember_refusal(const Simulator *sim, Polling *polling, Fiber *fibe
     }
 }
 
+/* The proof says that all get one answer. A refusal that changed nothing shows which. */
+static void learn_whether_shut(Simulator *sim, Polling *polling, const Poll *poll,
+                               const AttemptRecord *attempt)
+{
+    bool was_shut = polling->is_shut;
+    polling->is_shut =
+        poll->shuts_out_all && (was_shut || !(poll->granted || attempt->own_changes));
+    polling->is_opaque = !polling->is_shut;
+    if (was_shut && !polling->is_shut)
+        wake_all_parked(sim, polling);
+}
+
+/* Whether this buyer's next attempts must end as this one did, until its lock's keys change. */
+static bool would_be_repeated(const Simulator *sim, const Polling *polling,
+                              const AttemptRecord *attempt)
+{
+    bool may_depend_on_more = attempt->clock_reads || sim->pollings.of_key;
+    return !attempt->own_changes && !attempt->was_disturbed &&
+           (polling->is_shut || !may_depend_on_more);
+}
+
 void polling_attempt_ends(Task *task, const Poll *poll)
 {
     Simulator *sim = simulator_of(task);
     AttemptRecord *attempt = &fiber_of(task)->attempt;
     Polling *polling = polling_of(task);
     attempt->is_going_on = false;
-    polling->is_opaque = poll->opaque;
+    polling->is_opaque = poll->opaque && !polling->is_shut;
     if (!attempt->has_reached_server)
         return;
     attempt->was_disturbed = attempt->was_disturbed ||
                              polling->changes - attempt->changes_before != attempt->own_changes ||
                              key_expired_during(sim, attempt);
     bool was_answered = !poll->failed && !attempt->met_fault;
+    if (poll->opaque && was_answered && !attempt->was_disturbed)
+        learn_whether_shut(sim, polling, poll, attempt);
     polling->is_won &= sim->now < polling->next_expiry;
     polling->is_won |= poll->granted && winner_keeps_votes(sim, polling, attempt);
     if (polling->is_won || (was_answered && (!attempt->was_disturbed ||
@@ -278,6 +325,5 @@ void polling_attempt_ends(Task *task, const Poll *poll)
     if (was_answered && !attempt->was_disturbed && !poll->granted && !poll->opaque)
         remember_refusal(sim, polling, fiber_of(task));
     attempt->was_futile =
-        was_answered && (!poll->opaque ||
-                         !(attempt->own_changes || attempt->clock_reads || attempt->was_disturbed));
+        was_answered && (!poll->opaque || would_be_repeated(sim, polling, attempt));
 }

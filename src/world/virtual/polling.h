@@ -7,7 +7,8 @@
  * have arrived, until an attempt again ends undisturbed.
  *
  * The user's own lock may answer each buyer differently. There, a buyer is parked only if its own
- * attempt changed nothing and read no clock, and any change wakes them all.
+ * attempt changed nothing and read no clock, and any change wakes them all. But while a proof shows
+ * that its key shuts out every buyer, it is treated as our locks are.
  *
  * Each of several locks has its own parked buyers, whom only its own commands wake. The expiry of
  * any key wakes them too, which costs a poll and changes no result.

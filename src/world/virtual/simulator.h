@@ -133,7 +133,8 @@ typedef struct {
 
 /* The polls for one lock. */
 typedef struct Polling {
-    bool is_opaque;
+    bool is_opaque;     /* a refusal tells nothing of what other buyers would hear */
+    bool is_shut;       /* the lock is opaque, but its present key is known to refuse them all */
     bool may_be_free;   /* the lock's servers have changed since a poll was last refused */
     bool is_won;        /* a buyer has a majority of them, whatever losers take and give back */
     Micros last_upset;  /* when a fault or an expiry last changed them */
@@ -147,6 +148,7 @@ typedef struct Polling {
     Parking parking;
 
     /* Where there are several locks. */
+    bool is_watched; /* its key is in `of_key` */
     Timer timer;
     bool is_touched;
     struct Polling *next_touched;
@@ -158,6 +160,9 @@ typedef struct {
     Polling *of_lock;
     Timers due;       /* of the locks that have parked buyers */
     Polling *touched; /* those whose timers must be set again */
+    /* Where locks may meet. */
+    GHashTable *of_key;
+    Polling *in_use; /* by the command that is running */
 } Pollings;
 
 typedef struct {

@@ -25,6 +25,14 @@ static bool is_ours(const Script *script)
     return false;
 }
 
+/* Lua's setfenv, with which a script of ours runs a function of the user's. */
+static int confine(lua_State *state)
+{
+    limits_watch_loops(state);
+    lua_setfenv(state, 1);
+    return 1;
+}
+
 /* Gives the function on the stack globals of its own, which it finds without the sandbox's guards.
  */
 static void keep_lists(lua_State *state, Compiled *compiled)
@@ -39,6 +47,8 @@ static void keep_lists(lua_State *state, Compiled *compiled)
     }
     redis_library_open(state);
     lua_setfield(state, -2, "redis");
+    lua_pushcfunction(state, confine);
+    lua_setfield(state, -2, "confine");
     lua_getmetatable(state, LUA_GLOBALSINDEX);
     lua_setmetatable(state, -2);
     lua_setfenv(state, -2);

@@ -51,8 +51,10 @@ typedef struct {
     int64_t first_expiry_ms;
     Micros now;
     ModelActivity activity;
-    uint64_t version; /* activity.changes when the present command began */
-    GArray *journal;  /* of Changes; NULL unless they may have to be undone */
+    uint64_t version;  /* activity.changes when the present command began */
+    GArray *journal;   /* of Changes; NULL unless they may have to be undone */
+    ModelFinds *finds; /* or NULL */
+    void *finds_context;
 } Db;
 
 const Db *model_db(const Model *model);
@@ -71,7 +73,10 @@ int64_t db_next_expiry(const Db *db, int64_t from_ms);
 
 static inline Key *db_find(const Db *db, Word name)
 {
-    return (Key *)dict_find(&db->keys, name);
+    Key *key = (Key *)dict_find(&db->keys, name);
+    if (G_UNLIKELY(db->finds) && key)
+        db->finds(name.text, db->finds_context);
+    return key;
 }
 
 Key *db_add(Db *db, Word name, KeyType type);

@@ -35,6 +35,12 @@ void model_free(Model *model)
     g_free(model);
 }
 
+void model_watch_keys(Model *model, ModelFinds *finds, void *context)
+{
+    model->db.finds = finds;
+    model->db.finds_context = context;
+}
+
 void model_flush(Model *model)
 {
     db_flush(&model->db);

@@ -28,6 +28,9 @@ typedef struct {
 /* Says that model_take now has a reply for this client. It must not call the model. */
 typedef void ModelReady(ModelClient *client, void *context);
 
+/* Says that a command has found this key, and may change it. It must not call the model. */
+typedef void ModelFinds(const char *key, void *context);
+
 ModelLua *model_lua_new(void);
 void model_lua_free(ModelLua *lua);
 /* Forgets what scripts left behind, so that no sale depends on an earlier one. */
@@ -35,6 +38,9 @@ void model_lua_reset(ModelLua *lua);
 
 Model *model_new(ModelLua *lua, ModelReady *ready, void *context);
 void model_free(Model *model);
+
+/* From now on. NULL ends that. */
+void model_watch_keys(Model *model, ModelFinds *finds, void *context);
 
 /* Removes every key, keeping the memory for the next sale. */
 void model_flush(Model *model);
