@@ -12,7 +12,7 @@ from measure import PROGRAM, flashlock, heading, median_of, run, show
 SHA = "0123456789abcdef0123456789abcdef01234567"
 
 
-def write_capture(path: pathlib.Path, megabytes: int, lock_share: float) -> None:
+def write_capture(path: pathlib.Path, megabytes: float, lock_share: float) -> None:
     """A shop's traffic: a cache, sessions and counters, and locks on a thousand products."""
     chance, now = random.Random(1), 1700000000.0
     with path.open("w") as file:

@@ -5,6 +5,7 @@ import tempfile
 
 import measure
 from captures import audit
+from cliffs import cliffs
 from commands import outputs, readers, stores, studies
 from lab import lab
 from orders import orders
@@ -16,7 +17,7 @@ from waits import waits
 
 SECTIONS = {section.__name__: section for section in (
     real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs, audit,
-    lab, shop, orders)}
+    lab, shop, orders, cliffs)}
 
 
 def main() -> int:
