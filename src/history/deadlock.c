@@ -57,17 +57,19 @@ static void look_for_cycle(Checker *checker, StalledHold newest, const Event *ev
     Deadlocks *deadlocks = &checker->deadlocks;
     Deadlock deadlock = {event->at, deadlocks->members->len, 0};
     const StalledHold *next = &newest;
-    /* The waits may lead into an older cycle, of which this buyer is no part. */
-    while (deadlock.count < (guint)deadlocks->waiting &&
-           (next = blocker_of(checker, next, event->at))) {
+    while ((next = blocker_of(checker, next, event->at))) {
         g_array_append_vals(deadlocks->members, next, 1);
         deadlock.count++;
-        if (next->last_hold != newest.last_hold)
-            continue;
-        g_array_append_val(deadlocks->found, deadlock);
-        keep_detail(checker, event,
-                    (Detail){.kind = STEP_DEADLOCK, .deadlock = deadlock_count(deadlocks)});
-        return;
+        if (next->last_hold == newest.last_hold) {
+            g_array_append_val(deadlocks->found, deadlock);
+            keep_detail(checker, event,
+                        (Detail){.kind = STEP_DEADLOCK, .deadlock = deadlock_count(deadlocks)});
+            return;
+        }
+        /* The waits may lead into an older cycle, without this buyer. Floyd's test sees that. */
+        const StalledHold *walk = &g_array_index(deadlocks->members, StalledHold, deadlock.first);
+        if (deadlock.count > 1 && next->last_hold == walk[deadlock.count / 2 - 1].last_hold)
+            break;
     }
     g_array_set_size(deadlocks->members, deadlock.first);
 }
@@ -87,7 +89,6 @@ void deadlocks_begin_wait(Checker *checker, const Event *event)
         entry->has_waited = true;
         g_array_append_val(stalled_on(deadlocks, entry->key), stalled);
     }
-    deadlocks->waiting++;
     look_for_cycle(checker, stalled, event);
 }
 
@@ -100,7 +101,6 @@ void deadlocks_end_wait(Checker *checker, const Event *event)
             index++;
         g_array_remove_index_fast(holds, index);
     }
-    checker->deadlocks.waiting--;
 }
 
 static bool stands(const Checker *checker, int32_t number)

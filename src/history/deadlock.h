@@ -21,7 +21,6 @@ typedef struct {
 /* All zero until a buyer waits so. */
 typedef struct {
     GHashTable *stalled; /* from a key to a GArray of the StalledHolds on it */
-    int32_t waiting;     /* buyers */
     GArray *found, *members;
     guint first_standing; /* all before it have been broken */
 } Deadlocks;
