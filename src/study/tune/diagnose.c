@@ -50,6 +50,18 @@ static const Cure cures[] = {
     {PICK_SIMPLE, UPDATE_ATOMIC, "Use a lock that always expires, and decrement in one step"},
 };
 
+/* More servers help only if one fails, and only while so few buyers poll that votes seldom split.
+ */
+static bool majority_may_help(const Scenario *sale)
+{
+    enum { MOST_POLLS_A_SECOND = 50000 };
+    bool loses_server = false;
+    for (size_t i = 0; i < sale->fault_count; i++)
+        loses_server |= fault_hits_server(sale->faults[i].kind);
+    Micros period = distribution_time_at_tail(&sale->retry, 0.5) + sale->rtt;
+    return loses_server && sale->buyers * SECOND / MAX(period, 1) <= MOST_POLLS_A_SECOND;
+}
+
 /* Only a cure that works in a trial is advised. */
 static bool advise_cures(Tuner *tuner, GError **error)
 {
@@ -68,7 +80,8 @@ static bool advise_cures(Tuner *tuner, GError **error)
         if (cure->lock)
             trial_change_lock(trial, cure->lock);
         tried[trials->len - 1] = cure;
-        if (!trial_can_run(trial))
+        if (!trial_can_run(trial) ||
+            (cure->lock == PICK_MAJORITY && !majority_may_help(&trial->scenario)))
             g_ptr_array_remove_index(trials, trials->len - 1);
     }
     if (!trials_run(tuner, trials, CURVE_BUDGET, error))
