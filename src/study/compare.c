@@ -4,7 +4,7 @@
 #include "study/evidence.h"
 #include "study/grid.h"
 
-enum { VIRTUAL_RUNS = 1000, VIRTUAL_GRID_RUNS = 200 };
+enum { VIRTUAL_RUNS = 1000, VIRTUAL_GRID_RUNS = 200, FIRST_GRID_RUNS = 20 };
 
 /* A variant, made ready to run. */
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     char *skipped;
     Tally *tally;
     Judge *judge;
+    int64_t runs; /* that have been started */
 } Cell;
 
 static void cell_clear(void *item)
@@ -48,21 +49,21 @@ static ExitCode worse_exit(ExitCode first, ExitCode second)
     return first == EXIT_FAILED || second == EXIT_FAILED ? EXIT_FAILED : MAX(first, second);
 }
 
-static Batch batch_of(const Cell *cell, int64_t runs, Report *report)
+static Batch batch_of(const Cell *cell, int64_t first, Report *report)
 {
-    return (Batch){&cell->plan,  cell->plan.scenario.seed, runs, cell->tally, cell->judge,
-                   report->notes};
+    return (Batch){&cell->plan,        seed_after(cell->plan.scenario.seed, first),
+                   cell->runs - first, cell->tally,
+                   cell->judge,        report->notes};
 }
 
-static void add_row(Report *report, Variant *variant, const Cell *cell, int64_t runs,
-                    const StudyOptions *options)
+static void add_row(Report *report, Variant *variant, const Cell *cell, const StudyOptions *options)
 {
     Row row = {
         .scenario = g_steal_pointer(&variant->name),
         .vary = g_steal_pointer(&variant->vary),
         .skipped = g_strdup(cell->skipped),
     };
-    Batch batch = batch_of(cell, runs, report);
+    Batch batch = batch_of(cell, 0, report);
     Conclusion found = cell->tally ? batch_conclude(&batch) : (Conclusion){0};
     g_autoptr(Summary) summary = found.summary;
     if (summary && summary->runs == 0) {
@@ -128,32 +129,58 @@ static void add_notes(Report *report, const Variant *variant, const Cell *cell)
         report->work_file = work_file_describe(scenario->work.measured);
 }
 
+/* If all its sales are corrupt, more of them cannot change a cell's verdict. */
+static bool is_settled(const Variant *variant, const Cell *cell)
+{
+    if (cell->runs == 0 || cell->judge || grid_shows_costs(variant))
+        return false;
+    g_autoptr(Summary) summary = tally_summarise(cell->tally);
+    return summary->verdicts[VERDICT_CORRUPT] == cell->runs;
+}
+
+/* Brings each cell that is not settled up to so many sales. */
+static bool sample(Report *report, const GArray *variants, GArray *cells, int64_t runs,
+                   const StudyOptions *options, GError **error)
+{
+    g_autofree Batch *batches = g_new(Batch, cells->len);
+    size_t count = 0;
+    for (guint i = 0; i < cells->len; i++) {
+        Cell *cell = &g_array_index(cells, Cell, i);
+        if (!cell->tally || is_settled(&g_array_index(variants, Variant, i), cell))
+            continue;
+        int64_t first = cell->runs;
+        cell->runs = runs;
+        batches[count++] = batch_of(cell, first, report);
+    }
+    return batches_run(batches, count, options, error);
+}
+
 static Report *run_cells(GArray *variants, GArray *cells, int64_t runs, const StudyOptions *options,
                          GError **error)
 {
-    g_autoptr(Report) report = report_new(REPORT_COMPARE, options->engine,
-                                          g_array_index(variants, Variant, 0).scenario->seed);
-    g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(Batch));
+    const Variant *first = &g_array_index(variants, Variant, 0);
+    g_autoptr(Report) report = report_new(REPORT_COMPARE, options->engine, first->scenario->seed);
+    int64_t can_run = 0;
     for (guint i = 0; i < cells->len; i++) {
-        Cell *cell = &g_array_index(cells, Cell, i);
+        const Cell *cell = &g_array_index(cells, Cell, i);
         add_notes(report, &g_array_index(variants, Variant, i), cell);
-        Batch batch = batch_of(cell, runs, report);
-        if (cell->tally)
-            g_array_append_val(batches, batch);
+        can_run += cell->tally != NULL;
     }
-    if (batches->len == 0) {
+    if (!can_run) {
         error_set(error, EXIT_BAD_INPUT, "%s", g_array_index(cells, Cell, 0).skipped);
-        draft_locate(g_array_index(variants, Variant, 0).draft, error);
+        draft_locate(first->draft, error);
         return NULL;
     }
     if (options->watcher.started)
-        options->watcher.started(options->watcher.context, NULL, options->engine,
-                                 runs * batches->len);
+        options->watcher.started(options->watcher.context, NULL, options->engine, runs * can_run);
 
     g_autoptr(GError) trouble = NULL;
-    batches_run(&g_array_index(batches, Batch, 0), batches->len, options, &trouble);
+    if (first->calm && !options->runs && runs > FIRST_GRID_RUNS)
+        sample(report, variants, cells, FIRST_GRID_RUNS, options, &trouble);
+    if (!trouble)
+        sample(report, variants, cells, runs, options, &trouble);
     for (guint i = 0; i < cells->len; i++)
-        add_row(report, &g_array_index(variants, Variant, i), &g_array_index(cells, Cell, i), runs,
+        add_row(report, &g_array_index(variants, Variant, i), &g_array_index(cells, Cell, i),
                 options);
     if (!trouble)
         grid_search(variants, report->rows, options, &trouble);

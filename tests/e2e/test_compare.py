@@ -55,6 +55,12 @@ def test_a_jammed_lock_stalls_for_ever_though_its_sales_are_corrupt():
     assert costs.splitlines()[1].endswith("for ever")
 
 
+def test_only_a_cell_whose_first_sales_are_all_corrupt_stops_early():
+    rows = report_of("compare", lock="setnx", seed=1)["rows"]
+    runs = {row["scenario"]: row["runs"] for row in rows if "runs" in row}
+    assert runs == dict.fromkeys(runs, 200) | {"evict": 20, "restart": 20, "failover": 20}
+
+
 def test_every_letter_replays(grid):
     for row in grid["rows"]:
         if row.get("verdict", "safe") != "safe":
