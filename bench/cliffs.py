@@ -20,11 +20,12 @@ CAPS = ["timeout", "60", "prlimit", "--cpu=3", f"--as={2 << 30}", "--core=0"]
 NOISE = 0.005  # seconds
 REPORT = pathlib.Path("report.json")
 
-LOCKS = [*(f"--lock {name}" for name in (
+LOCKS = [f"--lock {name}" for name in (
     "none", "local", "setnx", "setnx-expire", "set-del", "set-get-del", "set-lua", "watchdog",
-    "redlock", "queue")), *(f"--like {name}" for name in (
-        "redisson", "redis-py", "spring", "redis-semaphore", "redsync", "node-redlock")),
-    f"--lock-script {shlex.quote(str(ROOT / 'examples/right'))}"]
+    "queue", "redlock --retry 300ms")]  # Faster, these crowds would send more than a Redis serves.
+LOCKS += [f"--like {name}" for name in (
+    "redisson", "redis-py", "spring", "redis-semaphore", "redsync", "node-redlock")]
+LOCKS += [f"--lock-script {shlex.quote(str(ROOT / 'examples/right'))}"]
 FAULTS = ["pause,for=2s", "crash", "slowdown,for=1s,times=3", "release-error", "renew-error",
           "repeat", "lost-reply", "late-reply,by=2s", "partition,for=2s", "disconnect,for=2s",
           "evict", "restart", "failover", "clock-jump,by=2s"]
@@ -56,8 +57,8 @@ WORK = ["5ms", "10ms..50ms", "lognormal(median=120ms,p99=900ms)"]
 FORMS = ["", "--html -", "--junit -", "--markdown -"]
 
 # Each kind of command, and the smaller of its two sizes: buyers, schedules or lines.
-KINDS = {"run": 300, "run --trace": 100, "run --runs 5": 200, "tune --runs 1": 100,
-         "compare --runs 2 --vary seed=1,2,3": 200, "hunt": 200, "report": 300, "audit": 10000}
+KINDS = {"run": 1000, "run --trace": 300, "run --runs 2": 1000, "tune --runs 1": 200,
+         "compare --runs 2 --vary seed=1,2": 500, "hunt": 300, "report": 1000, "audit": 10000}
 
 
 @dataclass
@@ -81,8 +82,8 @@ class Draw:
 def draw(chance: random.Random) -> Draw:
     kind = chance.choice(list(KINDS))
     names = sorted(set(chance.choices([*KEYS, *["fault"] * 4], k=chance.randint(0, 4))))
-    options = [chance.choice(LOCKS), f"--work {chance.choice(WORK)}", "--seed 1",
-               *(f"--{name} {chance.choice(KEYS[name])}" for name in names)]
+    options = [*(f"--{name} {chance.choice(KEYS[name])}" for name in names),
+               chance.choice(LOCKS), f"--work {chance.choice(WORK)}", "--seed 1"]
     return Draw(kind, " ".join(options), chance.choice(FORMS), chance.choice([0.05, 0.2, 1]))
 
 
