@@ -46,7 +46,7 @@ static Label move_words(const Course *course, const Move *move)
     static const char *const plain[] = {[MOVE_ARRIVE] = "Arrive",
                                         [MOVE_RETRY] = "Try the lock again",
                                         [MOVE_END_WORK] = "Finish the work",
-                                        [MOVE_EXPIRE] = "Wait until a key expires"};
+                                        [MOVE_EXPIRE] = "Wait: a key expires"};
     if (move->kind == MOVE_LAND)
         return landing_words(course, move);
     return label_printf("%s",
@@ -59,7 +59,7 @@ Offer offer_for(const PathEnd *end, guint index)
     const Decision *options = (const Decision *)(void *)end->options->data;
     Decision decision = options[index];
     Micros wait = (decision.at - end->junction.now) / MILLISECOND * MILLISECOND;
-    Offer offer = {decision, end->buyer, wait, .words = {"Go on"}};
+    Offer offer = {decision, end->buyer, wait, .words = {"Continue"}};
     if (decision.kind == DECIDE_MOVE) {
         const Move *move = &end->junction.moves[decision.index];
         offer.buyer = move->buyer;

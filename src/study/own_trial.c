@@ -75,8 +75,8 @@ static bool refuse_no(const Trial *trial, OwnScript which, const char *job, cons
                          "\"yes\" out, and any reply but nil and 0 means yes",
                          path, job, own->calls_path);
     return bad_input(error,
-                     "%s %s, but returned %s, which counts as no. If that is its way to say yes, "
-                     "put this in %s: {\"%s\": {\"yes\": [%s]}}",
+                     "%s %s, but returned %s, which counts as no. If that reply means yes, put "
+                     "this in %s: {\"%s\": {\"yes\": [%s]}}",
                      path, job, g_str_equal(reply, "null") ? "nil" : reply, own->calls_path,
                      own_call_kinds[which].name, reply);
 }

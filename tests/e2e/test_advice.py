@@ -116,7 +116,7 @@ def test_stock_leaked_by_a_crash_is_not_blamed_on_a_stale_write():
     report = small_sale(**keys)
     assert ["crash loses no item" in advice["text"] for advice in report["advice"]] == [True]
     follow_advice(report)
-    assert ("ended at 3, but 5 less 0 orders is 5: besides 1 still in flight, 1 left the shelf"
+    assert ("ended at 3, but 5 minus 0 orders is 5: besides 1 still in progress, 1 left the stock"
             in cause_of(small_sale(limit="1050ms", **keys)))
 
 

@@ -171,6 +171,7 @@ def test_it_does_not_blame_the_lock_for_the_update(keys):
     found = hunt(**keys)
     assert (found["verdict"], found["blame"]) == ("corrupt", "update")
     assert f"No lock can prevent this: the {keys['update']} update" in found["steps"][-1]
+    assert max(advice["command"].count("--update") for advice in found["advice"]) == 1
 
 
 def test_the_story_says_only_what_the_fault_did_to_this_lock():

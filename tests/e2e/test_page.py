@@ -89,6 +89,11 @@ def test_many_sales_show_their_verdicts_and_the_worst_seed(browser):
     assert sales == [each["sales"] for each in report["summary"]["oversold"]["bins"]]
 
 
+def test_a_given_fault_is_shown_as_it_is_typed(browser):
+    browser.draw("compare", "--vary", "ttl=1s,2s", "--runs", 1, "--fault", "kind=crash,hold=1")
+    assert "kind=crash,hold=1" in browser.text("header")
+
+
 def test_each_cell_of_a_comparison_gives_its_replay(browser):
     report = browser.draw(*KINDS["grid"])
     rows = report["rows"]

@@ -80,7 +80,7 @@ def test_the_right_shops_pass(shop, name, hazards):
 def test_a_plain_del_frees_the_lock_of_the_next_buyer(shop):
     report = sale(shop=shop("plain_del"), stock=8, buyers=8, fault="kind=partition,hold=3,for=3s")
     assert report["totals"]["foreign_releases"] >= 1
-    assert "freed a lock that was by then another's" in report["cause"]
+    assert "deleted another buyer's lock" in report["cause"]
 
 
 def test_a_late_reply_is_told_and_its_hold_times_are_for_tune(shop):

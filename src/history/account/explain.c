@@ -65,16 +65,16 @@ char *explain_drift(const Checker *checker)
             ? g_strdup_printf("it has %s too many", COUNT(drift))
         : drift > 0 ? g_strdup_printf("%s %s lost", COUNT(drift),
                                       drift == 1 ? "update was" : "updates were")
-        : crashed
-            ? g_strdup_printf("%s left the shelf with no order, and hold %d crashed mid-update",
-                              COUNT(-drift), crashed->n)
-            : g_strdup_printf("%s left the shelf with no order", COUNT(-drift));
+        : crashed   ? g_strdup_printf(
+                          "%s left the stock with no order, and hold %d crashed during its update",
+                          COUNT(-drift), crashed->n)
+                  : g_strdup_printf("%s left the stock with no order", COUNT(-drift));
     /* A sale that was stopped may have updates in flight. The checker does not count them as drift.
      */
     int64_t in_flight = ABS(key->final_stock - due - drift);
     g_autofree char *allowance =
-        in_flight ? g_strdup_printf("besides %s still in flight, ", COUNT(in_flight)) : NULL;
-    return g_strdup_printf("the stock%s%s ended at %s, but %s less %s %s is %s: %s%s",
+        in_flight ? g_strdup_printf("besides %s still in progress, ", COUNT(in_flight)) : NULL;
+    return g_strdup_printf("the stock%s%s ended at %s, but %s minus %s %s is %s: %s%s",
                            key->name ? " of " : "", key->name ? key->name : "",
                            COUNT(key->final_stock), COUNT(key->stock), COUNT(sold),
                            counts_units ? "units sold"
@@ -91,7 +91,7 @@ static const char *how_left(const Checker *checker, const Entry *entry)
     if (entry->removal == EFFECT_MISSED)
         return "ran a release that freed nothing";
     if (entry->hold.ending == ENDING_UNHEARD)
-        return "never heard of its grant";
+        return "never got the reply to its acquire";
     if (crash)
         return crash->failpoint == AT_MID_ACQUIRE ? "crashed before it had set an expiry,"
                                                   : "crashed";
@@ -139,6 +139,6 @@ char *explain_stall(const Checker *checker)
 {
     const Stall *stall = &checker->longest_stall;
     g_autofree char *how = explain_leaving(checker, stall->after);
-    return g_strdup_printf("%s, and %s passed before hold %d was granted", how, MS(stall->length),
+    return g_strdup_printf("%s, and %s passed before hold %d got the lock", how, MS(stall->length),
                            stall->until);
 }

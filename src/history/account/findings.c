@@ -60,7 +60,7 @@ static void find_in_release(Finder *finder, const Entry *entry)
         *text = g_strdup_printf("hold %d's release %s%s", hold->n,
                                 finder->checker->config.is_reentered
                                     ? "left a lock that others had entered since"
-                                    : "freed a lock that was by then another's",
+                                    : "deleted another buyer's lock",
                                 entry->told == ANSWER_YES ? ", and reported success" : "");
 
     text = hold->release == RELEASE_ERROR

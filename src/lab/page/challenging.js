@@ -74,7 +74,12 @@ export class Challenging {
         'ol.challenges',
         this.buttons.filter((_, i) => Boolean(CHALLENGES[i].knobs) === defends),
       );
-    const side = [html('h2', 'Sell one item twice'), group(false), html('h2', 'Make it safe'), group(true)];
+    const side = [
+      html('h2', 'Sell one item twice'),
+      group(false),
+      html('h2', 'Make it safe'),
+      group(true),
+    ];
     this.element = html('div.bench', html('aside.card', side), this.stage);
     this.open();
   }

@@ -2,6 +2,7 @@
 
 #include "result/outline.h"
 #include "scenario/preset.h"
+#include "study/commands.h"
 #include "study/hunt/sample.h"
 #include "study/hunt/search.h"
 #include "study/hunt/shrink.h"
@@ -43,8 +44,7 @@ static Blame blame_for(const SearchSpace *space, const Case *sale, const Story *
 static void acquit_lock(Report *report, const Scenario *scenario)
 {
     if (scenario->update == UPDATE_OWN) {
-        g_ptr_array_add(report->hunt->steps,
-                        g_strdup("No lock can prevent this. Mend the script."));
+        g_ptr_array_add(report->hunt->steps, g_strdup("No lock can prevent this. Fix the script."));
         return;
     }
     if (scenario_has_repeats(scenario) || scenario->unpaid > 0) {
@@ -58,15 +58,15 @@ static void acquit_lock(Report *report, const Scenario *scenario)
         : scenario->update == UPDATE_DECREMENT_FIRST && scenario_has_fault(scenario, FAULT_CRASH)
             ? "takes an item before it has an order, so a crash in between loses the item"
         : scenario->on_lost_lock == ON_LOST_COMPENSATE
-            ? "does not hold against a compensation, which puts an item back without the lock"
-            : "goes wrong with one buyer at a time";
+            ? "is not safe with a compensation, which puts an item back without the lock"
+            : "goes wrong even with one buyer at a time";
     g_ptr_array_add(report->hunt->steps,
                     g_strdup_printf("No lock can prevent this: the %s update %s.",
                                     update_names[scenario->update], why));
     char *command =
-        g_strdup_printf("%s hunt %s%s--update read-write --on-lost-lock ignore", g_get_prgname(),
-                        scenario->arguments, *scenario->arguments ? " " : "");
-    g_array_append_val(report->advice, ((Advice){g_strdup("Hunt the lock itself"), command}));
+        command_join("hunt", (const char *[]){scenario->arguments,
+                                              "--update read-write --on-lost-lock ignore", NULL});
+    g_array_append_val(report->advice, ((Advice){g_strdup("Test only the lock"), command}));
 }
 
 /* It uses a runner of its own, so that the story is of a first sale, as a replay's is. */
@@ -91,12 +91,12 @@ static bool tell_find(Report *report, const SearchSpace *space, Case sale, GErro
     if (hunt->blame == BLAME_UPDATE)
         acquit_lock(report, &scenario);
     if (sale.schedule)
-        note_add(report->notes, "This takes an exact order of commands, which the scenario's "
+        note_add(report->notes, "This needs an exact order of commands, which the scenario's "
                                 "schedule gives. A real run cannot follow it, and may miss it.");
     else if (!hunt->is_sturdy)
         note_add(report->notes,
-                 "This takes exact timing: %s more or less somewhere, or "
-                 "another order of ties, hides it. A real run may miss it.",
+                 "This needs exact timing: a change of %s, or another order of simultaneous "
+                 "events, hides it. A real run may miss it.",
                  duration_words(STURDY_MARGIN).text);
     return true;
 }
@@ -114,7 +114,7 @@ static void note_gaps(Report *report, const Search *search, bool has_clock)
                  "The search ran out of %s. For a complete one, give fewer --hazards, a "
                  "lower --depth, or %s.",
                  has_clock ? "time" : "runs",
-                 has_clock ? "--runs N, which replaces the clock" : "more --runs");
+                 has_clock ? "--runs N, which removes the time limit" : "more --runs");
 }
 
 static bool try_schedules(Report *report, const SearchSpace *space, const StudyOptions *options,
@@ -210,11 +210,11 @@ static bool open_space(SearchSpace *space, const Scenario *scenario, const HuntR
                        Report *report, GError **error)
 {
     if (scenario->fault_count)
-        note_add(report->notes, "The scenario's own faults were set aside, since "
-                                "hunt chooses the faults; see --hazards.");
+        note_add(report->notes, "The scenario's own faults are ignored, because hunt chooses the "
+                                "faults; see --hazards.");
     if (scenario->expect && !request->is_judged)
-        note_add(report->notes, "The scenario's own expect was set aside; give "
-                                "--expect to seek a sale that fails one.");
+        note_add(report->notes, "The scenario's own expect is ignored; give --expect to search for "
+                                "a sale that fails one.");
     Hazards hazards;
     return hazards_read(request->hazards, &hazards, error) &&
            space_init(space, scenario, request->is_judged ? scenario->expect : NULL, hazards,

@@ -160,8 +160,8 @@ static bool read_expect(SearchSpace *space, const cJSON *expect, GError **error)
         expectation_read(entry, &expectation, NULL);
         if (expectation.subject == OF_SHARE || expectation.subject == OF_MEAN)
             return bad_input(error,
-                             "--expect: %s is about many sales, and hunt seeks one; use `run "
-                             "--runs N` for it, or expect a total, like 'oversold=0'",
+                             "--expect: %s is about many sales, and hunt searches for one; use "
+                             "`run --runs N` for it, or expect a total, like 'oversold=0'",
                              entry->string);
         space->is_searchable &= expectation_is_searchable(entry);
         if (expectation.subject != OF_EACH_SALE)
