@@ -7,8 +7,12 @@
 
 Claim claim_of(Bytes owner, Micros lease)
 {
-    enum { SHORTEST_UNIQUE = 8 };
-    return (Claim){bytes_hash(owner, 0), owner.length < SHORTEST_UNIQUE, lease ? lease : FOREVER};
+    enum { SHORTEST_UNIQUE = 8, SHORTEST_CODE = 4, LONGEST_CODE = 8 };
+    bool is_digits = owner.length >= SHORTEST_CODE && owner.length <= LONGEST_CODE;
+    for (size_t i = 0; is_digits && i < owner.length; i++)
+        is_digits = g_ascii_isdigit(owner.text[i]);
+    return (Claim){bytes_hash(owner, 0), owner.length < SHORTEST_UNIQUE, lease ? lease : FOREVER,
+                   is_digits};
 }
 
 static bool may_be_shared(const LockKey *key, Claim claim)
@@ -28,6 +32,7 @@ static Attempted note(Traffic *traffic, const LockKey *key, const Caller *caller
                    before->last.line >= traffic->gap.line &&
                    caller->spot.at - before->last.at <= longest_wait;
     key->family->retries += goes_on;
+    key->family->digit_attempts += claim.is_digits;
     attempt.first = goes_on ? before->first : caller->spot.at;
     attempt.last = caller->spot;
     attempt.client = caller->client;

@@ -5,8 +5,9 @@
 
 typedef struct {
     uint64_t owner;
-    bool is_short; /* as "1" and "locked" are, which many clients may use at once */
-    Micros lease;  /* FOREVER for none */
+    bool is_short;  /* as "1" and "locked" are, which many clients may use at once */
+    Micros lease;   /* FOREVER for none */
+    bool is_digits; /* 4 to 8 of them, as in a one-time code */
 } Claim;
 
 Claim claim_of(Bytes owner, Micros lease);

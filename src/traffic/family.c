@@ -6,7 +6,7 @@
  */
 enum { MOST_SIBLINGS = 8, LONGEST_NAME = 200 };
 
-bool family_is_lock(const Family *family)
+static bool is_used_as_lock(const Family *family)
 {
     if (family->admits_many)
         return false;
@@ -19,6 +19,26 @@ bool family_is_lock(const Family *family)
     return family->plain_releases && 2 * releases >= family->grants &&
            family->reads <= own_reads + family->grants / 2 + 1 &&
            2 * family->fills <= family->grants && 2 * family->overwrites < family->grants;
+}
+
+/* Nobody waits for a code, each has a key of its own, and a person has to type it. */
+static bool looks_like_codes(const Family *family)
+{
+    if (family->was_asked_for || family->is_named_as_lock || !family->is_set_with_nx ||
+        family->retries > family->grants / 4 || family->grants > 3 * family->keys)
+        return false;
+    return 2 * family->digit_attempts > family->grants + family->refusals ||
+           2 * family->slow_releases > family->owner_releases + family->plain_releases;
+}
+
+bool family_is_lock(const Family *family)
+{
+    return is_used_as_lock(family) && !looks_like_codes(family);
+}
+
+bool family_may_be_codes(const Family *family)
+{
+    return is_used_as_lock(family) && looks_like_codes(family);
 }
 
 bool family_is_pooled(const Family *family)
@@ -150,6 +170,8 @@ Family *families_find(Families *families, Bytes key)
         return family;
     family = g_new(Family, 1);
     *family = (Family){.name = text_printable(name->str), .index = (int)families->all->len};
+    family->is_named_as_lock =
+        g_regex_match_simple("(?<!un|b|c)lock|mutex", name->str, G_REGEX_CASELESS | G_REGEX_RAW, 0);
     g_ptr_array_add(families->all, family);
     g_hash_table_insert(families->by_name, g_strdup(name->str), family);
     return family;

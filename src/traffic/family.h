@@ -19,13 +19,19 @@ typedef struct {
     int64_t retries, tidyings; /* what followed a refusal: the next attempt, or a release */
     int64_t own_refusals;      /* holds on whose own connection another attempt was refused */
     int64_t overwrites, overwritten_holds;
+    int64_t digit_attempts; /* with a value of 4 to 8 digits */
+    int64_t
+        slow_releases;   /* after a check, a second or more into a long lease that is not renewed */
     Micros forgotten_at; /* the last grant of a key that was forgotten while it was held; or 0 */
-    bool is_set_with_nx, has_late_expiry, is_hash;
+    bool is_named_as_lock, is_set_with_nx, has_late_expiry, is_hash;
     bool admits_many; /* as a semaphore or a read lock does */
 } Family;
 
 /* By what has been seen so far. Caches, rate limits and idempotency keys are not. */
 bool family_is_lock(const Family *family);
+
+/* It is used as a lock is, but so are one-time codes, and it looks more like those. */
+bool family_may_be_codes(const Family *family);
 
 /* Its clients draw on a pool, so a connection does not show which hold sent a command. */
 bool family_is_pooled(const Family *family);

@@ -7,6 +7,7 @@
 
 /* Some libraries run their release after each refusal, and it comes within this time. */
 #define TIDYING (50 * MILLISECOND)
+#define SHORTEST_CODE_LIFE MINUTE
 
 enum { MOST_UNCONFIRMED = 8 };
 
@@ -121,6 +122,9 @@ static void count_release(const OpenHold *hold, const Caller *caller, bool is_na
     family->owner_releases += is_named;
     family->plain_releases += is_plain;
     family->checked_releases += is_plain && hold->was_checked;
+    family->slow_releases += (is_named || (is_plain && hold->was_checked)) &&
+                             hold->seen.lease >= SHORTEST_CODE_LIFE && !hold->seen.renewal_count &&
+                             caller->spot.at - hold->seen.granted.at >= SECOND;
     family->own_refusals +=
         hold->has_shared_connection && hold == hold->key->holder && !hold->is_uncertain;
     if (hold->seen.client.id == caller->client.id)
@@ -175,12 +179,17 @@ static void release_late(Traffic *traffic, OpenHold *hold, const Caller *caller,
     else if (victim)
         hold->seen.victim = victim->seen.number;
     int64_t number = hold->seen.number;
+    bool rests_on_connection = victim && !caller->name_count &&
+                               !family_is_pooled(hold->key->family) &&
+                               victim->seen.client.host == caller->client.host;
+    hold->seen.rests_on_connection |= rests_on_connection;
     hold_settle(traffic, hold);
     if (!victim)
         return;
     if (!victim->seen.is_sure)
         victim->key->foreign_delete = (ForeignDelete){caller->spot, victim->seen.number, number};
     victim->seen.taken_by = number;
+    victim->seen.rests_on_connection = rests_on_connection;
     victim->seen.is_witness = true;
     hold_lose(traffic, victim, caller->spot);
 }

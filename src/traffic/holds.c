@@ -180,3 +180,12 @@ void hold_settle(Traffic *traffic, OpenHold *hold)
         listener->settled(listener->context, seen);
     discard(traffic, hold);
 }
+
+void traffic_review(TrafficHold *hold)
+{
+    if (!hold->rests_on_connection || !family_is_pooled(hold->family))
+        return;
+    hold->end = END_UNCERTAIN;
+    hold->victim = hold->taken_by = 0;
+    hold->may_have_overrun = hold->has_expired;
+}

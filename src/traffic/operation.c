@@ -51,7 +51,7 @@ static const Verb verbs[] = {
     {"persist", .kind = OP_EXPIRE},
     {"getex", OP_EXPIRE, .options_at = 2},
     {"unlink", OP_DELETE, .stride = 1},
-    {"getdel", .kind = OP_DELETE},
+    {"getdel", OP_DELETE, .reads_first = true},
     {"delex", OP_DELETE, .options_at = 2},
     {"delifeq", OP_DELETE, .value_at = 2, .condition = IF_EQUAL},
     {"append", .kind = OP_ALTER},
@@ -150,6 +150,7 @@ bool operation_of(const TrafficCommand *command, const Verb *verb, int index, Op
         .condition = verb->condition,
         .lease = drops_expiry ? FOREVER : 0,
         .change = 1,
+        .reads_first = verb->reads_first,
         .is_one_of_many = verb->stride && command->count > 1 + verb->stride,
     };
     if (verb->value_at)

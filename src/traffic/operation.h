@@ -30,6 +30,7 @@ typedef struct {
     bool is_absolute;
     Condition condition;
     int sign;
+    bool reads_first;
 } Verb;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     Micros lease;   /* from now; FOREVER if it takes the expiry away; 0 if it leaves it alone */
     int64_t change; /* of OP_ADD */
     bool is_one_of_many;
+    bool reads_first; /* as GETDEL does */
 } Operation;
 
 /* NULL for the many commands that cannot matter, whose other words need not be read. */

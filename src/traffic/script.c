@@ -230,8 +230,9 @@ static void apply_idle_call(Traffic *traffic, LockKey *key, const Caller *caller
     const ScriptRole *role = caller->script;
     int place = role->owner_at;
     if (role->acquires && !role->releases && place >= 0 && place < caller->name_count)
-        acquire_refuse(traffic, key, caller,
-                       (Claim){caller->names[place], traffic->run->is_short[place], FOREVER});
+        acquire_refuse(
+            traffic, key, caller,
+            (Claim){caller->names[place], traffic->run->is_short[place], FOREVER, false});
     else
         holding_idle_call(traffic, key, caller);
 }

@@ -59,6 +59,8 @@ static void apply_removal(Traffic *traffic, LockKey *key, const Operation *opera
         names_owner ? bytes_hash(is_member ? operation->member : operation->expected, 0) : 0;
     caller.names = &owner;
     caller.name_count = names_owner;
+    if (operation->reads_first)
+        holding_check(key, &caller);
     const OpenHold *holder = key->holder;
     if (operation->condition == IF_OTHER) {
         holding_overwrite(traffic, key, caller.spot.at);

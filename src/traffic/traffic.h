@@ -60,8 +60,12 @@ typedef struct {
     int64_t victim, taken_by; /* the holds on either side of a foreign release, or 0 */
     int32_t other_sender;     /* the grant's line of a hold that fits its late release as well */
     bool is_witness;          /* it is part of another hold's trouble */
+    bool rests_on_connection; /* only a connection shows which hold of a host sent a plain DEL */
     StockUpdate update;
 } TrafficHold;
+
+/* A pool may show only after a hold is settled. This makes the hold uncertain, if it must be. */
+void traffic_review(TrafficHold *hold);
 
 /* Any may be NULL. What they are given lasts until they return. */
 typedef struct {

@@ -162,7 +162,7 @@ def test_a_lease_that_ran_out_just_before_the_end_is_no_answer():
     capture = Capture().take(0, A, X).take(600, B, Y).release(700, B, Y)
     report = capture.audit()
     assert (report["exit"], troubles(report)) == (3, {"holds": 1, "uncertain": 1})
-    assert "still at work" in report["no_answer"]
+    assert "still working" in report["no_answer"]
     work = report_of("tune", work="@" + capture.save(), runs=1)["work_file"]
     assert (work["count"], work["max_ms"]) == (2, None)
     report = capture.add(9000, C, "PING").audit()
@@ -338,6 +338,33 @@ def test_a_cache_whose_keys_are_each_filled_once_is_no_lock():
     assert (report["locks"], report["candidates"]) == ([], [{"name": "cache:*", "keys": 10}])
 
 
+def one_time_codes(code, check, last_is_late):
+    """Beside a healthy lock, people type their codes 20 s after they got them."""
+    capture = Capture().take(0, A, X).release(10, A, X)
+    for n in range(6):
+        at, key, is_late = 100000 * (n + 1), f"otp:{n}", last_is_late and n == 5
+        capture.take(at, A, code % n, key, ttl=60000)
+        at += 70000 if is_late else 20000
+        if check == "script":
+            capture.release(at, A, code % n, key, works=not is_late)
+        else:
+            for command in check.split()[:1 if is_late else 2]:
+                capture.add(at, A, f"{command} {key}")
+    return capture
+
+
+@pytest.mark.parametrize("check", ["GET DEL", "GETDEL", "script"])
+@pytest.mark.parametrize("code", ["04821%d", "f3a9c0de7b11e5%d"])
+def test_a_one_time_code_is_no_lock(code, check):
+    report = one_time_codes(code, check, last_is_late=False).audit()
+    assert (report["verdict"], [each["name"] for each in report["locks"]]) == ("safe", ["lock:*"])
+
+    capture = one_time_codes(code, check, last_is_late=True)
+    report = capture.audit()
+    assert (report["exit"], report["findings"]) == (3, []) and "--lock-key" in report["no_answer"]
+    assert capture.audit(lock_key="otp:*")["verdict"] == "at-risk"
+
+
 def test_an_overwritten_lock_is_no_answer():
     capture = Capture().take(0, A, X).release(10, A, X).take(20, A, Y)
     report = capture.add(30, B, f"GETSET lock:1 {Z}").add(40, A, "DEL lock:1").audit()
@@ -399,7 +426,7 @@ def test_a_stock_that_rests_below_zero_is_corrupt_though_others_put_back():
 
 
 def test_a_stock_whose_figure_never_shows_has_a_note():
-    assert "below 0 unseen" in Capture().add(1, A, "DECR s").audit(stock_key="s")["notes"][0]
+    assert "may be below 0" in Capture().add(1, A, "DECR s").audit(stock_key="s")["notes"][0]
 
 
 def test_the_totals_stay_whole_when_the_report_keeps_only_some_holds():
@@ -442,7 +469,7 @@ def test_a_keys_name_stays_text():
 @pytest.mark.parametrize("words, message", [
     ([], "name a source"), (["x", "--redis", "env"], "only one source"),
     (["x", "--save", "y"], "only for --redis"), (["--redis", "env"], "FLASHLOCK_REDIS is not set"),
-    (["--redis", "x", "--for", "5"], "--for: "), (["--redis", "x", "--save", "-"], "plain file"),
+    (["--redis", "x", "--for", "5"], "--for: "), (["--redis", "x", "--save", "-"], "regular file"),
     (["missing"], "cannot be opened"), (["-"], "redis-cli MONITOR"),
 ])
 def test_bad_input(words, message):

@@ -125,6 +125,12 @@ def test_a_troubled_run_is_never_safe_and_no_finding_is_wrong(release, connectio
             assert report["totals"]["uncertain"] <= 0.02 * len(model.grants), seed
 
 
+def test_a_pool_that_shows_only_after_an_overrun_gives_no_foreign_release():
+    model = Model(14, "get-del", "pool", is_troubled=True)
+    totals = model.capture.audit()["totals"]
+    assert (totals["foreign_releases"], totals["lost_locks"], model.thefts) == (0, 0, set())
+
+
 @pytest.mark.parametrize("release", ["get-del", "del"])
 def test_a_connection_for_each_client_settles_releases_that_name_no_owner(release):
     models = [Model(seed, release, "own", is_troubled=True) for seed in range(4)]

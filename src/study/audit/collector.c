@@ -2,7 +2,7 @@
 
 #include "traffic/hold_list.h"
 
-enum { FAR_LONGER = 10 };
+enum { FAR_LONGER = 10, MOST_TO_REVIEW = 2000 };
 
 static void clear_tally(void *item)
 {
@@ -23,6 +23,7 @@ void collector_init(Collector *collector)
     *collector = (Collector){
         .tallies = list_new(sizeof(FamilyTally), clear_tally),
         .holds = hold_list_new(),
+        .to_review = hold_list_new(),
         .stock_troubles = list_new(sizeof(StockTrouble), clear_stock_trouble),
     };
 }
@@ -31,6 +32,7 @@ void collector_clear(Collector *collector)
 {
     list_free(collector->tallies);
     list_free(collector->holds);
+    list_free(collector->to_review);
     list_free(collector->stock_troubles);
 }
 
@@ -81,9 +83,8 @@ static void keep(Collector *collector, FamilyTally *tally, const TrafficHold *ho
     hold_list_add(collector->holds, hold);
 }
 
-static void take_hold(void *context, const TrafficHold *hold)
+static void tally_hold(Collector *collector, const TrafficHold *hold)
 {
-    Collector *collector = context;
     FamilyTally *tally = collector_tally(collector, hold->family);
     tally->totals[AUDIT_LOST_UPDATES] += hold->update.is_stale;
     if (hold->end == END_OPEN && !hold->lease && hold->last_refusal.line)
@@ -104,6 +105,15 @@ static void take_hold(void *context, const TrafficHold *hold)
          : hold->end == END_UNRELEASED && !hold->taken_by  ? KEPT_LEFT
          : hold->is_witness                                ? KEPT_WITNESS
                                                            : KEPT_PLAIN);
+}
+
+static void take_hold(void *context, const TrafficHold *hold)
+{
+    Collector *collector = context;
+    if (hold->rests_on_connection && collector->to_review->len < MOST_TO_REVIEW)
+        hold_list_add(collector->to_review, hold);
+    else
+        tally_hold(collector, hold);
 }
 
 static void take_lost_update(void *context, const char *key, const StockUpdate *late,
@@ -148,6 +158,10 @@ static bool is_stuck(const FamilyTally *tally, const TrafficHold *hold, Micros e
 
 void collector_finish(Collector *collector, Micros end)
 {
+    list_each(TrafficHold, hold, collector->to_review) {
+        traffic_review(hold);
+        tally_hold(collector, hold);
+    }
     for (guint i = collector->holds->len; i-- > 0;) {
         const TrafficHold *hold = &g_array_index(collector->holds, TrafficHold, i);
         FamilyTally *tally = collector_tally(collector, hold->family);

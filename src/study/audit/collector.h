@@ -25,8 +25,9 @@ typedef struct {
 } StockTrouble;
 
 typedef struct {
-    GArray *tallies; /* of FamilyTally, by the family's index */
-    GArray *holds;   /* of TrafficHold */
+    GArray *tallies;   /* of FamilyTally, by the family's index */
+    GArray *holds;     /* of TrafficHold */
+    GArray *to_review; /* holds that are counted only at the end, when a pool would have shown */
     int kept[KEPT_REASON_COUNT];
     GArray *stock_troubles; /* the first of each kind */
     int64_t lost_updates, below_zero;

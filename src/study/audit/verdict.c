@@ -83,6 +83,14 @@ static char *open_question(Collector *collector, const Traffic *traffic)
     for (guint i = 0; i < families->len; i++) {
         const Family *family = families->pdata[i];
         const FamilyTally *tally = collector_tally(collector, family);
+        if (family_may_be_codes(family) &&
+            tally->totals[AUDIT_OVERRUNS] + tally->totals[AUDIT_LOST_LOCKS]) {
+            g_autofree char *name = family_guarded_name(family);
+            return g_strdup_printf("the keys %s look like one-time codes, and one was used after "
+                                   "it was gone. If they are locks, that is an overrun. Name your "
+                                   "locks with --lock-key",
+                                   name);
+        }
         if (!family_is_lock(family))
             continue;
         if (tally->possible_overruns)
