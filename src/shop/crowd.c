@@ -178,6 +178,11 @@ static void take_answer(HttpCrowd *crowd, Visitor *visitor, CURLcode code)
                 g_get_monotonic_time() - visitor->sent);
     PurchaseResult result =
         answer_result(&crowd->file->ordered, client->status, client->answer->str);
+    const OrderTest *test = &crowd->file->ordered;
+    /* What shows an order may be in the part of the answer that was not kept. */
+    if (result == RESULT_REFUSED && client->answer->len == LONGEST_ANSWER &&
+        (test->contains || test->pointer))
+        result = RESULT_UNKNOWN;
     leave_purchase(crowd->books, visitor, result);
     visitor->sent = 0;
     crowd->answered++;

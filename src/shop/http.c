@@ -9,7 +9,7 @@
 /* A connection that finds a full backlog is tried again after a second. */
 #define LONGEST_CONNECT (1500 * MILLISECOND)
 
-enum { LONGEST_ANSWER = 1 << 20, MOST_REDIRECTS = 5 };
+enum { MOST_REDIRECTS = 5 };
 
 static size_t on_bytes(char *bytes, G_GNUC_UNUSED size_t one, size_t length, void *context)
 {

@@ -6,10 +6,12 @@
 
 #include <curl/curl.h>
 
+enum { LONGEST_ANSWER = 1 << 20 };
+
 typedef struct {
     CURL *curl;
     int status;      /* of the answer; 0 if none came */
-    GString *answer; /* its body, or the first megabyte */
+    GString *answer; /* its body, or the first LONGEST_ANSWER bytes */
 
     char *base;
     const HttpRequest *request;

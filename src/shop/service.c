@@ -47,6 +47,14 @@ static int output_new(void)
     return output;
 }
 
+/* Gives back the memory of all but its end, since a command may print without end. */
+static void output_trim(int output)
+{
+    off_t excess = lseek(output, 0, SEEK_END) - OUTPUT_READ;
+    if (excess > 0)
+        fallocate(output, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, excess);
+}
+
 /* Its last OUTPUT_READ bytes. */
 static char *output_read(int output)
 {
@@ -104,9 +112,18 @@ static Process *run_shell(const Service *service, const Template *command, Launc
     return process_start(&launch, error);
 }
 
-static bool await_success(const Process *process, Micros longest, GError **error)
+static void trim_outputs(const Service *service)
+{
+    for (int i = 0; i < service->file->instances; i++)
+        output_trim(service->instances[i].output);
+}
+
+static bool await_success(const Process *process, const Launch *launch, Micros longest,
+                          GError **error)
 {
     for (Micros began = g_get_monotonic_time(); !process_has_ended(process); g_usleep(LOOK_EVERY)) {
+        output_trim(launch->output);
+        output_trim(launch->errors);
         if (interrupt_requested())
             return no_answer(error, "interrupted");
         if (g_get_monotonic_time() - began > longest)
@@ -125,8 +142,9 @@ char *service_run(const Service *service, const Template *command, const SlotVal
                      .output = output_new(),
                      .errors = output_new()};
     Process *process = run_shell(service, command, launch, error);
-    char *text =
-        process && await_success(process, longest, error) ? output_read(launch.output) : NULL;
+    char *text = process && await_success(process, &launch, longest, error)
+                     ? output_read(launch.output)
+                     : NULL;
     g_clear_pointer(&process, process_free);
     if (!text && !add_output(service, "its", launch.errors, error))
         add_output(service, "its", launch.output, error);
@@ -238,6 +256,7 @@ bool service_start(Service *service, GError **error)
             return false;
         while (!instance->is_ready) {
             g_usleep(LOOK_EVERY);
+            trim_outputs(service);
             if (interrupt_requested())
                 return no_answer(error, "interrupted");
             if (!look_for_port(service, instance, error))
@@ -268,6 +287,7 @@ static bool note_surprise(Service *service, const Instance *instance, GPtrArray 
 bool service_tend(Service *service, GPtrArray *notes, GError **error)
 {
     bool is_good = true;
+    trim_outputs(service);
     pthread_mutex_lock(&service->tending);
     for (int i = 0; is_good && service->file->start && i < service->file->instances; i++) {
         Instance *instance = &service->instances[i];
