@@ -1,4 +1,4 @@
-/* What the fuzzers share. None of them opens a connection, starts a command or runs a sale. */
+/* What the fuzzers share. None of them opens a connection or starts a command. */
 #pragma once
 
 #include "scenario/draft.h"

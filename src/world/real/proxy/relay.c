@@ -106,16 +106,15 @@ static void relay_flush(Relay *relay)
         relay_free(relay);
 }
 
-/* A command is an array of strings, so the reader of replies can read it too. */
+/* A command is an array of strings, so the reader of replies can read it. It builds nothing. */
 static void reject(Relay *relay, const char *bytes, size_t length)
 {
     if (!relay->rejected)
-        relay->rejected = redisReaderCreate();
+        relay->rejected = redisReaderCreateWithFunctions(NULL);
     redisReader *reader = relay->rejected;
     redisReaderFeed(reader, bytes, length);
     void *command = NULL;
     while (redisReaderGetReply(reader, &command) == REDIS_OK && command) {
-        g_clear_pointer(&command, freeReplyObject);
         g_byte_array_append(relay->replies.queue, (const guint8 *)REJECTION, strlen(REJECTION));
         if (reader->pos == reader->len) {
             g_clear_pointer(&relay->rejected, redisReaderFree);
