@@ -53,6 +53,7 @@ typedef struct {
 typedef struct {
     int64_t seed;
     bool cut_short, stuck, stock_unknown;
+    bool may_be_stuck; /* a lock is left behind, perhaps for ever, and nobody asked for it again */
     int32_t stuck_key;
     int32_t deadlock; /* the number of the one that it is stuck in, or 0 */
     Micros duration;

@@ -80,6 +80,7 @@ typedef struct {
     Verdict verdict;
     bool cut_short;
     bool jammed;        /* it ended stuck, even if its verdict is worse */
+    bool may_be_stuck;  /* a lock is left behind, perhaps for ever, and nobody asked for it again */
     bool stock_unknown; /* the store was lost, so final stock and drift could not be read */
     bool open_work; /* some work came from a histogram's open bucket, so its length is unknown */
     FaultSet injected;

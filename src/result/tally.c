@@ -21,7 +21,7 @@ typedef struct {
 } Histogram;
 
 struct Tally {
-    int64_t runs, cut_short, jammed, open_work;
+    int64_t runs, cut_short, jammed, may_be_stuck, open_work;
     FaultSet injected;
     int64_t verdicts[VERDICT_COUNT];
     Outcome worst;
@@ -122,6 +122,7 @@ void tally_add(Tally *tally, const Outcome *outcome)
     tally->runs++;
     tally->cut_short += outcome->cut_short;
     tally->jammed += outcome->jammed;
+    tally->may_be_stuck += outcome->may_be_stuck;
     tally->open_work += outcome->open_work;
     add_faults(&tally->injected, &outcome->injected);
     tally->verdicts[outcome->verdict]++;
@@ -137,6 +138,7 @@ void tally_merge(Tally *into, const Tally *from)
     into->runs += from->runs;
     into->cut_short += from->cut_short;
     into->jammed += from->jammed;
+    into->may_be_stuck += from->may_be_stuck;
     into->open_work += from->open_work;
     add_faults(&into->injected, &from->injected);
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
@@ -169,6 +171,7 @@ Summary *tally_summarise(const Tally *tally)
     summary->runs = tally->runs;
     summary->cut_short = tally->cut_short;
     summary->jammed = tally->jammed;
+    summary->may_be_stuck = tally->may_be_stuck;
     summary->open_work = tally->open_work;
     summary->injected = tally->injected;
     memcpy(summary->verdicts, tally->verdicts, sizeof summary->verdicts);

@@ -18,13 +18,14 @@ typedef struct {
 typedef struct {
     int64_t runs;
     int64_t verdicts[VERDICT_COUNT];
-    Verdict verdict;    /* the worst */
-    int64_t worst_seed; /* of the worst sale; of equally bad ones, the lowest */
-    int64_t cut_short;  /* how many sales were */
-    int64_t jammed;     /* how many ended stuck, the corrupt ones too */
-    int64_t open_work;  /* how many had work of unknown length */
-    FaultSet injected;  /* the faults that struck in any */
-    char *no_answer;    /* why these sales do not show what was asked; or NULL */
+    Verdict verdict;      /* the worst */
+    int64_t worst_seed;   /* of the worst sale; of equally bad ones, the lowest */
+    int64_t cut_short;    /* how many sales were */
+    int64_t jammed;       /* how many ended stuck, the corrupt ones too */
+    int64_t may_be_stuck; /* how many left a lock behind that nobody asked for again */
+    int64_t open_work;    /* how many had work of unknown length */
+    FaultSet injected;    /* the faults that struck in any */
+    char *no_answer;      /* why these sales do not show what was asked; or NULL */
     Spread spreads[MEASURE_COUNT];
 } Summary;
 

@@ -53,6 +53,7 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
     for (size_t i = 0; i < plan->scenario.fault_count; i++)
         if (sale->faults[i].was_injected)
             fault_set_add(&outcome.injected, i);
+    outcome.may_be_stuck = sale->closing.may_be_stuck;
     outcome.open_work = sale->has_open_work;
     if (outcome.open_work && !plan_survives_any_work(plan))
         outcome.verdict = MAX(outcome.verdict, VERDICT_INCONCLUSIVE);

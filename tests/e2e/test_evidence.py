@@ -40,7 +40,7 @@ def test_what_went_wrong_is_an_answer_even_if_a_fault_never_struck():
 def test_a_fault_that_strikes_by_chance_may_miss():
     report = virtual(fault="kind=crash,chance=0.0001%")
     assert (report["exit"], report["verdict"]) == (0, "safe")
-    assert any("never struck" in note for note in report["notes"])
+    assert any("never happened" in note for note in report["notes"])
 
 
 def test_a_row_whose_fault_never_struck_is_no_answer(tmp_path):

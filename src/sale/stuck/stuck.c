@@ -49,6 +49,17 @@ static Inspection inspect_local_locks(const Shelf *shelf, Task *supervisor)
                               : FOUND_FREE;
 }
 
+/* For a lock that nobody has asked for since its last hold. A user's own does not show its lease.
+ */
+static bool may_stay_taken(StuckWatch *watch, const Look *look)
+{
+    const LockType *type = look->sale->plan->lock;
+    const Shelf *shelf = watch->shelf;
+    return look->status->stalled_since != NEVER &&
+           (lock_is(type, LOCK_OPAQUE) || shelf->hold_kept_for_ever == shelf->last_hold ||
+            (type->inspect && stuck_inspect(watch) == FOUND_JAMMED));
+}
+
 static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
 {
     const Shelf *shelf = watch->shelf;
@@ -62,6 +73,8 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
     /* A lock that cannot be inspected frees itself, unless its last holder keeps it alive. */
     bool may_be_jammed =
         type->inspect || (shelf->last_hold && shelf->hold_kept_for_ever == shelf->last_hold);
+    if (buyers_are_gone && !look.refused)
+        sale->closing.may_be_stuck |= local == FOUND_JAMMED || may_stay_taken(watch, &look);
     if ((!may_be_jammed && local == FOUND_FREE) || status->live_holds > 0 ||
         look.suspects == watch->cleared || (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
