@@ -104,7 +104,8 @@ static bool read_keys(ScriptCall *call, const cJSON *list, GError **error)
     call->key_count = call->word_count;
     for (int i = 0; i < call->key_count; i++) {
         if (call_word_is_secret(call, i))
-            return bad_input(error, "a key's name is no secret; put {env:NAME} in the args");
+            return bad_input(error, "a key's name is not hidden, so it cannot have a secret; put "
+                                    "{env:NAME} in the args");
         if (!strstr(call->words[i], key))
             return bad_input(error,
                              "\"%s\" must contain %s, so that flashlock touches only its own keys; "

@@ -249,7 +249,8 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
             break;
         }
         if (say_double_return(text, checker)) {
-            say(text, g_strdup("the stock is right only because another error took as many away"));
+            say(text, g_strdup("the stock is right only because a second error removed the same "
+                               "number of units"));
             break;
         }
         say_first_lapse(text, checker);
