@@ -3,7 +3,6 @@
 #include "cli/message.h"
 
 #include <signal.h>
-#include <string.h>
 
 static bool is_one_of(const char *word, const char *const *words)
 {

@@ -6,7 +6,6 @@
 
 #include "history/account/spans.h"
 #include "history/account/steps.h"
-#include "history/ownership.h"
 
 /* A report may have been edited, and each number up to a hold's takes memory. */
 enum { HIGHEST_HOLD = 1 << 27 };

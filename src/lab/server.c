@@ -4,7 +4,6 @@
 #include "lab/setup.h"
 #include "lab/workers.h"
 #include "result/words.h"
-#include "scenario/value.h"
 #include "world/real/unique.h"
 
 #include <errno.h>

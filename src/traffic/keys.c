@@ -2,8 +2,6 @@
 
 #include "traffic/holds.h"
 
-#include <string.h>
-
 enum { LONGEST_KEY = 512 };
 
 /* Of a hold with no end in sight, the end may lie in what was not seen. */

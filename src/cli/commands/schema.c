@@ -3,7 +3,6 @@
 #include "cli/destination.h"
 #include "scenario/distribution_text.h"
 #include "scenario/fault_text.h"
-#include "scenario/value.h"
 
 #define TIME_PATTERN "^(0|[0-9]*[.]?[0-9]+ ?(us|ms|s|m|h))$"
 

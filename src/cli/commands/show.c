@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "sale/plan.h"
-#include "scenario/value.h"
 
 #include <string.h>
 

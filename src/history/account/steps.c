@@ -1,6 +1,5 @@
 #include "history/account/steps.h"
 
-#include "history/account/explain.h"
 #include "history/account/sentences.h"
 
 typedef struct {

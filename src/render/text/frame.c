@@ -2,7 +2,6 @@
 #include "render/text/sections.h"
 
 #include "lock/lock.h"
-#include "result/judge.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,6 @@
 /* The answer of each row of `compare`: its verdict, its failed checks, or why it has none. */
 #include "render/text/sections.h"
 
-#include "result/judge.h"
-
 bool rows_need_scenario(const GArray *rows)
 {
     const Row *first = &g_array_index(rows, Row, 0);

@@ -3,7 +3,6 @@
 
 #include "scenario/document.h"
 #include "scenario/scenario.h"
-#include "scenario/value.h"
 
 enum { FORMAT = 1 };
 

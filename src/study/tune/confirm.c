@@ -1,8 +1,6 @@
 /* Simulated sales check the formula. If they clearly show a higher risk, the TTL is raised. */
 #include "study/tune/steps.h"
 
-#include <math.h>
-
 /* The user's scripts may give a shorter lease than the TTL. A hold that needs all of it shows that.
  */
 static const Trial *add_longest_hold(GPtrArray *trials, const Tuner *tuner)
