@@ -1,11 +1,14 @@
-"""mutate.py BUILD [WORD]: makes each edit of edits.txt to a copy, and expects a test to fail."""
+"""mutate.py BUILD [WORD]: makes each edit of edits.txt to a copy, and expects a test to fail.
+
+With no BUILD, it only checks that each edit still fits the code.
+"""
 import pathlib
 import subprocess
 import sys
 
 HERE = pathlib.Path(__file__).resolve().parent
 SOURCES = HERE.parents[1] / "src"
-BUILD = pathlib.Path(sys.argv[1])
+BUILD = pathlib.Path(*sys.argv[1:2])
 PROGRAMS = BUILD / "tests/mutation"
 
 
@@ -36,6 +39,8 @@ def main():
              if texts[name].count(old) != 1]
     if stale or not chosen:
         sys.exit("\n".join(stale) or "No edit matches.")
+    if len(sys.argv) == 1:
+        return
     if not all(map(tests_pass, texts.values())):
         sys.exit("The tests fail before any edit.")
 
