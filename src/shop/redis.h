@@ -39,8 +39,7 @@ const Reply *shop_redis_ask(ShopRedis *redis, const Command *command, GError **e
 Micros shop_redis_watch(ShopRedis *redis, RedisWatcher watcher, GError **error);
 void shop_redis_unwatch(ShopRedis *redis);
 
-/* Runs `function` when the watcher is up to date, and not running. False if the watch has broken.
- */
+/* Runs `function` while the watcher is up to date and idle. False if the watch has broken. */
 bool shop_redis_call(ShopRedis *redis, void (*function)(void *context), void *context,
                      GError **error);
 

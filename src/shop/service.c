@@ -2,21 +2,20 @@
 
 #include "base/interrupt.h"
 #include "shop/address.h"
+#include "world/real/process/output.h"
 #include "world/real/process/process.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define LONGEST_START MINUTE
 #define LOOK_EVERY (5 * MILLISECOND)
 
-enum { MOST_SURPRISES = 10, OUTPUT_READ = 1 << 16, OUTPUT_SHOWN = 600 };
+enum { MOST_SURPRISES = 10, OUTPUT_KEPT = 1 << 16, OUTPUT_SHOWN = 600 };
 
 typedef struct {
     Process *process; /* or NULL */
@@ -39,35 +38,10 @@ struct Service {
 
 /* ---- Commands and their output ---- */
 
-static int output_new(void)
-{
-    int output = memfd_create("output", MFD_CLOEXEC);
-    fcntl(output, F_SETFL, O_APPEND);
-    return output;
-}
-
-/* Gives back the memory of all but its end, since a command may print without end. */
-static void output_trim(int output)
-{
-    off_t excess = lseek(output, 0, SEEK_END) - OUTPUT_READ;
-    if (excess > 0)
-        fallocate(output, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, excess);
-}
-
-/* Its last OUTPUT_READ bytes. */
-static char *output_read(int output)
-{
-    char *text = g_malloc0(OUTPUT_READ + 1);
-    off_t size = lseek(output, 0, SEEK_END);
-    if (pread(output, text, OUTPUT_READ, MAX(size - OUTPUT_READ, 0)) < 0)
-        *text = '\0';
-    return text;
-}
-
 /* Secrets are hidden before the text is cut, so that no half of one is left. */
 static bool add_output(const Service *service, const char *whose, int output, GError **error)
 {
-    g_autofree char *text = output_read(output);
+    g_autofree char *text = output_tail(output, OUTPUT_KEPT);
     g_autofree char *quote = secrets_quote(service->file->secrets, text, SIZE_MAX);
     if (!*quote || !error || !*error)
         return false;
@@ -114,15 +88,15 @@ static Process *run_shell(const Service *service, const Template *command, Launc
 static void trim_outputs(const Service *service)
 {
     for (int i = 0; i < service->file->instances; i++)
-        output_trim(service->instances[i].output);
+        output_trim(service->instances[i].output, OUTPUT_KEPT);
 }
 
 static bool await_success(const Process *process, const Launch *launch, Micros longest,
                           GError **error)
 {
     for (Micros began = g_get_monotonic_time(); !process_has_ended(process); g_usleep(LOOK_EVERY)) {
-        output_trim(launch->output);
-        output_trim(launch->errors);
+        output_trim(launch->output, OUTPUT_KEPT);
+        output_trim(launch->errors, OUTPUT_KEPT);
         if (interrupt_requested())
             return no_answer(error, "interrupted");
         if (g_get_monotonic_time() - began > longest)
@@ -142,7 +116,7 @@ char *service_run(const Service *service, const Template *command, const SlotVal
                      .errors = output_new()};
     Process *process = run_shell(service, command, launch, error);
     char *text = process && await_success(process, &launch, longest, error)
-                     ? output_read(launch.output)
+                     ? output_tail(launch.output, OUTPUT_KEPT)
                      : NULL;
     g_clear_pointer(&process, process_free);
     if (!text && !add_output(service, "its", launch.errors, error))

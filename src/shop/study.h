@@ -1,5 +1,4 @@
-/* `run --shop` and `compare --shop`. Each returns NULL, with an error, only if nothing was learned.
- */
+/* `run --shop` and `compare --shop`. Each returns NULL only if nothing was learned. */
 #pragma once
 
 #include "shop/shop.h"

@@ -29,8 +29,7 @@ void capture_init(Capture *capture, const TrafficOptions *options);
 /* The line has no ending, and is changed. */
 void capture_add_line(Capture *capture, char *line);
 
-/* Adds every line, and finishes the traffic. It is an error, quoting no text, if none is a command.
- */
+/* Adds every line, and finishes the traffic. It fails if none is a command, and quotes none. */
 bool capture_read(Capture *capture, Input *input, GError **error);
 
 /* Adds a sentence for each way in which the capture, or what was made of it, falls short. */

@@ -1,5 +1,4 @@
-/* How things stand at one key, moment by moment: who has the lock, who thinks so, who is at work.
- */
+/* How things stand at one key, moment by moment: who has the lock, who thinks so, who works. */
 #pragma once
 
 #include "history/account/moments.h"

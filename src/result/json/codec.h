@@ -1,7 +1,7 @@
 /*
  * One description of a struct's JSON serves to write it and to read it:
  *
- *     hold->n = codec_integer(codec, "n", hold->n);
+ *     hold->n = codec_count(codec, "n", hold->n);
  *
  * In writing, each call adds the value under the key, and returns it. In reading, it returns what
  * the key holds. The first thing wrong sets the error; calls after that return harmless values.

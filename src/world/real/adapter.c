@@ -1,4 +1,5 @@
 #include "world/adapter.h"
+#include "world/real/process/output.h"
 
 #include "world/real/process/process.h"
 #include "world/real/redis/proxied.h"
@@ -10,7 +11,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define ANSWER_TIMEOUT (30 * SECOND)
@@ -22,7 +22,7 @@ struct Adapter {
     const char *command, *ttl_ms;
     Process *process;
     int questions, answers;
-    int errors; /* a file in memory, so that a talkative adapter never waits for us to read */
+    int errors;
     char heard[LONGEST_LINE + 1];
     size_t heard_length, line_length;
     Label awaited; /* for messages: what it has been asked to do */
@@ -59,7 +59,7 @@ static bool launch(Adapter *adapter, const char *key, GError **error)
     adapter->awaited = (Label){"print \"ready\""};
     adapter->heard_length = adapter->line_length = 0;
     int input[2] = {-1, -1}, output[2] = {-1, -1};
-    adapter->errors = memfd_create("adapter", MFD_CLOEXEC);
+    adapter->errors = output_new();
     if (adapter->errors < 0 || pipe2(input, O_CLOEXEC) < 0 || pipe2(output, O_CLOEXEC) < 0)
         error_set(error, EXIT_NO_ANSWER, "%s. Raise ulimit -n", g_strerror(errno));
     else
@@ -76,7 +76,6 @@ static bool launch(Adapter *adapter, const char *key, GError **error)
     close(input[0]);
     close(output[1]);
     fcntl(adapter->questions, F_SETFL, O_NONBLOCK);
-    fcntl(adapter->errors, F_SETFL, O_APPEND);
     return adapter->process;
 }
 
@@ -117,24 +116,13 @@ void adapter_restart(Adapter *adapter, const char *key)
         world_fail(adapter->task, "an adapter could not be started: %s", error->message);
 }
 
-/* Where the part of its standard error that we keep begins. What comes before is given up. */
-static off_t trim_errors(const Adapter *adapter)
-{
-    off_t start = MAX(lseek(adapter->errors, 0, SEEK_END) - ERRORS_KEPT, 0);
-    if (start > 0)
-        fallocate(adapter->errors, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, start);
-    return start;
-}
-
 static void append_last_errors(GString *text, const Adapter *adapter)
 {
-    char tail[ERRORS_KEPT + 1] = {0};
-    off_t start = trim_errors(adapter);
-    ssize_t length = pread(adapter->errors, tail, ERRORS_KEPT, start);
-    const char *line_break = start > 0 ? strchr(tail, '\n') : NULL;
+    g_autofree char *tail = output_tail(adapter->errors, ERRORS_KEPT);
+    const char *line_break = output_trim(adapter->errors, ERRORS_KEPT) ? strchr(tail, '\n') : NULL;
     g_auto(GStrv) lines = g_strsplit(line_break && line_break[1] ? line_break : tail, "\n", -1);
-    g_string_append(text, length > 0 ? ". The last of its standard error:"
-                                     : ". It wrote nothing to standard error");
+    g_string_append(text, *tail ? ". The last of its standard error:"
+                                : ". It wrote nothing to standard error");
     const char *joint = " ";
     for (char **line = lines; *line; line++) {
         if (!*g_strstrip(*line))
@@ -222,7 +210,7 @@ static bool await_line(Adapter *adapter)
     Micros outage_end = MAX(adapter->partitioned_until, adapter->disconnected_until);
     Micros deadline = MAX(g_get_monotonic_time(), outage_end) + ANSWER_TIMEOUT;
     for (bool is_alive = !adapter->is_deaf; !world_stopped(adapter->task);) {
-        trim_errors(adapter);
+        output_trim(adapter->errors, ERRORS_KEPT);
         if (has_parked(adapter))
             return true;
         if (has_line(adapter))

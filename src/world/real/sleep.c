@@ -15,7 +15,7 @@ Micros real_monotonic(const Task *task, Micros moment)
     return (origin ? origin : g_get_monotonic_time()) + moment;
 }
 
-/* IO_OK if `heeds_wake` and a wake came. */
+/* IO_OK if `is_wakeable` and a wake came. */
 static Io sleep_on_task(RealTask *task, Micros until, bool is_wakeable)
 {
     struct timespec deadline = clock_timespec(until);

@@ -75,8 +75,10 @@ bool zookeeper_server_start(ZookeeperServer *server, StopSignal *stop, GError **
     if (!server->name)
         return true;
     if (!peer->login) {
-        g_autofree char *secret = g_uuid_string_random();
-        peer->login = g_strconcat("flashlock:", secret, NULL);
+        Label secret;
+        if (!secret_make(&secret, error))
+            return false;
+        peer->login = g_strconcat("flashlock:", secret.text, NULL);
     }
     if (peer->hosts)
         return true;
