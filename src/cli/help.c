@@ -17,7 +17,7 @@ const char *const exit_code_meanings[] = {
     [EXIT_PASSED] = "the expectations were met; with none, every sale was safe",
     [EXIT_FAILED] = "an expectation failed; with none, a sale was corrupt, stuck or at risk",
     [EXIT_BAD_INPUT] = "bad usage or bad input; nothing was started",
-    [EXIT_NO_ANSWER] = "no answer: a server failed, the job was cut short, or it tested nothing",
+    [EXIT_NO_ANSWER] = "no answer: a server failed, the job stopped early, or it tested nothing",
 };
 
 void help_append_row(GString *text, const char *label, size_t indent, const char *words)

@@ -113,7 +113,7 @@ static void run_hazard(HazardTable *table, FaultKind kind)
     }
     Row *row = add_row(report, name);
     row->is_unreached = report->cut_short != NULL;
-    row->skipped = g_strdup(row->is_unreached ? "the comparison was cut short before it ran" : why);
+    row->skipped = g_strdup(row->is_unreached ? "the comparison stopped early before it ran" : why);
 }
 
 /* A small sale, unless the user has said otherwise. */

@@ -67,7 +67,7 @@ static void add_row(Report *report, Variant *variant, const Cell *cell, const St
     Conclusion found = cell->tally ? batch_conclude(&batch) : (Conclusion){0};
     g_autoptr(Summary) summary = found.summary;
     if (summary && summary->runs == 0) {
-        row.skipped = g_strdup("the comparison was cut short before it ran");
+        row.skipped = g_strdup("the comparison stopped early before it ran");
         row.is_unreached = true;
         list_free(found.checks);
     } else if (summary) {

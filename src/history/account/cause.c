@@ -219,7 +219,7 @@ static const char *why_at_risk(const Checker *checker, const Outcome *outcome)
 {
     const Hold *lost = first_hold(checker, has_lost_lock);
     if (outcome->cut_short)
-        return "nothing had been oversold when the sale was cut short";
+        return "nothing had been oversold when the sale stopped early";
     if (!outcome->values[TOTAL_OVERLAPS] && lost && release_left_lock(entry_of(checker, lost->n)))
         return "the stock is right, but each buyer must wait until the lease before it runs out";
     return "the stock is right, but the lock did not protect it";
@@ -257,7 +257,7 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
         say(text, g_strdup(why_at_risk(checker, outcome)));
         break;
     case VERDICT_INCONCLUSIVE:
-        say(text, g_strdup("the sale was cut short, and nothing had gone wrong by then"));
+        say(text, g_strdup("the sale stopped early, and nothing had gone wrong by then"));
         break;
     default:
         say_safety(text, checker, outcome);

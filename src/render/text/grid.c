@@ -197,7 +197,7 @@ static void draw_method(const GArray *rows, Writer *out)
                     "A cell is the worst of all schedules of 3 buyers and 1 fault%s.", tried.text);
     if (in_doubt)
         write_paragraph(out, TINT_WARNING,
-                        "The search is not complete in %s, marked with ?: it was cut short, or the "
+                        "The search is not complete in %s, marked with ?: it stopped early, or the "
                         "scripts use TIME or math.random.",
                         counted(in_doubt, "cell").text);
 }

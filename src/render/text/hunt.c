@@ -72,7 +72,7 @@ static void draw_nothing(Writer *out, const Report *report)
 
 static void draw_no_answer(Writer *out, const Report *report)
 {
-    write_heading(out, TINT_WARNING, "NO ANSWER: the hunt was cut short after %s",
+    write_heading(out, TINT_WARNING, "NO ANSWER: the hunt stopped early after %s",
                   counted(report->hunt->sales_tried, "sale").text);
     draw_why_no_answer(out, report);
     draw_sale(out, report, report->hunt->searched);

@@ -32,7 +32,7 @@ static void draw_failed_checks(Writer *out, const Report *report)
             continue;
         g_autofree char *name = row_name(row, rows_need_scenario(report->rows));
         if (checks_passed(row->checks))
-            write_item(out, "✗", TINT_BAD, "%s: already corrupt when it was cut short", name);
+            write_item(out, "✗", TINT_BAD, "%s: already corrupt when it stopped early", name);
         list_each(const Check, check, row->checks)
             if (!check->passed)
                 write_item(out, "✗", TINT_BAD, "%s: expected %s; found %s", name, check->expected,
