@@ -20,6 +20,12 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmiss
 add_compile_definitions(_GNU_SOURCE FLASHLOCK_VERSION="${PROJECT_VERSION}")
 # Lazy symbol binding saves every vector register on the stack, and coroutines have little.
 add_link_options(LINKER:-z,now)
+# On x86, GCC clears a struct with `rep stos`, which is slow to start. A hold clears several.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall HAS_STRINGOP_STRATEGY)
+if(HAS_STRINGOP_STRATEGY AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT FLASHLOCK_TESTS)
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 if(FLASHLOCK_WERROR)
   add_compile_options(-Werror)
 endif()

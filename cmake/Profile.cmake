@@ -16,12 +16,22 @@ target_link_options(flashlock_counting PRIVATE -fprofile-generate)
 target_compile_options(flashlock_core PRIVATE -fprofile-use=${counts} ${prefix}/flashlock_core.dir
                        -fprofile-partial-training -Wno-missing-profile)
 
+# The training is short, since a new user waits for it. Its tables cover the locks, stores, updates,
+# faults and carts. The last sale is the published one, with its spin.
 set(sales --engine virtual --jobs 1 --seed 1)
+set(table flashlock_counting compare ${sales} --out /dev/null --ttl 500ms
+          --vary lock=local,set-del,set-lua,watchdog,redlock,queue)
+set(small --stock 10 --buyers 30 --runs 30)
 add_custom_command(
   OUTPUT ${counts}/run.json
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${counts}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${counts}
-  COMMAND flashlock_counting compare ${sales} --runs 20 --out /dev/null > /dev/null
+  COMMAND ${table} --vary store=memory,redis --vary update=read-write,fenced,atomic --runs 10
+          > /dev/null
+  COMMAND ${table} ${small} --vary retry=10ms,1ms..50ms --fault kind=pause,for=1s,chance=5%
+          --fault kind=crash,chance=5% --fault kind=partition,for=1s,chance=5%
+          --fault kind=failover,chance=5% > /dev/null
+  COMMAND ${table} ${small} --products 5 --cart 1..3 --arrival 100/s > /dev/null
   COMMAND flashlock_counting run iphone-overrun ${sales} --runs 3000 --out ${counts}/run.json > /dev/null
   DEPENDS flashlock_counting
   VERBATIM)
