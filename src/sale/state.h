@@ -92,7 +92,8 @@ struct Sale {
     const char *stream_key; /* of the orders to cancel */
     History *history;
     bool is_plain, shares_owner;
-    bool can_jam; /* a lock might be left behind, by a fault or by the user's own code */
+    bool can_jam;        /* a lock might be left behind, by a fault or by the user's own code */
+    bool checks_at_once; /* events go straight to the checker, and not by way of the history */
 
     atomic_int holds;          /* granted so far */
     atomic_int works_drawn;    /* holds that found stock */
@@ -129,9 +130,11 @@ struct Sale {
 #define RECORD_BY(sale_, task_, ...)                                                               \
     do {                                                                                           \
         Micros now_ = world_now(task_);                                                            \
-        Event *event_ = history_claim((sale_)->history);                                           \
+        Event own_, *event_ = (sale_)->checks_at_once ? &own_ : history_claim((sale_)->history);   \
         *event_ = (Event){.at = now_, __VA_ARGS__};                                                \
-        if (history_publish(event_))                                                               \
+        if (event_ == &own_)                                                                       \
+            checker_add((sale_)->checker, event_);                                                 \
+        else if (history_publish(event_))                                                          \
             world_wake((sale_)->supervisor);                                                       \
     } while (0)
 

@@ -84,6 +84,10 @@ static void open_doors(Sale *sale)
     if (plan->checker.compensates)
         compensation_start(sale);
     steering_begin(sale);
+    /* On one thread, the history only serves those who watch: an observer, or the look for a jam.
+     */
+    sale->checks_at_once = plan->engine == ENGINE_VIRTUAL && sale->is_plain && !sale->can_jam &&
+                           !sale->observer && !world_chooser(task);
     if (!world_stopped(task))
         world_admit(task, &(Crowd){(int)sale->scenario->buyers, sale, next_arrival, buyer_main,
                                    stand_ins_for(sale)});

@@ -12,7 +12,7 @@ static void put(Timers *timers, size_t place, Alarm alarm)
 }
 
 /* Fills the hole at `place` with `alarm`, moving it up or down to where it belongs. */
-static void settle(Timers *timers, size_t place, Alarm alarm)
+static inline void settle(Timers *timers, size_t place, Alarm alarm)
 {
     Alarm *heap = timers->heap;
     for (; place > 1 && is_before(&alarm, &heap[place / 2]); place /= 2)

@@ -56,18 +56,25 @@ static void keep_lists(lua_State *state, Compiled *compiled)
 
 static Compiled *compile(ModelLua *lua, const Script *script, int word_count)
 {
-    const char *text = script_body(script);
+    bool ours = is_ours(script), keeps_lists = ours && word_count <= MOST_KEPT_WORDS;
+    /* Lua reaches an upvalue faster than a global. */
+    const char *text = lua_pushfstring(
+        lua->state,
+        keeps_lists ? "local KEYS, ARGV, redis = KEYS, ARGV, redis return function() %s\nend"
+                    : "%s",
+        script_body(script));
     if (sandbox_load(lua->state, word_of(text), SCRIPT_CHUNK_NAME) != 0)
         return NULL;
 
-    bool ours = is_ours(script);
     if (!ours)
         limits_watch_loops(lua->state);
     Compiled *compiled = g_new0(Compiled, 1);
     g_hash_table_insert(lua->compiled, (void *)script, compiled);
-    compiled->word_count = ours && word_count <= MOST_KEPT_WORDS ? word_count : -1;
-    if (compiled->word_count >= 0)
+    compiled->word_count = keeps_lists ? word_count : -1;
+    if (keeps_lists) {
         keep_lists(lua->state, compiled);
+        lua_call(lua->state, 0, 1);
+    }
     compiled->function = luaL_ref(lua->state, LUA_REGISTRYINDEX);
     return compiled;
 }
@@ -116,9 +123,12 @@ static void resize_kept_lists(lua_State *state, Compiled *compiled, int word_cou
 bool compiled_push(ModelLua *lua, const Script *script, int key_count)
 {
     const Call *call = lua->call;
-    Compiled *compiled = g_hash_table_lookup(lua->compiled, script);
+    Compiled *compiled = script == lua->last_script ? lua->last_compiled
+                                                    : g_hash_table_lookup(lua->compiled, script);
     if (!compiled && !(compiled = compile(lua, script, call->count)))
         return false;
+    lua->last_script = script;
+    lua->last_compiled = compiled;
     if (compiled->word_count < 0) {
         set_global_list(lua->state, SLOT_KEYS_NAME, call->words, key_count);
         set_global_list(lua->state, SLOT_ARGV_NAME, call->words + key_count,

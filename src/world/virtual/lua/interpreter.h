@@ -15,10 +15,12 @@
 enum { SLOT_GLOBALS = 1, SLOT_KEYS_NAME, SLOT_ARGV_NAME, SLOT_ERROR_HANDLER, SLOT_COUNT = 4 };
 
 struct ModelLua {
-    lua_State *state;     /* NULL until a script needs it */
-    Pool heap;            /* all of the state's memory */
-    Pool scratch;         /* the words and the reply of one redis.call */
-    GHashTable *compiled; /* from a Script to what compiled.c keeps of it */
+    lua_State *state;          /* NULL until a script needs it */
+    Pool heap;                 /* all of the state's memory */
+    Pool scratch;              /* the words and the reply of one redis.call */
+    GHashTable *compiled;      /* from a Script to what compiled.c keeps of it */
+    const Script *last_script; /* that was found there, or NULL */
+    void *last_compiled;
     Random random;
     int objects_named; /* by tostring */
     bool altered;      /* a script left something in the state that a later one could see */

@@ -9,7 +9,25 @@ static int raise_error(lua_State *state, const char *text)
     return lua_error(state);
 }
 
-static Reply run_command(lua_State *state)
+/* NULL, or why the arguments are no command. */
+static const char *read_words(lua_State *state, Call *call)
+{
+    if (call->count == 0)
+        return "ERR Please specify at least one argument for this redis lib call";
+    call->words = pool_take(call->scratch, (size_t)call->count * sizeof(Word));
+    for (int i = 0; i < call->count; i++) {
+        Word *word = &call->words[i];
+        /* Lua's own conversion would keep only 14 digits. */
+        if (lua_type(state, i + 1) == LUA_TNUMBER)
+            *word = word_copy(call->scratch, word_of(double_text(lua_tonumber(state, i + 1)).text));
+        else if (!(word->text = lua_tolstring(state, i + 1, &word->length)))
+            return "ERR Lua redis lib command arguments must be strings or integers";
+    }
+    return NULL;
+}
+
+/* Pushes its reply. False if that is an error. */
+static bool run_command(lua_State *state)
 {
     ModelLua *lua = interpreter_of(state);
     pool_reset(&lua->scratch);
@@ -18,37 +36,23 @@ static Reply run_command(lua_State *state)
                  .scratch = &lua->scratch,
                  .count = lua_gettop(state),
                  .from_script = true};
-    if (call.count == 0)
-        return answer_error("ERR Please specify at least one argument for this redis lib call");
-    call.words = pool_take(call.scratch, (size_t)call.count * sizeof(Word));
-    for (int i = 0; i < call.count; i++) {
-        /* Lua's own conversion would keep only 14 digits. */
-        if (lua_type(state, i + 1) == LUA_TNUMBER)
-            call.words[i] =
-                word_copy(call.scratch, word_of(double_text(lua_tonumber(state, i + 1)).text));
-        else
-            call.words[i] = convert_to_word(state, i + 1);
-        if (!call.words[i].text)
-            return answer_error("ERR Lua redis lib command arguments must be strings or integers");
-    }
-    Reply reply = call_run(&call);
+    const char *error = read_words(state, &call);
+    Reply reply = error ? answer_error(error) : call_run(&call);
     if (call.fatal)
         limits_abandon(lua, state, reply);
-    return reply;
+    convert_push_reply(state, &reply);
+    return reply.type != REPLY_ERROR;
 }
 
 static int redis_pcall(lua_State *state)
 {
-    Reply reply = run_command(state);
-    convert_push_reply(state, &reply);
+    run_command(state);
     return 1;
 }
 
 static int redis_call_or_raise(lua_State *state)
 {
-    Reply reply = run_command(state);
-    convert_push_reply(state, &reply);
-    return reply.type == REPLY_ERROR ? lua_error(state) : 1;
+    return run_command(state) ? 1 : lua_error(state);
 }
 
 static bool has_one_string(lua_State *state)

@@ -32,6 +32,7 @@ static void close_state(ModelLua *lua)
     g_clear_pointer(&lua->state, lua_close);
     pool_reset(&lua->heap);
     g_hash_table_remove_all(lua->compiled);
+    lua->last_script = NULL;
     lua->objects_named = 0;
     lua->altered = false;
 }

@@ -1,12 +1,13 @@
 #include "world/virtual/redis/db.h"
 
-static inline void count_change(Db *db, Change change)
-{
-    db->activity.changes++;
-    change.version = db->version;
-    if (db->journal)
-        g_array_append_val(db->journal, change);
-}
+/* A macro, so that a server with no journal does not build the Change. The rest are its fields. */
+#define COUNT_CHANGE(db, ...)                                                                      \
+    do {                                                                                           \
+        (db)->activity.changes++;                                                                  \
+        if ((db)->journal)                                                                         \
+            g_array_append_vals((db)->journal, &(Change){__VA_ARGS__, .version = (db)->version},   \
+                                1);                                                                \
+    } while (0)
 
 static int64_t expiry_at(const Db *db, int64_t rank)
 {
@@ -57,7 +58,7 @@ Key *db_add(Db *db, Word name, KeyType type)
     key->type = type;
     key->expires_ms = NO_EXPIRY;
     dict_add(&db->keys, &db->pool, &key->item);
-    count_change(db, (Change){ADDED_KEY, .key = key});
+    COUNT_CHANGE(db, ADDED_KEY, .key = key);
     return key;
 }
 
@@ -79,7 +80,7 @@ void db_free_key(Db *db, Key *key)
 
 void db_remove(Db *db, Key *key)
 {
-    count_change(db, (Change){REMOVED_KEY, .key = key, .expires_ms = key->expires_ms});
+    COUNT_CHANGE(db, REMOVED_KEY, .key = key, .expires_ms = key->expires_ms);
     db_schedule_expiry(db, key, NO_EXPIRY);
     dict_remove(&db->keys, &key->item);
     if (!db->journal)
@@ -91,7 +92,7 @@ void db_rename(Db *db, Key *key, Word name)
     int64_t expires_ms = key->expires_ms;
     db_schedule_expiry(db, key, NO_EXPIRY);
     dict_remove(&db->keys, &key->item);
-    count_change(db, (Change){RENAMED_KEY, .key = key, .word = key->item.name});
+    COUNT_CHANGE(db, RENAMED_KEY, .key = key, .word = key->item.name);
     if (!db->journal)
         word_release(&db->pool, key->item.name);
     key->item.name = word_copy(&db->pool, name);
@@ -104,7 +105,7 @@ void db_set_expiry(Db *db, Key *key, int64_t expires_ms)
     if (expires_ms < db_now_ms(db)) {
         db_remove(db, key);
     } else if (expires_ms != key->expires_ms) {
-        count_change(db, (Change){SET_EXPIRY, .key = key, .expires_ms = key->expires_ms});
+        COUNT_CHANGE(db, SET_EXPIRY, .key = key, .expires_ms = key->expires_ms);
         db_schedule_expiry(db, key, expires_ms);
     } else if (expires_ms != NO_EXPIRY) {
         /* A millisecond later, the same command may well change it. */
@@ -116,7 +117,7 @@ void db_set_value(Db *db, Item *item, Word value)
 {
     if (item->value.text && word_equals(item->value, value))
         return;
-    count_change(db, (Change){SET_VALUE, .item = item, .word = item->value});
+    COUNT_CHANGE(db, SET_VALUE, .item = item, .word = item->value);
     if (!db->journal)
         word_release(&db->pool, item->value);
     item->value = word_copy(&db->pool, value);
@@ -126,7 +127,7 @@ Item *member_insert_at(Db *db, Key *key, int64_t rank, Word name)
 {
     Item *member = item_new(&db->pool, sizeof *member, name);
     treap_insert_at(&key->members, rank, member);
-    count_change(db, (Change){ADDED_MEMBER, .key = key, .rank = rank});
+    COUNT_CHANGE(db, ADDED_MEMBER, .key = key, .rank = rank);
     return member;
 }
 
@@ -142,7 +143,7 @@ void member_set_score(Db *db, Key *key, Item *member, double score)
 {
     if (score == member->score)
         return;
-    count_change(db, (Change){SET_SCORE, .key = key, .item = member, .score = member->score});
+    COUNT_CHANGE(db, SET_SCORE, .key = key, .item = member, .score = member->score);
     treap_remove(&key->members, member);
     member->score = score;
     treap_insert(&key->members, member);
@@ -154,7 +155,7 @@ void member_remove_at(Db *db, Key *key, int64_t rank, int64_t count)
         Item *member = treap_remove_at(&key->members, rank);
         if (key->by_name.count > 0)
             dict_remove(&key->by_name, member);
-        count_change(db, (Change){REMOVED_MEMBER, .key = key, .item = member, .rank = rank});
+        COUNT_CHANGE(db, REMOVED_MEMBER, .key = key, .item = member, .rank = rank);
         if (!db->journal)
             item_free(&db->pool, sizeof *member, member);
     }

@@ -76,21 +76,21 @@ static Reply get(Call *call)
 
 static Reply set_with(Call *call, Word value, const SetOptions *options)
 {
-    Reply reply = answer_ok();
+    Reply error;
     int64_t expires_ms;
-    if (!read_expiry(call, options, &expires_ms, &reply))
-        return reply;
+    if (!read_expiry(call, options, &expires_ms, &error))
+        return error;
     Key *key = call->key;
-    if (options->get) {
-        if (key && key->type != KEY_STRING)
-            return answer_error(WRONG_TYPE);
-        reply = get(call);
-    }
+    if (options->get && key && key->type != KEY_STRING)
+        return answer_error(WRONG_TYPE);
+    Reply old = options->get ? get(call) : answer_nil();
     if (key ? options->nx : options->xx)
-        return options->get ? reply : answer_nil();
+        return old;
     store(call->db, key, call->words[1], value,
           key && options->keep_ttl ? key->expires_ms : expires_ms);
-    return reply;
+    if (options->get)
+        return old;
+    return answer_ok();
 }
 
 static Reply set(Call *call)
