@@ -44,6 +44,14 @@ static void leaves(void *context, Task *task)
     note_departure(sale, task);
 }
 
+/* The checker needs no events: it has had the first buyer's, and the same again is no news. */
+static void leave_together(void *context, int count)
+{
+    Sale *sale = context;
+    sale->buyers_to_come -= count - 1;
+    note_departure(sale, sale->supervisor);
+}
+
 /* Whether every buyer goes straight to one lock, polls with one command, and then looks. */
 static bool buyers_only_poll(const Sale *sale)
 {
@@ -66,6 +74,8 @@ const StandIns *stand_ins_for(Sale *sale)
         sale->look_words[1] = store->key_of(&sale->store, 0);
         sale->look = (Command){.words = sale->look_words, .word_count = 2};
         sale->stand_ins.look = &sale->look;
+    } else if (!sale->can_jam) { /* The look for a jam counts refusals and contenders. */
+        sale->stand_ins.leave_together = leave_together;
     }
     return &sale->stand_ins;
 }

@@ -86,8 +86,10 @@ typedef struct {
     void (*is_refused)(void *context, Task *task, const Poll *poll);
     bool (*sees_stock)(void *context, Task *task, const Reply *reply); /* to `look`, or NULL */
     void (*leaves)(void *context, Task *task); /* it saw no stock, or the sale has stopped */
-    const Command *look;                       /* for ROLE_STOCK; NULL if a look takes no time */
-    Micros until;                              /* the sale's limit */
+    /* For many who do just what one has done. NULL if each needs the calls above. */
+    void (*leave_together)(void *context, int count);
+    const Command *look; /* for ROLE_STOCK; NULL if a look takes no time */
+    Micros until;        /* the sale's limit */
 } StandIns;
 
 typedef struct {

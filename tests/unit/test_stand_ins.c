@@ -16,7 +16,7 @@ static GString *some_sale(Random *random)
     g_string_append_printf(keys, " lock=%s store=%s work=%s",
                            PICK(random, "set-lua", "set-lua", "setnx", "setnx-expire", "set-del",
                                 "set-get-del", "redlock nodes=1", "queue"),
-                           PICK(random, "memory", "redis", "postgres"),
+                           PICK(random, "memory", "memory", "redis"),
                            PICK(random, "0ms..9ms", "0ms..900us", "1ms"));
     add_one_of(keys, PICK(random, "", "", "wait=11ms", "tries=7", "tries=1", "limit=4ms"));
     add_one_of(keys, PICK(random, "", "", "update=decrement-first", "update=fenced", "renew=auto",

@@ -24,7 +24,7 @@ static uint64_t *canary_of(Fiber *fiber)
     return (uint64_t *)(void *)((char *)fiber + FIBER_BYTES - SLOT_BYTES);
 }
 
-static Fiber *fiber_new(Fibers *fibers, void (*main)(Coroutine *self))
+static Fiber *fiber_new(Fibers *fibers)
 {
     size_t number = fibers->all->len % SLOTS_IN_SLAB;
     if (number == 0) {
@@ -40,16 +40,16 @@ static Fiber *fiber_new(Fibers *fibers, void (*main)(Coroutine *self))
     *canary_of(fiber) = CANARY;
     for (int role = ROLE_STOCK; role < MOST_NODES; role++)
         *connection_for(fiber, role) = (Connection){.fiber = fiber, .role = role};
-    coroutine_init(&fiber->coroutine, slot, SLOT_BYTES - FIBER_BYTES, main);
+    coroutine_init(&fiber->coroutine, slot, SLOT_BYTES - FIBER_BYTES, fibers->main);
     g_ptr_array_add(fibers->all, fiber);
     return fiber;
 }
 
-Fiber *fiber_take(Fibers *fibers, void (*main)(Coroutine *self))
+Fiber *fiber_take(Fibers *fibers)
 {
     Fiber *fiber = fibers->unused;
     if (!fiber)
-        return fiber_new(fibers, main);
+        return fiber_new(fibers);
     fibers->unused = fiber->next;
     if (fiber->next)
         fiber_prefetch(fibers, fiber->next);

@@ -3,8 +3,8 @@
 
 #include "world/virtual/simulator.h"
 
-/* `main` is for a new fiber. One that is used again goes on where it last yielded. */
-Fiber *fiber_take(Fibers *fibers, void (*main)(Coroutine *self));
+/* A fiber that is used again goes on where it last yielded. */
+Fiber *fiber_take(Fibers *fibers);
 void fiber_recycle(Fibers *fibers, Fiber *fiber);
 
 /* Says what the fiber waits for, and until when at the latest. It does not yield. */

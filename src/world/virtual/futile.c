@@ -21,6 +21,7 @@ Parked *futile_plan(Fiber *fiber, const Poll *poll, Micros way_to_server)
     parked->retry = poll->retry;
     parked->busy = now - fiber->attempt.began;
     parked->shortest_sleep = poll->failed ? SHORTEST_SLEEP_AFTER_FAILURE : 0;
+    parked->period = parked_steady_period(parked, 0);
     parked->next = (NextPoll){now + sleep + way_to_server, poll->attempts, *poll->random};
     return parked;
 }

@@ -8,27 +8,29 @@ static Micros draw_period(const Parked *parked, Random *random, int64_t attempts
     return parked->busy + MAX(sleep, parked->shortest_sleep);
 }
 
-static Micros steady_period(const Parked *parked, int64_t attempts)
+Micros parked_steady_period(const Parked *parked, int64_t attempts)
 {
-    return draw_period(parked, &(Random){0}, attempts);
+    return distribution_is_steady(parked->retry, attempts)
+               ? draw_period(parked, &(Random){0}, attempts)
+               : 0;
 }
 
 void parked_skip(const Parked *parked, NextPoll *next, Micros moment, int64_t most_attempts)
 {
-    const Distribution *retry = parked->retry;
-    NextPoll at = *next;
-    while (at.arrival < moment && at.attempts < most_attempts) {
-        if (distribution_is_steady(retry, at.attempts)) {
-            Micros period = steady_period(parked, at.attempts);
-            int64_t polls = (moment - at.arrival + period - 1) / period;
-            polls = MIN(polls, most_attempts - at.attempts);
-            at.arrival += polls * period;
-            at.attempts += polls;
-        } else {
-            at.arrival += draw_period(parked, &at.random, at.attempts++);
-        }
+    Micros arrival = next->arrival, period = parked->period;
+    int64_t attempts = next->attempts;
+    while (!period && arrival < moment && attempts < most_attempts) {
+        period = parked_steady_period(parked, attempts);
+        if (!period)
+            arrival += draw_period(parked, &next->random, attempts++);
     }
-    *next = at;
+    if (arrival < moment && attempts < most_attempts) {
+        int64_t polls = MIN((moment - arrival + period - 1) / period, most_attempts - attempts);
+        arrival += polls * period;
+        attempts += polls;
+    }
+    next->arrival = arrival;
+    next->attempts = attempts;
 }
 
 static void ring_make(Parking *parking, size_t bucket_count)
@@ -152,8 +154,8 @@ void parking_add(Parking *parking, Parked *parked)
     if (parking->first && parked->next.arrival < parking->first->next.arrival)
         parking->first = NULL;
     /* Only a buyer whose every sleep is the same can join the ring. Another might skip a period. */
-    Micros period = distribution_is_steady(parked->retry, 0) ? steady_period(parked, 0) : 0;
-    if (period && !parking->in_ring)
+    Micros period = parked->period;
+    if (period && !parking->in_ring && period != parking->period)
         ring_set_period(parking, period);
     if (parking->bucket_count == FEW_BUCKETS && parking->in_ring >= (size_t)8 * FEW_BUCKETS)
         ring_grow(parking);

@@ -18,8 +18,9 @@ typedef struct Parked {
     const Distribution *retry;
     Micros busy; /* how long a poll takes, besides its sleep */
     Micros shortest_sleep;
-    Micros phase; /* in the ring, or NOT_IN_RING */
-    size_t index; /* outside the ring */
+    Micros period; /* from each poll to the next; 0 unless that is always the same */
+    Micros phase;  /* in the ring, or NOT_IN_RING */
+    size_t index;  /* outside the ring */
     struct Parked *before, *after;
 } Parked;
 
@@ -55,6 +56,9 @@ static inline bool parking_is_empty(const Parking *parking)
 
 /* Whose poll arrives first at `now` or later, with its `next` moved there. Not if empty. */
 Parked *parking_first(Parking *parking, Micros now);
+
+/* The time from each poll to the next, if it is the same after so many attempts; or else 0. */
+Micros parked_steady_period(const Parked *parked, int64_t attempts);
 
 /* Skips polls until one arrives at `moment` or later, or `most_attempts` have been made. */
 void parked_skip(const Parked *parked, NextPoll *next, Micros moment, int64_t most_attempts);

@@ -2,12 +2,13 @@
 
 #include "base/interrupt.h"
 #include "world/virtual/arrivals.h"
+#include "world/virtual/crowd.h"
 #include "world/virtual/fibers.h"
 #include "world/virtual/messages.h"
 #include "world/virtual/polling.h"
-#include "world/virtual/servers.h"
 #include "world/virtual/stand_in.h"
 #include "world/virtual/steering.h"
+#include "world/virtual/tasks.h"
 
 static void start_buyer(Simulator *sim)
 {
@@ -111,19 +112,6 @@ static Fiber *next_ready(Simulator *sim, bool is_on_host)
     return fibers_take_ready(&sim->fibers);
 }
 
-static void end_task(Simulator *sim, Fiber *fiber)
-{
-    Task *task = &fiber->task;
-    task_finish(task);
-    servers_disconnect_all(fiber);
-    sim->buyers_alive -= !fiber->main;
-    if (task->is_supervisor)
-        sim->supervisor = NULL;
-    else if (--sim->others_alive == 0 && sim->supervisor->state == FIBER_JOINING)
-        fiber_wake(sim->supervisor, IO_OK);
-    fiber_recycle(&sim->fibers, fiber);
-}
-
 /* Who runs next, or NULL as above. Stand-ins take their steps here, on whichever stack this is. */
 static Fiber *next_fiber(Simulator *sim, bool is_on_host)
 {
@@ -132,8 +120,12 @@ static Fiber *next_fiber(Simulator *sim, bool is_on_host)
         StandInAnswer answer = stand_in_step(sim, fiber);
         if (answer == STAND_IN_HANDS_OVER)
             break;
-        if (answer == STAND_IN_LEAVES)
-            end_task(sim, fiber);
+        if (answer == STAND_IN_LEAVES) {
+            fiber_end(sim, fiber);
+            crowd_send_home(sim);
+        } else if (fiber->stand_in.step == STAND_IN_PARKED && fiber->stand_in.poll.attempts == 1) {
+            crowd_park_newcomers(sim);
+        }
     }
     return fiber;
 }
@@ -164,26 +156,14 @@ static void fiber_main(Coroutine *self)
             fiber->main(task, fiber->context);
         else
             sim->arrivals.crowd.main(task, sim->arrivals.crowd.context, task->buyer);
-        end_task(sim, fiber);
+        fiber_end(sim, fiber);
         yield(fiber);
     }
 }
 
-Fiber *fiber_spawn(Simulator *sim, TaskMain *main, void *context, int buyer)
-{
-    Fiber *fiber = fiber_take(&sim->fibers, fiber_main);
-    task_init(&fiber->task, &sim->world, !sim->supervisor, buyer);
-    fiber->main = main;
-    fiber->context = context;
-    fiber->has_wake_up = fiber->is_backdated = fiber->attempt.is_going_on = false;
-    sim->others_alive += sim->supervisor != NULL;
-    sim->buyers_alive += !main;
-    fibers_append_ready(&sim->fibers, fiber);
-    return fiber;
-}
-
 void scheduler_run(Simulator *sim, TaskMain *main, void *context)
 {
+    sim->fibers.main = fiber_main;
     sim->supervisor = fiber_spawn(sim, main, context, 0);
     for (Fiber *next; (next = next_fiber(sim, true));) {
         coroutine_switch(&sim->host, &next->coroutine);

@@ -6,8 +6,5 @@
 /* Runs `main` as the supervisor, and returns when it has. */
 void scheduler_run(Simulator *sim, TaskMain *main, void *context);
 
-/* Makes a fiber, which is ready to run. `main` is NULL for a buyer. */
-Fiber *fiber_spawn(Simulator *sim, TaskMain *main, void *context, int buyer);
-
 /* Lets the others run until this fiber is woken, or until that moment. */
 Io fiber_suspend(Fiber *fiber, FiberState state, Micros until);

@@ -4,7 +4,9 @@
  *   virtual.c                     the driver: time and tasks
  *   client.c, retry.c, faults.c   what a fiber does: call a server, wait to poll, inject a fault
  *   scheduler.c                   picks the next event, and switches between fibers
+ *   crowd.c                       lets many stand-ins take the same step at once
  *   stand_in.c                    polls for a buyer who has yet to start
+ *   tasks.c                       begins and ends a task
  *   steering.c                    lists the events for a chooser, and hashes the state
  *   messages.c, arrivals.c        the events: a command lands, a buyer comes
  *   polling.c, futile.c           know when a poll would be futile, and count those skipped
@@ -104,6 +106,7 @@ struct Fiber {
 typedef struct {
     GPtrArray *all;   /* every one ever made */
     GPtrArray *slabs; /* of their stacks */
+    void (*main)(Coroutine *self);
     Fiber *unused;
     Fiber *first_ready, *last_ready;
 } Fibers;

@@ -38,7 +38,6 @@ static StandInAnswer leave(Simulator *sim, Fiber *fiber)
 {
     const Crowd *crowd = &sim->arrivals.crowd;
     crowd->stand_ins->leaves(crowd->context, &fiber->task);
-    fiber->stand_in.step = STAND_IN_NONE;
     return STAND_IN_LEAVES;
 }
 
@@ -61,15 +60,29 @@ static StandInAnswer send_poll(Simulator *sim, Fiber *fiber)
     return wait_as(fiber, STAND_IN_POLLING, FIBER_CALLING, FOREVER);
 }
 
+void stand_in_note_refusal(Simulator *sim, Fiber *fiber)
+{
+    fiber->attempt.began = sim->now - sim->world.needs.rtt;
+    fiber->attempt.round_trips_before = fiber->task.lock_round_trips++;
+    fiber->attempt.wake_alls_before = sim->pollings.of_lock->wake_alls;
+    fiber->stand_in.poll.attempts++;
+}
+
+void stand_in_park(Fiber *fiber)
+{
+    wait_as(fiber, STAND_IN_PARKED, FIBER_PARKED, futile_park(fiber, &fiber->stand_in.poll));
+}
+
 static StandInAnswer see_stock(Simulator *sim, Fiber *fiber, const Reply *stock)
 {
     const Crowd *crowd = &sim->arrivals.crowd;
     Poll *poll = &fiber->stand_in.poll;
     if (!crowd->stand_ins->sees_stock(crowd->context, &fiber->task, stock) || sim->world.stopped)
         return leave(sim, fiber);
-    if (fiber->attempt.wake_alls_before == sim->pollings.of_lock->wake_alls)
-        return wait_as(fiber, STAND_IN_PARKED, FIBER_PARKED, futile_park(fiber, poll));
-    return wait_as(fiber, STAND_IN_ASLEEP, FIBER_SLEEPING, sim->now + poll_draw_sleep(poll));
+    if (fiber->attempt.wake_alls_before != sim->pollings.of_lock->wake_alls)
+        return wait_as(fiber, STAND_IN_ASLEEP, FIBER_SLEEPING, sim->now + poll_draw_sleep(poll));
+    stand_in_park(fiber);
+    return STAND_IN_WAITS;
 }
 
 /* A poll has reached the server. */
@@ -85,10 +98,7 @@ static StandInAnswer land_poll(Simulator *sim, Fiber *fiber)
     if (is_last || !polling_is_taken(polling, sim->now))
         return hand_over(fiber, true);
 
-    fiber->attempt.began = sim->now - rtt;
-    fiber->attempt.round_trips_before = fiber->task.lock_round_trips++;
-    fiber->attempt.wake_alls_before = polling->wake_alls;
-    poll->attempts++;
+    stand_in_note_refusal(sim, fiber);
     crowd->stand_ins->is_refused(crowd->context, &fiber->task, poll);
     if (!look)
         return see_stock(sim, fiber, NULL);

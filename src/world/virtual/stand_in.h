@@ -13,6 +13,10 @@
 /* A buyer has come. It gets a stand-in if this sale can have them. */
 void stand_in_begin(Simulator *sim, Fiber *fiber);
 
+/* Two of its steps, for crowd.c. Its poll lands now. */
+void stand_in_note_refusal(Simulator *sim, Fiber *fiber);
+void stand_in_park(Fiber *fiber);
+
 typedef enum { STAND_IN_WAITS, STAND_IN_HANDS_OVER, STAND_IN_LEAVES } StandInAnswer;
 
 /* The stand-in's fiber is ready. Takes its next step. */

@@ -9,6 +9,7 @@
 #include "world/virtual/scheduler.h"
 #include "world/virtual/servers.h"
 #include "world/virtual/steering.h"
+#include "world/virtual/tasks.h"
 
 static void run(World *world, int64_t seed, TaskMain *supervisor, void *context)
 {
