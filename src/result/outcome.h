@@ -60,14 +60,23 @@ typedef struct {
 extern const MeasureRow measures[MEASURE_COUNT];
 extern const char *const verdict_names[VERDICT_COUNT + 1]; /* ends in NULL */
 
+/* Two hazards that are not faults. They are numbered after them. */
+enum { HAZARD_RESEND = MOST_FAULTS, HAZARD_RETURN, MOST_HAZARDS };
+
 /* Some of a scenario's faults, by their index. */
 typedef struct {
-    uint64_t words[(MOST_FAULTS + 63) / 64];
+    uint64_t words[(MOST_HAZARDS + 63) / 64];
 } FaultSet;
 
 static inline bool fault_set_has(const FaultSet *set, size_t index)
 {
     return set->words[index / 64] >> index % 64 & 1;
+}
+
+static inline bool fault_set_is_empty(const FaultSet *set)
+{
+    G_STATIC_ASSERT(G_N_ELEMENTS(set->words) == 2);
+    return !set->words[0] && !set->words[1];
 }
 
 static inline void fault_set_add(FaultSet *set, size_t index)
@@ -84,6 +93,8 @@ typedef struct {
     bool stock_unknown; /* the store was lost, so final stock and drift could not be read */
     bool open_work; /* some work came from a histogram's open bucket, so its length is unknown */
     FaultSet injected;
+    /* Repeats that something but a lack of stock stopped; returns that a checkout followed. */
+    FaultSet tested;
     int64_t values[MEASURE_COUNT];
     /* The three waits again, if a buyer gave up: with each such buyer as a wait of FOREVER. */
     Micros waits_of_all[3];

@@ -22,7 +22,7 @@ typedef struct {
 
 struct Tally {
     int64_t runs, cut_short, jammed, may_be_stuck, open_work;
-    FaultSet injected;
+    FaultSet injected, tested;
     int64_t verdicts[VERDICT_COUNT];
     Outcome worst;
     Histogram histograms[MEASURE_COUNT];
@@ -125,6 +125,7 @@ void tally_add(Tally *tally, const Outcome *outcome)
     tally->may_be_stuck += outcome->may_be_stuck;
     tally->open_work += outcome->open_work;
     add_faults(&tally->injected, &outcome->injected);
+    add_faults(&tally->tested, &outcome->tested);
     tally->verdicts[outcome->verdict]++;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         if (outcome_knows(outcome, measure))
@@ -141,6 +142,7 @@ void tally_merge(Tally *into, const Tally *from)
     into->may_be_stuck += from->may_be_stuck;
     into->open_work += from->open_work;
     add_faults(&into->injected, &from->injected);
+    add_faults(&into->tested, &from->tested);
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         into->verdicts[verdict] += from->verdicts[verdict];
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
@@ -174,6 +176,7 @@ Summary *tally_summarise(const Tally *tally)
     summary->may_be_stuck = tally->may_be_stuck;
     summary->open_work = tally->open_work;
     summary->injected = tally->injected;
+    summary->tested = tally->tested;
     memcpy(summary->verdicts, tally->verdicts, sizeof summary->verdicts);
     summary->verdict = tally->runs > 0 ? tally->worst.verdict : VERDICT_INCONCLUSIVE;
     summary->worst_seed = tally->worst.seed;

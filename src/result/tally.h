@@ -25,6 +25,7 @@ typedef struct {
     int64_t may_be_stuck; /* how many left a lock behind that nobody asked for again */
     int64_t open_work;    /* how many had work of unknown length */
     FaultSet injected;    /* the faults that struck in any */
+    FaultSet tested;      /* in any */
     char *no_answer;      /* why these sales do not show what was asked; or NULL */
     Spread spreads[MEASURE_COUNT];
 } Summary;

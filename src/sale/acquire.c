@@ -93,7 +93,12 @@ static bool wait_for_lock(CartLine *line, Micros deadline)
         if (!can_go_on(line->buyer))
             return false;
         Micros now = world_now(line->lock.task);
-        if (now >= deadline) {
+        /* A connection that fails is closed, and the cart's earlier locks go with it. */
+        bool loses_cart = answer == ATTEMPT_FAILED && line->lock.is_nested &&
+                          lock_is(line->lock.shared->type, LOCK_HELD_BY_CONNECTION);
+        if (loses_cart)
+            holds_lose_connection(line->buyer, ENDING_BACKED_OUT);
+        if (now >= deadline || answer == ATTEMPT_ABORTED || loses_cart) {
             withdraw(line);
             return turn_away(line, true);
         }

@@ -35,6 +35,7 @@ static void begin(Buyer *buyer)
                      .task = buyer->task,
                      .buyer = buyer->number,
                      .errand = buyer->errand,
+                     .is_nested = i > 0,
                      .nodes_held = 1,
                      .failpoint = hold_failpoint},
             .buyer = buyer,
@@ -89,6 +90,10 @@ void buyer_main(Task *task, void *context, int number)
     begin(&buyer);
     steering_note_buyer(&buyer, true);
     connect_all(&buyer);
+    if (sale->plan->lock->move) { /* Moving is slow, so its locks open where they will be needed. */
+        buyer.request = request_number(scenario, number, 1);
+        cart_fill(&buyer);
+    }
     for_each_lock(&buyer, sale->plan->lock->open);
     world_await_start(task);
     for (int64_t n = 1; n <= scenario->purchases && wants_more(&buyer); n++) {
@@ -115,12 +120,14 @@ void buyer_run_errand(Task *task, Sale *sale, const Errand *errand)
     begin(&buyer);
     steering_note_buyer(&buyer, true);
     bool needs_locks = !is_cancellation(&buyer) || scenario->restock == RESTOCK_LOCKED;
+    if (is_cancellation(&buyer)) {
+        cart_fill_with(&buyer, errand->shelf, errand->units);
+    } else {
+        cart_fill(&buyer);
+        fault_set_add(&buyer.repeated_by, (size_t)errand->hazard);
+    }
     if (needs_locks)
         for_each_lock(&buyer, sale->plan->lock->open);
-    if (is_cancellation(&buyer))
-        cart_fill_with(&buyer, errand->shelf, errand->units);
-    else
-        cart_fill(&buyer);
     name_owner(&buyer, scenario->purchases + errand->number);
     if (is_cancellation(&buyer))
         return_order(&buyer, errand);

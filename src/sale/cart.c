@@ -50,7 +50,7 @@ bool cart_sees_too_little(CartLine *line)
 static void give_up_sold_out(Buyer *buyer, const CartLine *line)
 {
     const Scenario *scenario = buyer->sale->scenario;
-    buyer->is_settled = true;
+    buyer->is_settled = buyer->met_stock = true;
     buyer->saw_no_stock = scenario->products == 1 && line->item->units == scenario->quantity.least;
 }
 

@@ -79,14 +79,16 @@ ErrandTicket errand_plan(Sale *sale, Task *sender, Errand errand)
     return (ErrandTicket){runner, errand.number};
 }
 
-void errand_call_off(Sale *sale, ErrandTicket ticket)
+bool errand_call_off(Sale *sale, ErrandTicket ticket)
 {
     mutex_lock(&sale->errands.mutex);
-    if (ticket.runner->errand.number == ticket.number) {
+    bool is_in_time = ticket.runner->errand.number == ticket.number;
+    if (is_in_time) {
         ticket.runner->is_called_off = true;
         wake(ticket.runner);
     }
     mutex_unlock(&sale->errands.mutex);
+    return is_in_time;
 }
 
 void errands_digest(const ErrandPool *pool, Digest *digest)

@@ -17,6 +17,7 @@ typedef struct {
     int buyer;
     int64_t request;  /* for a cancellation, minus the hold of its order */
     int resends;      /* of a purchase: how many more may follow this one */
+    int hazard;       /* of a purchase: the one that sent it again */
     int shelf, units; /* of a cancellation */
     bool is_repeat;   /* of a cancellation */
 } Errand;
@@ -40,8 +41,8 @@ typedef struct {
 /* The sale stays open until the errand is done or called off. */
 ErrandTicket errand_plan(Sale *sale, Task *sender, Errand errand);
 
-/* It does nothing once the errand has begun. */
-void errand_call_off(Sale *sale, ErrandTicket ticket);
+/* False if it is too late: the errand has begun. */
+bool errand_call_off(Sale *sale, ErrandTicket ticket);
 
 /* Adds an item for each errand that has yet to begin. */
 void errands_digest(const ErrandPool *pool, Digest *digest);

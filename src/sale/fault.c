@@ -62,6 +62,22 @@ static void delay_reply(CartLine *line, Micros by)
     line->reply_lost |= by > timeout;
 }
 
+static void repeat_request(Buyer *buyer, int hazard, Micros due)
+{
+    fault_set_add(&buyer->repeated_by, (size_t)hazard);
+    errand_plan(
+        buyer->sale, buyer->task,
+        (Errand){.buyer = buyer->number, .request = buyer->request, .hazard = hazard, .due = due});
+}
+
+/* Each line of a cart has an adapter of its own, and an outage cuts them all off. */
+static void inject_into_adapters(CartLine *line, const Fault *fault)
+{
+    FOR_EACH_LINE(each, line->buyer)
+    if (each == line || fault->kind == FAULT_PARTITION || fault->kind == FAULT_DISCONNECT)
+        each->lock.shared->type->inject(&each->lock, fault);
+}
+
 static void inject(CartLine *line, const Fault *fault, FaultState *state)
 {
     Buyer *buyer = line->buyer;
@@ -77,7 +93,7 @@ static void inject(CartLine *line, const Fault *fault, FaultState *state)
     state->was_injected = true;
 
     if (lock->shared->type->inject && fault_hits_traffic(fault->kind)) {
-        lock->shared->type->inject(lock, fault);
+        inject_into_adapters(line, fault);
         return;
     }
     Micros until = world_now(buyer->task) + fault->length;
@@ -102,8 +118,7 @@ static void inject(CartLine *line, const Fault *fault, FaultState *state)
         line->forgets_release = true;
         break;
     case FAULT_REPEAT:
-        errand_plan(buyer->sale, buyer->task,
-                    (Errand){.buyer = buyer->number, .request = buyer->request, .due = until});
+        repeat_request(buyer, (int)(state - buyer->sale->faults), until);
         break;
     case FAULT_LOST_REPLY:
         line->reply_lost = true;

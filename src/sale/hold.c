@@ -39,11 +39,11 @@ void hold_abandon(CartLine *line, Ending ending)
         line->hold = 0;
 }
 
-static void crash(Buyer *buyer)
+void holds_lose_connection(Buyer *buyer, Ending ending)
 {
     FOR_EACH_LINE(line, buyer)
     if (line->is_held)
-        hold_abandon(line, ENDING_CRASHED);
+        hold_abandon(line, ending);
     drop_connection(buyer->lines);
 }
 
@@ -53,7 +53,7 @@ static void inject_faults(CartLine *line, Failpoint at)
         return;
     faults_inject(line, at);
     if (line->buyer->is_dead)
-        crash(line->buyer);
+        holds_lose_connection(line->buyer, ENDING_CRASHED);
 }
 
 static void hold_begin(CartLine *line, Failpoint at)
@@ -182,7 +182,6 @@ static void forget_release(CartLine *line)
     line->release = RELEASE_OK;
     stop_acting_as_holder(line);
     RECORD(line, EVENT_ABANDONED, .ending = ENDING_UNFINISHED);
-    alert_supervisor(line->buyer->sale, true);
 }
 
 void holds_stay_until_closing(Buyer *buyer)
@@ -195,43 +194,58 @@ void holds_stay_until_closing(Buyer *buyer)
     }
 }
 
-static Release send_release(CartLine *line)
+static Release send_release(CartLine *first, const CartLine *last)
 {
-    RECORD(line, EVENT_RELEASING);
-    return line->release_blocked ? RELEASE_ERROR : line->lock.shared->type->release(&line->lock);
+    for (const CartLine *line = first; line <= last; line++)
+        RECORD(line, EVENT_RELEASING);
+    return first->release_blocked ? RELEASE_ERROR : first->lock.shared->type->release(&first->lock);
 }
 
-static bool hold_release(CartLine *line)
+static void end_by_release(CartLine *line, Release release)
 {
-    Buyer *buyer = line->buyer;
-    line_select(line);
-    if (!hold_failpoint(&line->lock, AT_BEFORE_RELEASE))
-        return false;
-    Release release = line->forgets_release ? RELEASE_NONE : send_release(line);
-    if (buyer->is_dead || (release == RELEASE_ERROR && world_stopped(buyer->task)))
-        return false;
-    if (line->forgets_release) {
-        forget_release(line);
-        return true;
-    }
     /* As in Redisson, renewal ends only once the release has been answered. */
     stop_acting_as_holder(line);
     line->next_heartbeat = FOREVER;
     line->release = release;
     record_release(line, release);
+}
+
+/* One release for all these lines, so a fault that strikes it for one strikes it for all. */
+static bool release_lines(CartLine *first, CartLine *last)
+{
+    Buyer *buyer = first->buyer;
+    for (CartLine *line = first; line <= last; line++) {
+        line_select(line);
+        if (!hold_failpoint(&line->lock, AT_BEFORE_RELEASE))
+            return false;
+        first->forgets_release |= line->forgets_release;
+        first->release_blocked |= line->release_blocked;
+    }
+    Release release = first->forgets_release ? RELEASE_NONE : send_release(first, last);
+    if (buyer->is_dead || (release == RELEASE_ERROR && world_stopped(buyer->task)))
+        return false;
+    for (CartLine *line = first; line <= last; line++) {
+        if (first->forgets_release)
+            forget_release(line);
+        else
+            end_by_release(line, release);
+    }
     if (release == RELEASE_ERROR)
-        drop_connection(line);
-    drop_local_lock(line);
-    alert_supervisor(buyer->sale, release == RELEASE_ERROR);
+        drop_connection(first);
+    drop_local_lock(first);
+    alert_supervisor(buyer->sale, release == RELEASE_ERROR || first->forgets_release);
     return true;
 }
 
 /* The last that was taken goes first, as nested finally blocks have it. */
 bool holds_release(Buyer *buyer)
 {
-    for (int i = buyer->line_count; i-- > 0;)
-        if (buyer->lines[i].is_held && !hold_release(&buyer->lines[i]))
+    bool go_together = lock_is(buyer->sale->plan->lock, LOCK_HELD_BY_CONNECTION);
+    for (int i = buyer->line_count; i-- > 0;) {
+        CartLine *line = &buyer->lines[i];
+        if (line->is_held && !release_lines(go_together ? buyer->lines : line, line))
             return false;
+    }
     return true;
 }
 

@@ -133,11 +133,7 @@ static bool check_shelves(const Plan *plan, GError **error)
             error,
             "quantity: no %s has more than %s units, so nothing could be sold; give more stock",
             scenario->segments > 1 ? "segment" : "product", count_text(largest_stock).text);
-    if (shelves > 1 && lock_is(lock, LOCK_IN_ADAPTER))
-        return bad_input(
-            error, "%s: an adapter handles only one lock; use --lock-script or --like for several",
-            scenario->products > 1 ? "products" : "segments");
-    if (scenario->cart.most > 1 && lock_is(lock, LOCK_HELD_BY_CONNECTION))
+    if (scenario->cart.most > 1 && scenario->local_lock && lock_is(lock, LOCK_HELD_BY_CONNECTION))
         return bad_input(error,
                          "local_lock: a cart on the %s lock would keep its connection while it "
                          "waits for a mutex; leave local_lock out, or use postgres-lease",

@@ -73,11 +73,16 @@ static void place_order(Buyer *buyer)
     Ending ending = update_stock(buyer);
     if (ending == ENDING_UNFINISHED || (ending == ENDING_ORDERED && !keep_order(buyer)))
         return;
+    FaultState *returns = &buyer->sale->faults[HAZARD_RETURN];
+    if (returns->was_injected)
+        returns->was_tested = true;
     record_finish(buyer, ending);
     holds_release(buyer);
     if (ending == ENDING_ORDERED && !compensation_request(buyer)) {
         buyer->is_settled = true;
-        return_if_unpaid(buyer);
+        buyer->met_stock = is_committed(buyer);
+        if (buyer->met_stock)
+            return_if_unpaid(buyer);
     }
 }
 
@@ -85,6 +90,8 @@ static void place_order(Buyer *buyer)
 static void check_out(Buyer *buyer)
 {
     Ending otherwise = ENDING_BACKED_OUT;
+    for (int i = 0; buyer->sale->plan->lock->move && i < buyer->line_count; i++)
+        buyer->sale->plan->lock->move(&buyer->lines[i].lock);
     if (look_before_lock(buyer) && acquire_all(buyer)) {
         buyer->sale->entries++;
         if (!dedupe_in_lock(buyer))
@@ -106,21 +113,39 @@ static ErrandTicket plan_resend(Buyer *buyer, int resends)
                        (Errand){.buyer = buyer->number,
                                 .request = buyer->request,
                                 .resends = resends - 1,
+                                .hazard = HAZARD_RESEND,
                                 .due = world_now(buyer->task) + timeout});
+}
+
+/* A repeat was put to the test if one of the two sendings got no order, whatever the stock. */
+static void note_repeats(Buyer *buyer)
+{
+    FaultSet hazards = buyer->repeated_by;
+    buyer->repeated_by = (FaultSet){0};
+    for (size_t i = 0; !fault_set_is_empty(&hazards) && i < MOST_HAZARDS; i++) {
+        if (!fault_set_has(&hazards, i))
+            continue;
+        buyer->sale->faults[i].was_injected = true;
+        if (!buyer->met_stock && !world_stopped(buyer->task))
+            buyer->sale->faults[i].was_tested = true;
+    }
 }
 
 void purchase(Buyer *buyer, int resends)
 {
     ErrandTicket resend = plan_resend(buyer, resends);
-    buyer->is_settled = false;
+    buyer->is_settled = buyer->met_stock = false;
     if (dedupe_before_lock(buyer)) {
         do
             check_out(buyer);
         while (cart_try_other_segments(buyer));
     }
-    if (resend.runner && !buyer->is_dead)
-        errand_call_off(buyer->sale, resend);
-    if (buyer->is_settled || buyer->errand || buyer->sale->is_plain)
+    if (buyer->sale->is_plain)
+        return;
+    if (resend.runner && (buyer->is_dead || !errand_call_off(buyer->sale, resend)))
+        fault_set_add(&buyer->repeated_by, HAZARD_RESEND);
+    note_repeats(buyer);
+    if (buyer->is_settled || buyer->errand)
         return;
     FOR_EACH_LINE(line, buyer)
     line->shelf->units_missed += line->item->units;

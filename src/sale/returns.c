@@ -4,17 +4,10 @@
 /* Between the look for a repeat and the increment, the job updates its order. */
 enum { CANCELLING_TAKES = MILLISECOND };
 
-/* An order in a transaction stands only once its release has committed it. */
-static bool is_committed(const CartLine *line)
-{
-    return !line->buyer->sale->plan->checker.release_commits ||
-           (line->release == RELEASE_OK && !line->forgets_release);
-}
-
 void return_if_unpaid(Buyer *buyer)
 {
     Sale *sale = buyer->sale;
-    if (sale->scenario->unpaid == 0 || !is_committed(buyer->lines) ||
+    if (sale->scenario->unpaid == 0 ||
         !request_is_unpaid(sale->scenario, sale->seed, buyer->request))
         return;
     FOR_EACH_LINE(line, buyer)
@@ -38,6 +31,7 @@ static bool put_back(Buyer *buyer, int32_t order)
 
 static void record_return(Buyer *buyer, int32_t order)
 {
+    buyer->sale->faults[HAZARD_RETURN].was_injected = true;
     RECORD_BY(buyer->sale, buyer->task, .kind = EVENT_RETURNED, .hold = order,
               .stock = (int32_t)buyer->items->left);
 }
@@ -58,6 +52,6 @@ void return_order(Buyer *buyer, const Errand *errand)
     if (is_put_back)
         dedupe_mark_done(buyer);
     holds_give_back(buyer, is_put_back ? ENDING_RESTOCKED : ENDING_REPEAT);
-    if (is_put_back && awaits_commit && is_committed(buyer->lines))
+    if (is_put_back && awaits_commit && is_committed(buyer))
         record_return(buyer, order);
 }

@@ -16,6 +16,11 @@ void sale_free(Sale *sale)
     g_free(sale);
 }
 
+static size_t hazard_count(const Sale *sale)
+{
+    return sale->is_plain ? sale->scenario->fault_count : MOST_HAZARDS;
+}
+
 static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *observer)
 {
     sale->plan = plan;
@@ -31,9 +36,10 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
     sale->buyers_to_come = (int)plan->scenario.buyers;
     sale->is_suspect = lock_is(plan->lock, LOCK_OPAQUE);
     sale->can_jam = sale->is_suspect || plan->scenario.fault_count > 0;
-    for (size_t i = 0; i < plan->scenario.fault_count; i++) {
-        sale->faults[i].was_injected = false;
-        sale->faults[i].slow_until = 0;
+    for (size_t i = 0; i < hazard_count(sale); i++) {
+        atomic_init(&sale->faults[i].was_injected, false);
+        atomic_init(&sale->faults[i].was_tested, false);
+        atomic_init(&sale->faults[i].slow_until, 0);
     }
     sale->is_stuck = false;
     checker_open(sale->checker, &plan->checker);
@@ -50,9 +56,12 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
     reset(sale, plan, seed, observer);
     world_run(world, seed, supervisor_main, sale, error);
     Outcome outcome = checker_outcome(sale->checker, &sale->closing);
-    for (size_t i = 0; i < plan->scenario.fault_count; i++)
+    for (size_t i = 0; i < hazard_count(sale); i++) {
         if (sale->faults[i].was_injected)
             fault_set_add(&outcome.injected, i);
+        if (sale->faults[i].was_tested)
+            fault_set_add(&outcome.tested, i);
+    }
     outcome.may_be_stuck = sale->closing.may_be_stuck;
     outcome.open_work = sale->has_open_work;
     if (outcome.open_work && !plan_survives_any_work(plan))

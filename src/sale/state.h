@@ -13,7 +13,7 @@
 #include <stdatomic.h>
 
 typedef struct {
-    atomic_bool was_injected;
+    atomic_bool was_injected, was_tested;
     _Atomic Micros slow_until;
 } FaultState;
 
@@ -62,8 +62,10 @@ struct Buyer {
     bool must_stay; /* it never released a lock that lives in its connection or its process */
 
     /* This request. */
-    int64_t request; /* for a cancellation, minus the hold of its order */
-    bool is_settled; /* it has an order, or was rightly refused one */
+    int64_t request;      /* for a cancellation, minus the hold of its order */
+    bool is_settled;      /* it has an order, or was rightly refused one */
+    bool met_stock;       /* it has an order, or found too little */
+    FaultSet repeated_by; /* the hazards that sent it twice */
     Micros work;
     int line_count;
     CartLine *lines;  /* in the order in which their locks are taken */
@@ -107,7 +109,7 @@ struct Sale {
     atomic_bool is_closing;
     RenewerPool renewers;
     ErrandPool errands;
-    FaultState faults[MOST_FAULTS];
+    FaultState faults[MOST_HAZARDS];
 
     /* The supervisor's alone. */
     Checker *checker;
@@ -150,6 +152,13 @@ static inline bool can_go_on(const Buyer *buyer)
 static inline bool is_cancellation(const Buyer *buyer)
 {
     return buyer->request < 0;
+}
+
+/* An update in a transaction stands only once its release has committed it. */
+static inline bool is_committed(const Buyer *buyer)
+{
+    return !buyer->sale->plan->checker.release_commits ||
+           (buyer->lines->release == RELEASE_OK && !buyer->lines->forgets_release);
 }
 
 /* Before a call on the line's lock: tells the world which lock and which hold the call is for. */
@@ -217,6 +226,7 @@ bool dedupe_mark_done(Buyer *buyer);
 bool hold_failpoint(Lock *lock, Failpoint at);
 void hold_start_renewing(CartLine *line);
 void hold_abandon(CartLine *line, Ending ending);
+void holds_lose_connection(Buyer *buyer, Ending ending);
 bool holds_reach(Buyer *buyer, Failpoint at);
 bool holds_work(Buyer *buyer);
 bool holds_release(Buyer *buyer);

@@ -32,22 +32,57 @@ static bool nobody_got_lock(const Scenario *scenario, const Summary *summary)
             summary->spreads[TOTAL_ORDERS].max == 0);
 }
 
-/* Nothing looks for a repeat, so it placed no order only because it came too late. */
-static bool repeat_found_no_stock(const Scenario *scenario, const Summary *summary)
+/* With more stock, such a repeat might have placed a second order. */
+static bool repeat_found_no_stock(const Summary *summary, size_t hazard)
 {
-    bool is_repeated = false;
+    return fault_set_has(&summary->injected, hazard) && !fault_set_has(&summary->tested, hazard) &&
+           summary->spreads[TOTAL_REPEAT_ORDERS].max == 0;
+}
+
+static const char *why_repeats_are_untested(const Scenario *scenario, const Summary *summary)
+{
+    bool found_no_stock = repeat_found_no_stock(summary, HAZARD_RESEND);
     for (size_t i = 0; i < scenario->fault_count; i++) {
         const Fault *fault = &scenario->faults[i];
-        is_repeated |= fault->kind == FAULT_REPEAT && fault->at != AT_RETURN && is_certain(fault);
+        if (fault->kind != FAULT_REPEAT)
+            continue;
+        if (fault->chance > 0 && !fault_set_has(&summary->injected, i))
+            return "the repeat fault never happened. Give more --runs or a larger chance, or name "
+                   "a "
+                   "hold";
+        found_no_stock |= fault->at != AT_RETURN && repeat_found_no_stock(summary, i);
     }
-    return is_repeated && scenario->dedupe == DEDUPE_NONE && scenario->update != UPDATE_OWN &&
-           summary->spreads[TOTAL_REPEAT_ORDERS].max == 0 &&
-           summary->spreads[TOTAL_FINAL_STOCK].max < scenario->quantity.most;
+    return found_no_stock ? "the stock ran out before a repeat could place a second order. Give "
+                            "more stock, or fewer buyers"
+                          : NULL;
+}
+
+static bool can_overwrite_return(const Plan *plan)
+{
+    const Scenario *scenario = &plan->scenario;
+    bool takes_turns = plan->checker.release_commits ||
+                       (scenario->restock == RESTOCK_LOCKED && plan->checker.is_exclusive);
+    return scenario->buyers * scenario->purchases > 1 &&
+           (scenario->update == UPDATE_STALE_READ || scenario->update == UPDATE_RELEASE_FIRST ||
+            (scenario->update == UPDATE_READ_WRITE && !takes_turns));
+}
+
+static const char *why_returns_are_untested(const Plan *plan, const Summary *summary)
+{
+    if (plan->scenario.unpaid == 0 || plan->scenario.stock == 0)
+        return NULL;
+    if (!fault_set_has(&summary->injected, HAZARD_RETURN))
+        return "no order was returned. Give more --runs, or a larger share as unpaid";
+    if (can_overwrite_return(plan) && !fault_set_has(&summary->tested, HAZARD_RETURN))
+        return "a checkout can overwrite a return, but every return came after the last checkout. "
+               "Give a shorter return_after, or more stock and buyers";
+    return NULL;
 }
 
 /* NULL if the sales met all that the scenario has in store for them. */
-static char *why_untested(const Scenario *scenario, const Summary *summary)
+static char *why_untested(const Plan *plan, const Summary *summary)
 {
+    const Scenario *scenario = &plan->scenario;
     if (scenario->stock > 0 && nobody_got_lock(scenario, summary))
         return g_strdup("no buyer ever got the lock, so the stock was never at risk. Give a longer "
                         "ttl or wait, or more tries");
@@ -60,10 +95,8 @@ static char *why_untested(const Scenario *scenario, const Summary *summary)
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (is_certain(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
             return why_fault_missed(&scenario->faults[i], summary);
-    if (repeat_found_no_stock(scenario, summary))
-        return g_strdup("nothing looks for a repeat, but the stock ran out before the repeat could "
-                        "order. Give more stock, or fewer buyers");
-    return NULL;
+    const char *why = why_repeats_are_untested(scenario, summary);
+    return g_strdup(why ? why : why_returns_are_untested(plan, summary));
 }
 
 static char *why_work_is_unknown(const Batch *batch, const Summary *summary)
@@ -141,7 +174,7 @@ static Conclusion conclude(const Batch *batch, Summary *summary, const char *unt
 Conclusion batch_conclude(const Batch *batch)
 {
     Summary *summary = tally_summarise(batch->tally);
-    g_autofree char *untested = why_untested(&batch->plan->scenario, summary);
+    g_autofree char *untested = why_untested(batch->plan, summary);
     return conclude(batch, summary, untested);
 }
 

@@ -1,10 +1,11 @@
 """Products, carts, quantities, repeats and returns: the known answers, in both engines."""
 import pytest
-from harness import flashlock, report_of, sale
+from harness import ROOT, flashlock, report_of, sale
 
 pytestmark = pytest.mark.cpu
 
 ENGINES = ["virtual", pytest.param("real", marks=pytest.mark.asleep)]
+SEED_OF_OPPOSITE_CARTS = 1
 STORES = ["redis", "memory", "postgres"]
 
 
@@ -30,12 +31,36 @@ def test_a_double_click(engine, dedupe, store, orders):
     assert report["verdict"] == ("safe" if orders == 1 else "corrupt")
 
 
-@pytest.mark.parametrize("dedupe, verdict, code", [("none", "inconclusive", 3),
-                                                   ("atomic", "safe", 0)])
-def test_a_repeat_that_finds_no_stock_proves_nothing(dedupe, verdict, code):
-    report = sale(engine="virtual", buyers=1, stock=1, update="atomic", fault="repeat,hold=1",
-                  dedupe=dedupe)
-    assert (report["verdict"], report["exit"]) == (verdict, code)
+@pytest.mark.parametrize("keys, code", [
+    ({}, 3), (dict(dedupe="before-lock"), 3), (dict(products=3), 3),
+    (dict(dedupe="in-lock", precheck="true", fault="repeat,hold=1,after=1s"), 3),
+    (dict(fault="repeat,chance=50%", runs=20), 3), (dict(fault=[], client_timeout="10ms"), 3),
+    (dict(update="own", update_script=ROOT / "examples/stock/check-then-take"), 3),
+    (dict(lock="none", work="50ms,1ms"), 3),
+    (dict(dedupe="atomic"), 0), (dict(dedupe="in-lock", lock="queue"), 0),
+    (dict(dedupe="before-lock", fault="repeat,hold=1,after=1s"), 0),
+    (dict(dedupe="atomic", fault=[], client_timeout="10ms"), 0),
+    (dict(fault=[], client_timeout="1s"), 0), (dict(tries=1), 0)], ids=str)
+def test_a_repeat_that_finds_no_stock_proves_nothing(keys, code):
+    report = sale(**{**dict(engine="virtual", buyers=1, stock=1, update="atomic", work="50ms",
+                            retry="100ms", fault="repeat,hold=1", seed=1), **keys})
+    assert (report["verdict"], report["exit"]) == ("inconclusive" if code else "safe", code)
+
+
+@pytest.mark.parametrize("keys, says", [
+    (dict(unpaid="0.01%", update="atomic"), "no order was returned"),
+    (dict(unpaid="100%"), "after the last checkout"),
+    (dict(unpaid="100%", update="atomic", fault="repeat,at=return,chance=0.01%"), "repeat fault")])
+def test_a_return_that_met_no_danger_proves_nothing(keys, says):
+    report = sale(engine="virtual", buyers=3, work="10ms", seed=1, **keys)
+    assert report["exit"] == 3 and says in report["no_answer"]
+
+
+def test_a_double_restock_that_another_error_hides_is_not_safe():
+    report = sale(engine="virtual", lock="queue", buyers=2, work="100ms", unpaid="100%",
+                  return_after="50ms", fault="repeat,hold=1,at=return,after=1s")
+    assert (report["verdict"], *totals(report, "stock_drift")) == ("at-risk", 0)
+    assert "came twice" in report["cause"]
 
 
 def test_a_repeat_reaches_another_host():
@@ -110,7 +135,9 @@ def test_three_units_each(engine, store):
     dict(lock="queue", update="fenced", cart=2),
     dict(lock="postgres-lease", store="postgres", update="fenced", cart=2),
     dict(lock="zookeeper", store="postgres", update="atomic", cart=2),
-    dict(lock="postgres-row"), dict(lock="postgres-advisory")], ids=lambda keys: keys["lock"])
+    dict(lock="postgres-row", update="versioned", cart="1..3", pool=3),
+    dict(lock="postgres-advisory", store="postgres", update="atomic", cart="1..3", pool=3)],
+    ids=lambda keys: keys["lock"])
 def test_real_servers_sell_what_the_model_does(keys):
     orders = dict(products=3, segments=2, stock=60, buyers=8, quantity="1..3", lock_order="sorted",
                   work="5ms", ttl="9s", unpaid="40%", return_after="20ms", restock="locked",
@@ -120,6 +147,24 @@ def test_real_servers_sell_what_the_model_does(keys):
     names = ("orders", "units_sold", "returned_orders", "final_stock")
     assert (real["verdict"], totals(real, *names)) == ("safe", totals(virtual, *names))
     assert real["totals"]["returned_orders"] > 0
+
+
+@pytest.mark.asleep
+@pytest.mark.parametrize("lock", ["postgres-row", "postgres-advisory"])
+def test_postgres_breaks_a_deadlock_by_aborting_one_cart(lock):
+    report = sale(lock=lock, products=2, cart=2, buyers=2, work="1ms", seed=SEED_OF_OPPOSITE_CARTS,
+                  fault="late-reply,hold=1,by=500ms")
+    assert report["verdict"] == "at-risk" and "does the reverse" in report["cause"]
+    assert totals(report, "deadlocks", "orders", "gave_up", "overruns") == [1, 1, 1, 0]
+
+
+@pytest.mark.asleep
+def test_a_cart_in_a_transaction_is_ordered_whole_or_not_at_all():
+    report = sale(lock="postgres-row", products=2, cart=2, buyers=5, lock_order="sorted",
+                  work="1ms", fault=["release-error,hold=2", "lost-reply,hold=4",
+                                     "crash,hold=6,at=before-release"])
+    assert report["verdict"] == "safe"
+    assert totals(report, "orders", "final_stock", "overruns") == [2, 36, 0]
 
 
 def test_one_products_error_never_cancels_anothers():
@@ -164,7 +209,7 @@ def test_hunt_never_calls_its_random_sales_complete():
     ("run --popularity steep", 2, "zipf(1.1)"),
     ("run --fault repeat,hold=1,at=return", 2, "--unpaid"),
     ("run --unpaid 5% --fault crash,hold=1,at=return", 2, "only a repeat"),
-    ("run --products 2 --cart 2 --lock postgres-row", 2, "postgres-lease"),
+    ("run --products 2 --cart 2 --lock postgres-row --local-lock", 2, "postgres-lease"),
     ("lab --update-script examples/stock/one-per-buyer", 2, "--update-script: the lab"),
     ("tune --products 2000 --stock 1000", 3, "--buyers")])
 def test_what_cannot_work_is_refused_by_name(words, code, says):

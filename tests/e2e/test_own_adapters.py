@@ -37,6 +37,16 @@ def test_the_report_has_a_librarys_renewals(library, renews):
     assert any(renewal["hold"] == 1 for renewal in report["renewals"]) == renews
 
 
+def test_each_product_and_segment_gets_an_adapter_with_its_own_key():
+    keys = dict(products=3, segments=2, cart=2, lock_order="sorted", stock=9, buyers=2, purchases=2,
+                work="5ms", ttl="9s", seed=1)
+    report = sale(lock_command=f'echo "$FLASHLOCK_KEY" >> keys; exec {LIBRARIES["redis-py"]}',
+                  **keys)
+    assert (report["verdict"], report["totals"]["units_sold"]) == ("safe", 8)
+    started = set(pathlib.Path("keys").read_text().split())
+    assert len(started) == len({hold["key"] for hold in report["holds"]}) > 2
+
+
 def test_an_eviction_reaches_a_key_that_the_library_has_prefixed():
     report = sale(lock_command=LIBRARIES["redis-semaphore"], **{**TINY, "ttl": "30s"}, work="1s",
                   fault="kind=evict,hold=1")

@@ -160,7 +160,8 @@ static Stuckness look_at_deadlocks(SaleWatch *watch, Sale *sale)
     bool buyers_give_up = scenario->wait != FOREVER ||
                           (scenario->tries != UNLIMITED &&
                            !lock_is(sale->plan->lock, LOCK_BLOCKS) && !scenario->local_lock);
-    if (scenario->cart.most == 1 || buyers_give_up)
+    bool server_breaks_them = lock_is(sale->plan->lock, LOCK_HELD_BY_CONNECTION);
+    if (scenario->cart.most == 1 || buyers_give_up || server_breaks_them)
         return NOT_STUCK;
     StandingDeadlock oldest = checker_oldest_deadlock(sale->checker);
     if (!oldest.number)
