@@ -23,3 +23,12 @@ char *render_markdown(const Report *report)
 {
     return draw_report(report, (Style){.width = 80}, true);
 }
+
+char *render_hold_times(const Report *report)
+{
+    GString *text = g_string_new("hold_ms\n");
+    const cJSON *times = cJSON_GetObjectItem(report->shop, "hold_ms");
+    for (const cJSON *time = times ? times->child : NULL; time; time = time->next)
+        g_string_append_printf(text, "%.3f\n", time->valuedouble);
+    return g_string_free(text, FALSE);
+}

@@ -21,7 +21,7 @@ char *render_html(const Report *report);
 /* The times for which a shop held its lock, as a file for `--work @FILE`. */
 char *render_hold_times(const Report *report);
 
-/* These two are for the reports of `run` and `compare`. */
+/* These two are for any report but that of `hunt`. */
 char *render_junit(const Report *report);
 char *render_markdown(const Report *report);
 

@@ -18,7 +18,7 @@ import {
 const VOTE_FRAGMENT = '#vote';
 
 /** @param {SaleReport} report */
-export function totalTiles({ totals, timing }) {
+function totalTiles({ totals, timing }) {
   const waits = timing?.wait_ms;
   const values = {
     ...totals,

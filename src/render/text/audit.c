@@ -87,8 +87,7 @@ static void draw_times(Writer *out, const Audit *audit)
     write_gap(out);
     table_draw(table, out);
     if (audit->locks->len > LOCKS_SHOWN)
-        write_item(out, "-", TINT_FAINT, "%s in all; see the JSON report, or --html",
-                   counted(audit->locks->len, "lock").text);
+        draw_count_in_all(out, audit->locks->len, "lock");
 }
 
 static void draw_finding(Writer *out, const Finding *finding)
@@ -122,8 +121,7 @@ static void draw_findings(Writer *out, const Story *story)
         shown++;
     }
     if (all > shown)
-        write_item(out, "-", TINT_FAINT, "%s in all; see the JSON report, or --html",
-                   counted(all, "finding").text);
+        draw_count_in_all(out, all, "finding");
 }
 
 static void draw_candidates(Writer *out, const GArray *candidates)
@@ -147,8 +145,7 @@ void draw_audit(Writer *out, const Report *report)
 {
     const Story *story = report->story;
     Verdict verdict = story->outcome.verdict;
-    g_autofree char *name = g_ascii_strup(verdict_names[verdict], -1);
-    write_heading(out, verdict_tint(verdict), "%s: %s", name, audit_verdict_meanings[verdict]);
+    draw_verdict(out, verdict, "", audit_verdict_meanings[verdict]);
     if (story->cause)
         write_paragraph(out, TINT_PLAIN, "%s", story->cause);
     draw_why_no_answer(out, report);

@@ -58,6 +58,18 @@ void draw_setting(Writer *out, const Report *report)
     write_paragraph(out, TINT_FAINT, "%s", line->str);
 }
 
+void draw_verdict(Writer *out, Verdict verdict, const char *extent, const char *meaning)
+{
+    g_autofree char *name = g_ascii_strup(verdict_names[verdict], -1);
+    write_heading(out, verdict_tint(verdict), "%s%s: %s", name, extent, meaning);
+}
+
+void draw_count_in_all(Writer *out, int64_t count, const char *noun)
+{
+    write_item(out, "-", TINT_FAINT, "%s in all; see the JSON report, or --html",
+               counted(count, noun).text);
+}
+
 static void draw_check(Writer *out, const Report *report, const Check *check)
 {
     if (report->no_answer || (check->passed && report->cut_short))

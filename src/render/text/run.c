@@ -114,21 +114,13 @@ static void draw_findings(Writer *out, const Story *story)
     }
     int64_t all = story->findings->len + story->findings_omitted;
     if (shown > 0 && all > shown + 1)
-        write_item(out, "-", TINT_FAINT, "%s in all; see the JSON report, or --html",
-                   counted(all, "finding").text);
-}
-
-static void draw_verdict(Writer *out, Verdict verdict, const char *extent)
-{
-    g_autofree char *name = g_ascii_strup(verdict_names[verdict], -1);
-    write_heading(out, verdict_tint(verdict), "%s%s: %s", name, extent,
-                  verdict_words[verdict].meaning);
+        draw_count_in_all(out, all, "finding");
 }
 
 static void draw_story(Writer *out, const Report *report)
 {
     const Story *story = report->story;
-    draw_verdict(out, story->outcome.verdict, "");
+    draw_verdict(out, story->outcome.verdict, "", verdict_words[story->outcome.verdict].meaning);
     if (story->cause)
         write_paragraph(out, TINT_PLAIN, "%s", story->cause);
     draw_why_no_answer(out, report);
@@ -209,7 +201,7 @@ static void draw_summary(Writer *out, const Report *report)
     g_autofree char *extent =
         g_strdup_printf(" in %s of %s", count_text(summary->verdicts[summary->verdict]).text,
                         counted(summary->runs, "sale").text);
-    draw_verdict(out, summary->verdict, extent);
+    draw_verdict(out, summary->verdict, extent, verdict_words[summary->verdict].meaning);
     draw_why_no_answer(out, report);
     draw_checks(out, report);
     draw_verdict_counts(out, summary);

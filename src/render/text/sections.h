@@ -19,6 +19,12 @@ void draw_grid(Writer *out, const Report *report);
 void draw_row_checks(Writer *out, const Report *report);
 void draw_shop_hazards(Writer *out, const Report *report);
 
+/* As in "CORRUPT in 3 of 10 sales: ...". `extent` is empty for one sale. */
+void draw_verdict(Writer *out, Verdict verdict, const char *extent, const char *meaning);
+
+/* Ends a list that shows only some. */
+void draw_count_in_all(Writer *out, int64_t count, const char *noun);
+
 /* The scenario's title, and a line or two on the sale and how it was run. */
 void draw_setting(Writer *out, const Report *report);
 void draw_checks(Writer *out, const Report *report);

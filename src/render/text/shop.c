@@ -1,8 +1,6 @@
 /* A shop against each hazard: a line for each, and what went wrong. */
 #include "render/text/sections.h"
 
-#include "render/render.h"
-
 static const Measure columns[] = {TOTAL_ORDERS, TOTAL_UNKNOWN_ORDERS, TOTAL_FINAL_STOCK,
                                   TOTAL_OVERSOLD};
 
@@ -65,13 +63,4 @@ void draw_shop_hazards(Writer *out, const Report *report)
         write_heading(out, TINT_BOLD, "The lock, with the hazard %s", worst->scenario);
         draw_timeline(out, report->story);
     }
-}
-
-char *render_hold_times(const Report *report)
-{
-    GString *text = g_string_new("hold_ms\n");
-    const cJSON *times = cJSON_GetObjectItem(report->shop, "hold_ms");
-    for (const cJSON *time = times ? times->child : NULL; time; time = time->next)
-        g_string_append_printf(text, "%.3f\n", time->valuedouble);
-    return g_string_free(text, FALSE);
 }

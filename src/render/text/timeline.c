@@ -6,135 +6,23 @@
  *        2   20         ####====!!!    1,336 ms lost    duplicate
  */
 #include "render/text/sections.h"
+#include "render/text/selection.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_HOLDS = 20, NARROWEST_BAR = 16, WIDEST_BAR = 120 };
-
-/* A sale of up to `whole` holds is drawn whole; of a longer one, the `part` where it went wrong. */
-typedef struct {
-    int whole, part, before_trouble;
-} Room;
-
-static const Room on_terminal = {6, 5, 1}, in_markdown = {MOST_HOLDS, 12, 2};
+enum { NARROWEST_BAR = 16, WIDEST_BAR = 120 };
 
 #define FAULT_MARK '*'
 #define RETURN_MARK '^'
 
 typedef struct {
     const Story *story;
-    const char *key;       /* the lock whose holds it draws; NULL for all */
-    const char *other_key; /* in a deadlock, the lock that its holder waits for; or NULL */
-    const Hold *holds[MOST_HOLDS];
-    int count;
-    int64_t folded; /* holds that found no stock, and to which nothing happened */
+    Selection shown;
     Micros from, to;
     int number_width, item_width, work_width, bar_width;
     bool has_span[SPAN_KIND_COUNT], has_fault, has_return;
 } Timeline;
-
-static const Hold *hold_at(const Story *story, guint index)
-{
-    return &g_array_index(story->holds, Hold, index);
-}
-
-static const Injection *fault_at(const Story *story, guint index)
-{
-    return &g_array_index(story->injections, Injection, index);
-}
-
-static bool went_wrong(const Hold *hold)
-{
-    return hold->overlapped || hold->oversold || hold->duplicate_of || hold->repeat_of ||
-           hold->lost != NEVER || (hold->release != RELEASE_OK && hold->release != RELEASE_NONE) ||
-           hold->ending == ENDING_CRASHED || hold->ending == ENDING_UNHEARD;
-}
-
-/* NULL if the story leaves that hold out. */
-static const char *key_of(const Story *story, int32_t number)
-{
-    list_each(const Hold, hold, story->holds)
-        if (hold->n == number)
-            return hold->key;
-    return NULL;
-}
-
-static const char *busiest_key(const Story *story)
-{
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    const char *busiest = NULL;
-    int most = 0;
-    list_each(const Hold, hold, story->holds) {
-        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, hold->key)) + 1;
-        g_hash_table_insert(counts, (void *)hold->key, GINT_TO_POINTER(count));
-        busiest = count > most ? hold->key : busiest;
-        most = MAX(most, count);
-    }
-    return busiest;
-}
-
-/* Of several locks: that of the first finding, or of the first fault, or else the busiest. */
-static void choose_keys(Timeline *timeline)
-{
-    const Story *story = timeline->story;
-    list_each(const Finding, finding, story->findings) {
-        if (timeline->key)
-            return;
-        timeline->key = finding->key ? finding->key : key_of(story, finding->holds[0]);
-        if (finding->kind == FINDING_DEADLOCK)
-            timeline->other_key = key_of(story, finding->holds[1]);
-    }
-    if (!timeline->key && story->injections->len)
-        timeline->key = key_of(story, fault_at(story, 0)->hold);
-    if (!timeline->key)
-        timeline->key = busiest_key(story);
-}
-
-static bool is_deadlocked(const Story *story, const Hold *hold)
-{
-    list_each(const Finding, finding, story->findings)
-        if (finding->kind == FINDING_DEADLOCK &&
-            (finding->holds[0] == hold->n || finding->holds[1] == hold->n))
-            return true;
-    return false;
-}
-
-static void choose_holds(Timeline *timeline, Room room)
-{
-    const Story *story = timeline->story;
-    g_autoptr(GHashTable) faulted = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < story->injections->len; i++)
-        g_hash_table_add(faulted, GINT_TO_POINTER(fault_at(story, i)->hold));
-
-    g_autoptr(GPtrArray) holds = g_ptr_array_new();
-    int first_wrong = -1, first_faulted = -1;
-    for (guint i = 0; i < story->holds->len; i++) {
-        const Hold *hold = hold_at(story, i);
-        if (timeline->key && hold->key != timeline->key && hold->key != timeline->other_key)
-            continue;
-        bool is_faulted = g_hash_table_contains(faulted, GINT_TO_POINTER(hold->n));
-        if (first_wrong < 0 && (went_wrong(hold) || is_deadlocked(story, hold)))
-            first_wrong = (int)holds->len;
-        if (first_faulted < 0 && is_faulted)
-            first_faulted = (int)holds->len;
-        if (hold->ending == ENDING_SOLD_OUT && hold->stock_read < hold->units && !is_faulted &&
-            !went_wrong(hold))
-            timeline->folded++;
-        else
-            g_ptr_array_add(holds, (void *)hold);
-    }
-    int all = (int)holds->len, trouble = first_wrong >= 0 ? first_wrong : first_faulted;
-    timeline->count = all <= room.whole ? all : room.part;
-    int first = CLAMP(trouble - room.before_trouble, 0, all - timeline->count);
-    /* Past the holds that are all kept, the one before the trouble may be from long before. */
-    if (trouble >= HOLDS_KEPT) {
-        first = trouble;
-        timeline->count = MIN(timeline->count, all - first);
-    }
-    for (int i = 0; i < timeline->count; i++)
-        timeline->holds[i] = holds->pdata[first + i];
-}
 
 /* The end of its line. A lease that it did not need may reach past the drawing. */
 static Micros end_of(const Story *story, const Hold *hold)
@@ -193,9 +81,9 @@ static void paint_hold(const Timeline *timeline, const Hold *hold, char *bar)
             after = span->kind == SPAN_LEASE ? after : MAX(after, end);
         }
     }
-    for (guint i = 0; i < story->injections->len; i++)
-        if (fault_at(story, i)->hold == hold->n)
-            paint(timeline, bar, column_of(timeline, fault_at(story, i)->at), NEVER, FAULT_MARK);
+    list_each(const Injection, fault, story->injections)
+        if (fault->hold == hold->n)
+            paint(timeline, bar, column_of(timeline, fault->at), NEVER, FAULT_MARK);
     list_each(const Step, step, story->steps)
         if (step->kind == STEP_RETURN && step->hold == hold->n)
             paint(timeline, bar, column_of(timeline, step->at), NEVER, RETURN_MARK);
@@ -237,9 +125,9 @@ static char *remarks_on(const Story *story, const Hold *hold)
         [ENDING_DECLINED] = "declined",
     };
     g_autoptr(GString) remarks = g_string_new(NULL);
-    for (guint i = 0; i < story->injections->len; i++)
-        if (fault_at(story, i)->hold == hold->n)
-            g_string_append_printf(remarks, " %s", injection_words(fault_at(story, i)).text);
+    list_each(const Injection, fault, story->injections)
+        if (fault->hold == hold->n)
+            g_string_append_printf(remarks, " %s", injection_words(fault).text);
     /* Traffic shows a hold's release, but not how its update ended. */
     if (is_deadlocked(story, hold))
         g_string_append_printf(remarks, " buyer %d, deadlock", hold->buyer);
@@ -273,8 +161,8 @@ static void lay_out(Timeline *timeline, int write_width)
     int remarks_width = 0;
     timeline->number_width = timeline->item_width = timeline->work_width = (int)strlen("hold");
     timeline->from = FOREVER;
-    for (int i = 0; i < timeline->count; i++) {
-        const Hold *hold = timeline->holds[i];
+    for (int i = 0; i < timeline->shown.count; i++) {
+        const Hold *hold = timeline->shown.holds[i];
         g_autofree char *remarks = remarks_on(story, hold);
         widen(&remarks_width, remarks);
         widen(&timeline->number_width, integer_text(hold->n).text);
@@ -336,13 +224,13 @@ static void draw_hold(Timeline *timeline, Writer *out, const Hold *hold)
 
 static void draw_holds_of(Timeline *timeline, Writer *out, const char *key)
 {
-    if (timeline->other_key) {
+    if (timeline->shown.other_key) {
         write_put(out, TINT_FAINT, key);
         write_end_line(out);
     }
-    for (int i = 0; i < timeline->count; i++)
-        if (!key || timeline->holds[i]->key == key)
-            draw_hold(timeline, out, timeline->holds[i]);
+    for (int i = 0; i < timeline->shown.count; i++)
+        if (!key || timeline->shown.holds[i]->key == key)
+            draw_hold(timeline, out, timeline->shown.holds[i]);
 }
 
 static void draw_key(const Timeline *timeline, Writer *out, int *column, Tint tint,
@@ -380,10 +268,11 @@ static void draw_legend(const Timeline *timeline, Writer *out)
 static void draw_what_is_left_out(const Timeline *timeline, Writer *out)
 {
     const Story *story = timeline->story;
-    int64_t others = story->holds->len + story->holds_omitted - timeline->count;
-    if (others > timeline->folded)
-        write_paragraph(out, TINT_FAINT, "These are %d of %s; --html draws more.", timeline->count,
-                        counted(others + timeline->count, "hold").text);
+    int64_t others = story->holds->len + story->holds_omitted - timeline->shown.count;
+    if (others > timeline->shown.folded)
+        write_paragraph(out, TINT_FAINT, "These are %d of %s; --html draws more.",
+                        timeline->shown.count,
+                        counted(others + timeline->shown.count, "hold").text);
     else if (others > 0 && out->is_markdown)
         write_paragraph(out, TINT_FAINT, "Not drawn: %s that found no stock.",
                         counted(others, "hold").text);
@@ -391,20 +280,18 @@ static void draw_what_is_left_out(const Timeline *timeline, Writer *out)
 
 void draw_timeline(Writer *out, const Story *story)
 {
-    Timeline timeline = {.story = story};
-    choose_keys(&timeline);
-    choose_holds(&timeline, out->is_markdown ? in_markdown : on_terminal);
-    if (timeline.count == 0)
+    Timeline timeline = {story, .shown = select_holds(story, out->is_markdown)};
+    if (timeline.shown.count == 0)
         return;
     lay_out(&timeline, out->style.width);
     write_gap(out);
-    if (timeline.key && !timeline.other_key)
-        write_paragraph(out, TINT_FAINT, "The holds of %s:", timeline.key);
+    if (timeline.shown.key && !timeline.shown.other_key)
+        write_paragraph(out, TINT_FAINT, "The holds of %s:", timeline.shown.key);
     write_fence(out);
     draw_axis(&timeline, out);
-    draw_holds_of(&timeline, out, timeline.key);
-    if (timeline.other_key)
-        draw_holds_of(&timeline, out, timeline.other_key);
+    draw_holds_of(&timeline, out, timeline.shown.key);
+    if (timeline.shown.other_key)
+        draw_holds_of(&timeline, out, timeline.shown.other_key);
     draw_legend(&timeline, out);
     write_fence(out);
     draw_what_is_left_out(&timeline, out);
