@@ -30,7 +30,7 @@ char *explain_repeat(const Checker *checker, int32_t hold)
         repeat->buyer, MIN(hold, repeat->repeat_of), MAX(hold, repeat->repeat_of),
         checker->config.looks_for_repeats
             ? "both checked for an earlier order, and there was none yet"
-            : "nothing looks for a repeat");
+            : "nothing checks for a repeat");
 }
 
 char *explain_double_return(const Checker *checker, int32_t hold)
@@ -39,7 +39,7 @@ char *explain_double_return(const Checker *checker, int32_t hold)
         "the cancellation of hold %d's order came twice, and each put its units back: %s", hold,
         checker->config.looks_for_repeats
             ? "both checked for an earlier one, and there was none yet"
-            : "nothing looks for a repeat");
+            : "nothing checks for a repeat");
 }
 
 char *explain_overwritten_return(const Checker *checker)
