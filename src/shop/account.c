@@ -203,9 +203,8 @@ Story *account_story(const SaleRecord *record)
     outcome->verdict = verdict_of(record, outcome);
     list_each(const Strike, strike, record->faults.strikes)
         fault_set_add(&outcome->injected, strike->index);
-    for (size_t i = 0; record->books.repeated_orders && i < record->scenario->fault_count; i++)
-        if (record->scenario->faults[i].kind == FAULT_REPEAT &&
-            books_final_stock(&record->books) > 0)
+    for (size_t i = 0; record->books.has_repeats && i < record->scenario->fault_count; i++)
+        if (record->scenario->faults[i].kind == FAULT_REPEAT)
             fault_set_add(&outcome->injected, i);
     if (record->faults.is_stuck)
         explain_long_lease(record, story);

@@ -43,6 +43,16 @@ bool books_show_last_item_race(const ShopBooks *books, int64_t units)
     return false;
 }
 
+bool books_show_tested_repeat(const ShopBooks *books)
+{
+    for (int64_t i = 0; i < books->product_count; i++) {
+        const ProductBooks *product = &books->products[i];
+        if (product->least_repeated_order && product->final_stock >= product->least_repeated_order)
+            return true;
+    }
+    return false;
+}
+
 /* The units sold, if as many unknown orders were placed as best explains the stock. */
 static int64_t kindest_reading(const ShopBooks *books, const ProductBooks *product)
 {

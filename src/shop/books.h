@@ -8,7 +8,8 @@
 
 typedef struct {
     int64_t units[RESULT_COUNT];
-    int64_t repeated_units; /* in repeats that may have been taken as orders of their own */
+    int64_t repeated_units;       /* in repeats that may have been taken as orders of their own */
+    int64_t least_repeated_order; /* the units of the smallest that was sent twice; or 0 */
     int64_t final_stock;
 } ProductBooks;
 
@@ -20,10 +21,10 @@ typedef struct {
     int64_t product_count;
 
     int64_t purchases[RESULT_COUNT];
-    int64_t repeats;         /* those counted in repeated_units */
-    int64_t repeated_orders; /* purchases that were ordered, and sent twice */
-    int64_t still_running;   /* requests that we left, and that the service may be at work on */
-    int64_t counted_orders;  /* by the shop itself, during the sale; or NOT_COUNTED */
+    int64_t repeats;        /* those counted in repeated_units */
+    bool has_repeats;       /* some request was sent twice */
+    int64_t still_running;  /* requests that we left, and that the service may be at work on */
+    int64_t counted_orders; /* by the shop itself, during the sale; or NOT_COUNTED */
 } ShopBooks;
 
 /* What is wrong, by the kindest reading of the unknown orders. It is all zeros if they balance. */
@@ -52,6 +53,9 @@ bool books_may_be_sold_out(const ShopBooks *books, int64_t units);
 
 /* Some product ran that low, and more of it was asked for. */
 bool books_show_last_item_race(const ShopBooks *books, int64_t units);
+
+/* Some order was sent twice, and enough of its product was left for a second one. */
+bool books_show_tested_repeat(const ShopBooks *books);
 
 /* Of all products together. */
 int64_t books_first_stock(const ShopBooks *books);

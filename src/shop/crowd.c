@@ -9,7 +9,7 @@
 #define HANDSHAKE_TURN (50 * MILLISECOND)
 #define LONGEST_HANDSHAKE (2 * SECOND)
 
-/* One request, with its repeat if it has one. */
+/* One request, with its repeats. */
 typedef struct {
     int64_t number;
     CartItem item;
@@ -18,11 +18,14 @@ typedef struct {
     int not_refused;
 } Purchase;
 
-/* A buyer, or the second click of one. */
-typedef struct {
+/* A buyer, or a repeat of its request. */
+typedef struct Visitor {
     HttpClient *client;
     int buyer, instance;
     bool is_repeat;
+    int64_t resends;        /* that may still follow its request */
+    struct Visitor *resend; /* which an answer calls off, unless it has been sent; or NULL */
+    struct Visitor *resend_of;
     int64_t purchases_begun;
     Purchase *purchase; /* or NULL */
     Micros due;         /* from the start */
@@ -38,7 +41,7 @@ struct HttpCrowd {
 
     CURLM *multi;
     GHashTable *visitors;
-    GQueue coming, repeating; /* of Visitor, the first due first */
+    GQueue coming, repeating, resending; /* of Visitor, the first due first */
     GQueue turned_away;
     GQueue held; /* their requests are made, and wait for the sale to open */
     double *popularity;
@@ -90,6 +93,17 @@ static const Fault *repeat_of(const Scenario *scenario, int64_t request)
 }
 
 /* A repeat goes to another instance, as it may behind a load balancer. */
+static Visitor *plan_repeat(HttpCrowd *crowd, const Visitor *visitor, Micros after, GQueue *queue)
+{
+    Micros now = crowd->began ? g_get_monotonic_time() - crowd->began : 0;
+    Visitor *twin = visitor_new(crowd, visitor->buyer, visitor->instance + 1, now + after);
+    twin->is_repeat = true;
+    twin->purchase = visitor->purchase;
+    twin->purchase->open++;
+    g_queue_push_tail(queue, twin);
+    return twin;
+}
+
 static void begin_purchase(HttpCrowd *crowd, Visitor *visitor)
 {
     const Scenario *scenario = crowd->scenario;
@@ -100,14 +114,9 @@ static void begin_purchase(HttpCrowd *crowd, Visitor *visitor)
                            : scenario->buyers * scenario->purchases + ++crowd->recalls;
     cart_draw(scenario, crowd->popularity, scenario->seed, purchase->number, &purchase->item);
     const Fault *repeat = repeat_of(scenario, purchase->number);
-    if (!repeat)
-        return;
-    Micros now = crowd->began ? g_get_monotonic_time() - crowd->began : 0;
-    Visitor *twin = visitor_new(crowd, visitor->buyer, visitor->instance + 1, now + repeat->length);
-    twin->is_repeat = true;
-    twin->purchase = purchase;
-    purchase->open++;
-    g_queue_push_tail(&crowd->repeating, twin);
+    if (repeat)
+        plan_repeat(crowd, visitor, repeat->length, &crowd->repeating);
+    visitor->resends = scenario->client_timeout == FOREVER ? 0 : scenario->resends;
 }
 
 static void leave_purchase(ShopBooks *books, Visitor *visitor, PurchaseResult result)
@@ -120,12 +129,38 @@ static void leave_purchase(ShopBooks *books, Visitor *visitor, PurchaseResult re
     ProductBooks *product = &books->products[purchase->item.product];
     product->units[purchase->result] += purchase->item.units;
     books->purchases[purchase->result]++;
-    books->repeated_orders += purchase->sent > 1 && purchase->result == RESULT_ORDERED;
-    if (purchase->not_refused > 1) {
-        product->repeated_units += purchase->item.units;
-        books->repeats++;
-    }
+    books->has_repeats |= purchase->sent > 1;
+    if (purchase->sent > 1 && purchase->result == RESULT_ORDERED)
+        product->least_repeated_order =
+            MIN(product->least_repeated_order ? product->least_repeated_order : INT64_MAX,
+                purchase->item.units);
+    int64_t repeats = MAX(purchase->not_refused - 1, 0);
+    product->repeated_units += repeats * purchase->item.units;
+    books->repeats += repeats;
     g_free(purchase);
+}
+
+/* The customer sends the request again at the time-out, unless the answer comes first. */
+static void plan_resend(HttpCrowd *crowd, Visitor *visitor)
+{
+    if (visitor->resend_of)
+        visitor->resend_of->resend = NULL;
+    if (!visitor->resends)
+        return;
+    visitor->resend =
+        plan_repeat(crowd, visitor, crowd->scenario->client_timeout, &crowd->resending);
+    visitor->resend->resends = visitor->resends - 1;
+    visitor->resend->resend_of = visitor;
+}
+
+static void call_off_resend(HttpCrowd *crowd, Visitor *visitor)
+{
+    Visitor *resend = g_steal_pointer(&visitor->resend);
+    if (!resend)
+        return;
+    g_queue_remove(&crowd->resending, resend);
+    leave_purchase(crowd->books, resend, RESULT_REFUSED);
+    g_hash_table_remove(crowd->visitors, resend);
 }
 
 /* Its own instance, or else the next that is up. False if none is. */
@@ -156,6 +191,7 @@ static bool send_request(HttpCrowd *crowd, Visitor *visitor)
     visitor->sent = g_get_monotonic_time();
     crowd->waiting++;
     crowd->waiting_on[visitor->instance]++;
+    plan_resend(crowd, visitor);
     return true;
 }
 
@@ -183,6 +219,7 @@ static void take_answer(HttpCrowd *crowd, Visitor *visitor, CURLcode code)
     if (result == RESULT_REFUSED && client->answer->len == LONGEST_ANSWER &&
         (test->contains || test->pointer))
         result = RESULT_UNKNOWN;
+    call_off_resend(crowd, visitor);
     leave_purchase(crowd->books, visitor, result);
     visitor->sent = 0;
     crowd->answered++;
@@ -230,6 +267,7 @@ void http_crowd_advance(HttpCrowd *crowd, Micros longest_wait)
     }
     send_due(crowd, &crowd->coming);
     send_due(crowd, &crowd->repeating);
+    send_due(crowd, &crowd->resending);
     take_answers(crowd, longest_wait);
 }
 
@@ -347,6 +385,7 @@ void http_crowd_free(HttpCrowd *crowd)
     g_hash_table_unref(crowd->visitors);
     g_queue_clear(&crowd->coming);
     g_queue_clear(&crowd->repeating);
+    g_queue_clear(&crowd->resending);
     g_queue_clear(&crowd->turned_away);
     g_queue_clear(&crowd->held);
     g_free(crowd->popularity);

@@ -53,26 +53,33 @@ static char *why_missed(const SaleRecord *record, const Fault *fault)
 {
     const char *kind = fault_kind_names[fault->kind];
     if (fault->kind == FAULT_REPEAT)
-        return g_strdup("the repeat fault showed nothing: no repeated request was ordered, or the "
-                        "stock ran out. Give more stock than the buyers can take");
+        return g_strdup("the repeat fault never happened. Name an earlier request as its hold, or "
+                        "give a larger chance");
     if (!record->watch.profile->family && shop_fault_needs_lock(fault->kind))
         return g_strdup_printf("the %s fault never happened, because flashlock saw no Redis lock "
                                "in this shop. If it has one, let it use $REDIS_URL",
                                kind);
-    return g_strdup_printf("the %s fault never struck, because its hold %s. Name an earlier hold, "
-                           "or give more buyers",
-                           kind, record->faults.has_missed ? "ended too soon" : "never came");
+    return g_strdup_printf(
+        "the %s fault never happened, because its hold %s. Name an earlier hold, "
+        "or give more buyers",
+        kind, record->faults.has_missed ? "ended too soon" : "never came");
 }
 
 char *why_shop_is_untested(const SaleRecord *record, const Story *story)
 {
     for (size_t i = 0; i < record->scenario->fault_count; i++) {
         const Fault *fault = &record->scenario->faults[i];
-        if ((fault->hold || fault->chance >= 1) && !fault_set_has(&story->outcome.injected, i))
+        bool is_due =
+            fault->hold || fault->chance >= 1 || (fault->kind == FAULT_REPEAT && fault->chance > 0);
+        if (is_due && !fault_set_has(&story->outcome.injected, i))
             return why_missed(record, fault);
     }
+    if (record->books.has_repeats && !story->outcome.values[TOTAL_REPEAT_ORDERS] &&
+        !books_show_tested_repeat(&record->books))
+        return g_strdup("the repeats showed nothing: no repeated request was ordered, or the stock "
+                        "ran out. Give more stock than the buyers can take");
     if (story->outcome.verdict != VERDICT_SAFE || record->faults.strikes->len ||
-        record->books.repeated_orders ||
+        record->books.has_repeats ||
         books_show_last_item_race(&record->books, record->scenario->quantity.most))
         return NULL;
     return g_strdup("the buyers did not race for the last item, so nothing could be oversold. Give "

@@ -51,8 +51,13 @@ static bool add_hazard(const HazardTable *table, Draft *draft, FaultKind kind, G
     const ShopProfile *profile = &table->shop->profile;
     if (kind == FAULT_REPEAT)
         return add_repeats(draft, calm, error);
-    int64_t last = CLAMP(MIN(calm->stock / calm->quantity.most, calm->buyers * calm->purchases - 1),
-                         1, INT32_MAX);
+    /* Which hold that is can be known only if all buyers want as much of the same product. */
+    if ((calm->products > 1 && !draft_set(draft, "products", "1", error)) ||
+        (calm->quantity.least < calm->quantity.most &&
+         !draft_set(draft, "quantity", integer_text(calm->quantity.least).text, error)))
+        return false;
+    int64_t last = CLAMP(
+        MIN(calm->stock / calm->quantity.least, calm->buyers * calm->purchases - 1), 1, INT32_MAX);
     Label longest = duration_text(MIN(2 * profile->lease + SECOND, LONGEST_DURATION));
     bool has_length = kind == FAULT_LATE_REPLY || kind == FAULT_PAUSE || kind == FAULT_PARTITION;
     g_autofree char *fault = g_strdup_printf("kind=%s,hold=%s%s%s", fault_kind_names[kind],

@@ -8,8 +8,9 @@
 enum { MOST_BUYERS = 10000, MOST_REQUESTS = 10000000, MOST_PRODUCTS = 1000 };
 
 static const char *const crowd_keys[] = {
-    "title",    "about",   "product", "stock", "buyers", "purchases", "products", "popularity",
-    "quantity", "arrival", "faults",  "seed",  "limit",  "expect",    NULL};
+    "title",    "about",      "product",        "stock",   "buyers", "purchases",
+    "products", "popularity", "quantity",       "arrival", "faults", "seed",
+    "limit",    "expect",     "client_timeout", "resends", NULL};
 
 static bool check_crowd(const Scenario *scenario, const ShopFile *file, GError **error)
 {
@@ -25,6 +26,8 @@ static bool check_crowd(const Scenario *scenario, const ShopFile *file, GError *
                          "stock: with none, a shop has nothing to oversell; give at least 1");
     if (scenario->cart.most > 1)
         return bad_input(error, "cart: a request to a shop is for one product; leave it out");
+    if (scenario->unpaid > 0)
+        return bad_input(error, "unpaid: flashlock cannot cancel a shop's orders; leave it out");
     if (scenario->products > 1 &&
         !(request_uses(file->buy, SLOT_PRODUCT) && query_uses(&file->stock, SLOT_PRODUCT)))
         return bad_input(error,
@@ -41,7 +44,9 @@ static bool check_crowd(const Scenario *scenario, const ShopFile *file, GError *
 bool shop_check_scenario(const Scenario *scenario, const ShopFile *file, GError **error)
 {
     g_autoptr(Judge) judge = judge_new(scenario->expect, error);
-    int64_t sockets = scenario->buyers * (scenario_has_fault(scenario, FAULT_REPEAT) ? 2 : 1);
+    int64_t sockets =
+        scenario->buyers * (1 + scenario_has_fault(scenario, FAULT_REPEAT) +
+                            (scenario->client_timeout == FOREVER ? 0 : scenario->resends));
     if (!judge || !check_crowd(scenario, file, error) || !shop_faults_check(scenario, file, error))
         return false;
     if (shop_speaks_tls(file))
