@@ -79,6 +79,13 @@ static const char *why_returns_are_untested(const Plan *plan, const Summary *sum
     return NULL;
 }
 
+/* A user's own lock may have a lease, which any sale with a later buyer shows. */
+static bool stuck_lock_went_unseen(const Scenario *scenario, const Summary *summary)
+{
+    return summary->verdict == VERDICT_SAFE &&
+           summary->may_be_stuck >= (scenario->own_lock ? summary->runs : 1);
+}
+
 /* NULL if the sales met all that the scenario has in store for them. */
 static char *why_untested(const Plan *plan, const Summary *summary)
 {
@@ -95,6 +102,9 @@ static char *why_untested(const Plan *plan, const Summary *summary)
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (is_certain(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
             return why_fault_missed(&scenario->faults[i], summary);
+    if (stuck_lock_went_unseen(scenario, summary))
+        return g_strdup("a lock was left behind and may never come free, but no buyer asked for it "
+                        "after that. Give more buyers, or name an earlier hold");
     const char *why = why_repeats_are_untested(scenario, summary);
     return g_strdup(why ? why : why_returns_are_untested(plan, summary));
 }

@@ -1,7 +1,7 @@
 """A green answer needs evidence: the hazard struck, the data reach that far, enough sales ran."""
 import pytest
 
-from harness import flashlock, report_of, sale
+from harness import ROOT, flashlock, report_of, sale
 
 pytestmark = pytest.mark.cpu
 CRASH = "kind=crash,hold=3"
@@ -35,6 +35,17 @@ def test_what_went_wrong_is_an_answer_even_if_a_fault_never_struck():
     assert virtual(lock="none", buyers=2, fault=CRASH)["exit"] == 1
     faults = ["kind=crash,hold=1", CRASH]
     assert virtual(lock="setnx", fault=faults, expect="verdict=stuck")["exit"] == 0
+
+
+@pytest.mark.parametrize("keys, kind, code", [
+    (dict(lock="setnx"), "crash", 3), (dict(lock="set-lua", ttl="none"), "crash", 3),
+    (dict(lock="watchdog"), "forgotten-release", 3), (dict(lock="local"), "forgotten-release", 3),
+    (dict(lock_script=ROOT / "examples/right"), "crash", 3),
+    (dict(lock="set-lua"), "crash", 0), (dict(lock="watchdog"), "crash", 0)])
+def test_a_lock_that_is_left_behind_is_safe_only_if_it_comes_free(keys, kind, code):
+    report = virtual(buyers=1, work="1ms", fault=f"kind={kind},hold=1", **keys)
+    assert (report["exit"], report["verdict"]) == (code, "inconclusive" if code else "safe")
+    assert not code or "left behind" in report["no_answer"]
 
 
 def test_a_fault_that_strikes_by_chance_may_miss():

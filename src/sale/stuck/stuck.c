@@ -55,9 +55,12 @@ static bool may_stay_taken(StuckWatch *watch, const Look *look)
 {
     const LockType *type = look->sale->plan->lock;
     const Shelf *shelf = watch->shelf;
-    return look->status->stalled_since != NEVER &&
-           (lock_is(type, LOCK_OPAQUE) || shelf->hold_kept_for_ever == shelf->last_hold ||
-            (type->inspect && stuck_inspect(watch) == FOUND_JAMMED));
+    if (look->status->stalled_since == NEVER)
+        return false;
+    if (lock_is(type, LOCK_OPAQUE) || shelf->hold_kept_for_ever == shelf->last_hold)
+        return true;
+    Inspection found = type->inspect ? stuck_inspect(watch) : FOUND_FREE;
+    return found == FOUND_JAMMED || (found == FOUND_TAKEN && !look->sale->lock->lease);
 }
 
 static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
@@ -74,7 +77,7 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
     bool may_be_jammed =
         type->inspect || (shelf->last_hold && shelf->hold_kept_for_ever == shelf->last_hold);
     if (buyers_are_gone && !look.refused)
-        sale->closing.may_be_stuck |= local == FOUND_JAMMED || may_stay_taken(watch, &look);
+        sale->closing.may_be_stuck |= local != FOUND_FREE || may_stay_taken(watch, &look);
     if ((!may_be_jammed && local == FOUND_FREE) || status->live_holds > 0 ||
         look.suspects == watch->cleared || (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
