@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { CHUNK = 1 << 16, MOST_GIGABYTES = 8, MOST_EXPANSION = 200 };
+enum { CHUNK = 1 << 16, MOST_GIGABYTES = 8, MOST_EXPANSION = 200, LONGEST_CUT_LINE = 512 << 20 };
 /* Up to this size gzip may expand as it likes: a column of equal times packs a thousandfold. */
 #define HARMLESS_SIZE (INT64_C(128) << 20)
 
@@ -31,6 +31,7 @@ struct Input {
     GString *text, *head;
     size_t at;
     int64_t line_number;
+    size_t cut; /* how much is left out of the line at hand */
 };
 
 static Input *input_new(int descriptor)
@@ -190,7 +191,8 @@ static bool mend_line(Input *input, size_t length)
 {
     char *line = input->text->str + input->at;
     size_t left = input->text->len - input->at;
-    if (length > LONGEST_LINE) {
+    if (length > LONGEST_LINE && input->cut < LONGEST_CUT_LINE) {
+        input->cut += length - 2 * (size_t)CHUNK;
         g_string_erase(input->text, (gssize)input->at + CHUNK,
                        (gssize)(length - 2 * (size_t)CHUNK));
         return true;
@@ -228,7 +230,8 @@ char *input_line(Input *input, GError **error)
         }
         if (length > LONGEST_LINE) {
             (void)bad_line(error, input->line_number + 1,
-                           "it is longer than %d MB, which is the limit", LONGEST_LINE >> 20);
+                           "it is longer than %d MB, which is the limit",
+                           (input->forgives ? LONGEST_CUT_LINE : LONGEST_LINE) >> 20);
             return NULL;
         }
         if (input->ended && left == 0)
@@ -236,6 +239,7 @@ char *input_line(Input *input, GError **error)
         if (input->ended || length + strlen("\r\r\n") <= left) {
             input->at += length + ending_length(line + length);
             input->line_number++;
+            input->cut = 0;
             line[length] = '\0';
             return line + byte_order_mark_length(line); /* joined files have marks inside */
         }

@@ -172,8 +172,8 @@ static bool parse_list(const GPtrArray *times, Distribution *into, GError **erro
         return bad_input(error, "the list is empty; give it a time or more");
     if (times->len > LONGEST_LIST)
         return bad_input(error,
-                         "the list is too long; the limit is %s times, so put them in a file, "
-                         "and write @FILE",
+                         "the list is too long; the limit is %s times. For work, put them in a "
+                         "file and write @FILE; for arrival, give a rate",
                          count_text(LONGEST_LIST).text);
     into->kind = DISTRIBUTION_LIST;
     into->count = times->len;

@@ -7,6 +7,9 @@
 /* The nodes of a cluster differ by less than this. More shows captures joined, or a clock set. */
 #define LARGEST_STEP_BACK SECOND
 
+/* A file with no command in this many lines is no capture. */
+enum { MOST_LINES_BEFORE = 1000000 };
+
 void capture_init(Capture *capture, const TrafficOptions *options)
 {
     *capture = (Capture){.traffic = traffic_new(options),
@@ -79,7 +82,8 @@ bool capture_read(Capture *capture, Input *input, GError **error)
 {
     GError *trouble = NULL;
     input_forgive_damage(input);
-    for (char *line; (line = input_line(input, &trouble));)
+    for (char *line; (capture->first || capture->line < MOST_LINES_BEFORE) &&
+                     (line = input_line(input, &trouble));)
         capture_add_line(capture, line);
     if (trouble) {
         g_propagate_error(error, trouble);

@@ -64,19 +64,22 @@ static void forget(Traffic *traffic, LockKey *key, bool is_end_unseen)
     g_free(key);
 }
 
-/* A lock that is held is never forgotten, so a few keys are looked at for each that is added. */
+/* A lock that is held is the last to be forgotten, so a few keys are looked at for each that is
+ * added. */
 static void make_room(Traffic *traffic, Spot now)
 {
     for (int tries = 0; tries < 4 && traffic->key_order.length >= MOST_IDLE_KEYS; tries++) {
         LockKey *key = g_queue_peek_head(&traffic->key_order);
         catch_up(traffic, key, now);
-        if (key->holder && family_is_lock(key->family)) {
+        bool is_held_lock = key->holder && family_is_lock(key->family);
+        if (is_held_lock && traffic->key_order.length < MOST_KEYS_FOLLOWED) {
             touch(traffic, key);
             continue;
         }
+        traffic->counts.has_too_many_held_locks |= is_held_lock;
         if (key->holder) {
             key->family->forgotten_at = key->holder->seen.granted.at;
-            traffic->counts.forgotten_holds++;
+            traffic->counts.forgotten_holds += !is_held_lock;
         }
         forget(traffic, key, key->holder != NULL);
     }

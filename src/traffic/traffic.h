@@ -13,7 +13,10 @@
 #define UNKNOWN_FIGURE INT64_MIN
 
 /* Keys that hold no lock now, or are not known to be locks. Past this, the oldest is forgotten. */
-enum { MOST_IDLE_KEYS = 50000, RENEWALS_REMEMBERED = 4 };
+enum { MOST_IDLE_KEYS = 50000 };
+/* Past this, even a lock that is held is forgotten. */
+enum { MOST_KEYS_FOLLOWED = 250000 };
+enum { RENEWALS_REMEMBERED = 4 };
 
 /* A client's read of a stock, and its write. Either may be missing. */
 typedef struct {
@@ -112,7 +115,7 @@ typedef struct {
     int64_t forgotten_holds; /* of keys not known to be locks, past MOST_IDLE_KEYS */
     int64_t stock_keys;
     int32_t doubtful_write; /* the line of the first that may rest on an old read, with no proof */
-    bool has_too_many_stock_keys;
+    bool has_too_many_stock_keys, has_too_many_held_locks;
     bool has_unknown_stock; /* a number was added to one, or taken, before any write showed it */
 } TrafficCounts;
 

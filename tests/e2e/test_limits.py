@@ -37,6 +37,15 @@ def assert_refused(done, limit):
     ("run --hosts 1000001", "1,000,000"),
     ("run --pool 1000001", "1,000,000"),
     ("run --lock redlock --nodes 16", "15"),
+    ("run --products 100001", "100,000"),
+    ("run --products 50001 --segments 2", "100,000"),
+    ("run --segments 1001", "1,000"),
+    ("run --products 20 --cart 11", "to 10"),
+    ("run --quantity 101", "to 100"),
+    ("run --resends 11", "to 10"),
+    ("hunt --depth 7", "to 6"),
+    ("run --shop /dev/zero", "1 MB"),
+    ("audit /dev/zero", "512 MB"),
     ("run --ttl 1001h", "1000h"),
     ("run --runs 1000000001", "1,000,000,000"),
     ("run --engine virtual --jobs 1025", "1,024"),
@@ -71,7 +80,9 @@ def test_a_scenario(key, make, limit):
     (lambda: gzip.compress(b"5ms\n") + gzip.compress((b" " * 999 + b"\n") * 1000) * 10000, "200"),
     (lambda: b"".join(b'hold_seconds_bucket{le="%d"} 1\n' % n for n in range(1, 1000002)),
      "1,000,000 buckets"),
-], ids=["line", "gzip", "buckets"])
+    (lambda: b"Percentage served,Time in ms\n" + b"".join(
+        b"%.3f,%d\n" % (n / 10.24, n + 1) for n in range(1025)), "1,024 percentiles"),
+], ids=["line", "gzip", "buckets", "percentiles"])
 def test_measured_times(make, limit):
     pathlib.Path("times").write_bytes(make())
     assert_refused(capped("run --work @times"), limit)
@@ -82,6 +93,20 @@ def test_measured_times_that_never_end():
         done = capped("run --work @-", megabytes=1500, seconds=60, stdin=endless.stdout)
         endless.kill()
     assert_refused(done, "100,000,000 times")
+
+
+def test_endless_text_is_no_capture():
+    with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
+        done = capped("audit -", stdin=endless.stdout)
+        endless.kill()
+    assert_refused(done, "no line of MONITOR's output")
+
+
+def test_more_held_locks_than_an_audit_follows():
+    pathlib.Path("capture").write_text("".join(
+        f'1700000000.000000 [0 10.0.0.1:1] "SET" "l:{n}" "1" "NX"\n' for n in range(250001)))
+    done = capped("audit capture --lock-key 'l:*' --out -", megabytes=600)
+    assert done.returncode == 3 and "250,000" in json.loads(done.stdout)["no_answer"]
 
 
 @pytest.mark.parametrize("script, limit", [

@@ -293,6 +293,15 @@ def test_a_rate_limit_does_not_hide_that_sold_out_has_status_200():
     assert report["no_answer"].endswith('"ordered": {"json":"/code","equals":0}')
 
 
+def test_an_answer_that_is_too_long_to_keep_is_an_unknown_order():
+    def buy(service, _):
+        return 200, " " * (len(service.seen) == 2) * (1 << 20) + json.dumps({"ok": service.take()})
+    with Service(buy) as service:
+        report = sell(service, dict(buyers=1, purchases=5),
+                      buy={"request": "POST /buy", "ordered": {"json": "/ok", "equals": True}})
+    assert outcome(report, "orders", "unknown_orders") == ("safe", 0, 2, 1)
+
+
 def test_a_login_page_is_no_order():
     with Service(lambda *_: (200, "please log in")) as service:
         report = sell(service, dict(runs=2))
@@ -364,6 +373,12 @@ def test_a_service_that_will_not_play_ends_with_the_cause(fields, said):
     done = flashlock("run", shop=shop_file(**{**IN_A_FILE, **fields}))
     assert done.returncode == 3
     assert [words for words in said if words not in done.stderr] == []
+
+
+def test_only_the_end_of_a_service_s_output_stays_in_memory():
+    start = "head -c 20000000 /dev/zero; " \
+            "until [ $(stat -L -c %b /proc/$$/fd/1) -lt 9000 ]; do sleep 0.1; done; exit 4"
+    assert "exit code 4" in flashlock("run", shop=shop_file(start=start), seconds=30).stderr
 
 
 def test_secrets_reach_no_output_and_no_command_line():

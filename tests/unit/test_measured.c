@@ -276,6 +276,7 @@ TEST(k6_csv)
     expect(tagged, "{region=eu,status=200}", NULL, "1: 120.5 |");
     expect(tagged, "{step=ship}", NULL, "choose from: {step=\"pay\"}, {step=\"browse\"}");
     expect(K6, NULL, "s", "--work-unit says s");
+    expect("metric_name,timestamp,metric_value\nhold,5,7.0\n", NULL, NULL, "its only metric");
     expect(K6 "hold,5,7.000000,,\n", NULL, NULL, "iteration_duration, hold");
     expect(K6 "hold,5,7.000000,,\n", "hold", NULL, "1: 7 | ms");
     expect(K6 "hold,5,7.000000,,\n", "hold", "s", "1: 7000 | s");

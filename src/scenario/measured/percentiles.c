@@ -147,11 +147,14 @@ static bool read_long(Table *table, GError **error)
             table->reading, table->header ? time_unit_within(table->header[!shares]) : NULL, error))
         return false;
     for (size_t i = 0; table_next(table, error); i++) {
+        if (i == MOST_POINTS)
+            return bad_line(error, table->rows.line,
+                            "there are over %s percentiles, which is the limit; keep fewer",
+                            count_text(MOST_POINTS).text);
         add_point(&layout, share_in(table_field(table, shares), whole), !shares);
         if (layout.point_count == i)
-            return bad_line(error, table->rows.line,
-                            "\"%s\" is not a percentile like 99.9, or there are over %d rows",
-                            excerpt(table_field(table, shares)).text, MOST_POINTS);
+            return bad_line(error, table->rows.line, "\"%s\" is not a percentile like 99.9",
+                            excerpt(table_field(table, shares)).text);
         if (!read_point(table, &layout.points[i], error))
             return false;
     }

@@ -128,6 +128,11 @@ bool reading_wants(Reading *reading, const char *(*value_of)(void *row, const ch
 bool reading_must_choose(const char *kind, const GPtrArray *choices, GError **error)
 {
     g_autofree char *names = choices_text(choices);
+    if (choices->len == 1)
+        return bad_input(error,
+                         "its only %s is not a usual one for times; to take it, give "
+                         "--work-metric %s",
+                         kind, names);
     return bad_input(error, "it has more than one %s; choose with --work-metric: %s", kind, names);
 }
 

@@ -120,6 +120,9 @@ static const char *why_no_answer(const Audit *audit, const TrafficCounts *counts
 {
     enum { FEW_HOLDS = 20 };
     const int64_t *totals = audit->figures.totals;
+    if (counts->has_too_many_held_locks)
+        return "over 250,000 locks are held at once, which is the limit; name fewer with "
+               "--lock-key";
     if (!audit->locks->len)
         return keys->lock_keys
                    ? "no key that --lock-key names is taken as a lock here; check the glob"
