@@ -1,6 +1,6 @@
 #include "world/virtual/parking.h"
 
-enum { NOT_IN_RING = -1 };
+enum { NOT_IN_RING = -1, SOON = 2 * MILLISECOND };
 
 static Micros draw_period(const Parked *parked, Random *random, int64_t attempts)
 {
@@ -15,12 +15,18 @@ Micros parked_steady_period(const Parked *parked, int64_t attempts)
                : 0;
 }
 
+/* Only a back-off starts with no period, and has one later. */
+static bool backs_off(const Parked *parked)
+{
+    return parked->retry->kind == DISTRIBUTION_BACKOFF;
+}
+
 void parked_skip(const Parked *parked, NextPoll *next, Micros moment, int64_t most_attempts)
 {
     Micros arrival = next->arrival, period = parked->period;
     int64_t attempts = next->attempts;
     while (!period && arrival < moment && attempts < most_attempts) {
-        period = parked_steady_period(parked, attempts);
+        period = backs_off(parked) ? parked_steady_period(parked, attempts) : 0;
         if (!period)
             arrival += draw_period(parked, &next->random, attempts++);
     }
@@ -50,12 +56,14 @@ static void ring_set_period(Parking *parking, Micros period)
 void parking_init(Parking *parking, bool expects_crowd)
 {
     parking->others = g_ptr_array_new();
+    parking->soon = g_ptr_array_new();
     ring_make(parking, expects_crowd ? RING_BUCKETS : FEW_BUCKETS);
 }
 
 void parking_clear(Parking *parking)
 {
     g_ptr_array_unref(parking->others);
+    g_ptr_array_unref(parking->soon);
     g_free(parking->buckets);
     g_free(parking->used_buckets);
 }
@@ -149,35 +157,82 @@ static Parked *ring_first(const Parking *parking, Micros now)
     return first;
 }
 
+/* Only a buyer whose every sleep is the same can join the ring. Another might skip a period. */
+static bool fits_ring(const Parking *parking, const Parked *parked)
+{
+    return parked->period && (!parking->in_ring || parked->period == parking->period);
+}
+
+static void ring_join(Parking *parking, Parked *parked)
+{
+    if (parked->period != parking->period)
+        ring_set_period(parking, parked->period);
+    if (parking->bucket_count == FEW_BUCKETS && parking->in_ring >= (size_t)8 * FEW_BUCKETS)
+        ring_grow(parking);
+    ring_add(parking, parked);
+}
+
+static void others_remove(Parking *parking, Parked *parked)
+{
+    Parked *last = parking->others->pdata[parking->others->len - 1];
+    last->index = parked->index;
+    g_ptr_array_remove_index_fast(parking->others, (guint)parked->index);
+    g_ptr_array_remove_fast(parking->soon, parked);
+    if (!parking->others->len)
+        parking->soon_until = 0;
+}
+
 void parking_add(Parking *parking, Parked *parked)
 {
     if (parking->first && parked->next.arrival < parking->first->next.arrival)
         parking->first = NULL;
-    /* Only a buyer whose every sleep is the same can join the ring. Another might skip a period. */
-    Micros period = parked->period;
-    if (period && !parking->in_ring && period != parking->period)
-        ring_set_period(parking, period);
-    if (parking->bucket_count == FEW_BUCKETS && parking->in_ring >= (size_t)8 * FEW_BUCKETS)
-        ring_grow(parking);
-    if (period && period == parking->period) {
-        ring_add(parking, parked);
+    if (fits_ring(parking, parked)) {
+        ring_join(parking, parked);
         return;
     }
     parked->phase = NOT_IN_RING;
     parked->index = parking->others->len;
     g_ptr_array_add(parking->others, parked);
+    if (parked->next.arrival < parking->soon_until)
+        g_ptr_array_add(parking->soon, parked);
 }
 
 void parking_remove(Parking *parking, Parked *parked)
 {
     parking->first = NULL;
-    if (parked->phase != NOT_IN_RING) {
+    if (parked->phase == NOT_IN_RING)
+        others_remove(parking, parked);
+    else
         ring_remove(parking, parked);
-        return;
+}
+
+/* Moves `other` up to `now`. Of two polls at one moment, the ring's is first, and then by index. */
+static inline Parked *earlier_of(Parked *first, Parked *other, Micros now)
+{
+    if (other->next.arrival < now)
+        parked_skip(other, &other->next, now, UNLIMITED);
+    if (!first || other->next.arrival != first->next.arrival)
+        return first && first->next.arrival < other->next.arrival ? first : other;
+    return first->phase == NOT_IN_RING && other->index < first->index ? other : first;
+}
+
+static Parked *scan_others(Parking *parking, Parked *first, Micros now)
+{
+    parking->soon_until = now + SOON;
+    g_ptr_array_set_size(parking->soon, 0);
+    for (guint i = parking->others->len; i-- > 0;) {
+        Parked *other = parking->others->pdata[i];
+        first = earlier_of(first, other, now);
+        if (backs_off(other))
+            other->period = parked_steady_period(other, other->next.attempts);
+        if (backs_off(other) && fits_ring(parking, other)) {
+            others_remove(parking, other);
+            ring_join(parking, other);
+        } else if (other->next.arrival < parking->soon_until) {
+            g_ptr_array_add(parking->soon, other);
+        }
     }
-    Parked *last = parking->others->pdata[parking->others->len - 1];
-    last->index = parked->index;
-    g_ptr_array_remove_index_fast(parking->others, (guint)parked->index);
+    return first;
 }
 
 Parked *parking_first(Parking *parking, Micros now)
@@ -185,12 +240,9 @@ Parked *parking_first(Parking *parking, Micros now)
     if (parking->first && parking->first->next.arrival >= now)
         return parking->first;
     Parked *first = parking->in_ring ? ring_first(parking, now) : NULL;
-    for (guint i = 0; i < parking->others->len; i++) {
-        Parked *other = parking->others->pdata[i];
-        if (other->next.arrival < now)
-            parked_skip(other, &other->next, now, UNLIMITED);
-        if (!first || other->next.arrival < first->next.arrival)
-            first = other;
-    }
+    for (guint i = 0; i < parking->soon->len; i++)
+        first = earlier_of(first, parking->soon->pdata[i], now);
+    if (parking->others->len && (!first || first->next.arrival >= parking->soon_until))
+        first = scan_others(parking, first, now);
     return parking->first = first;
 }

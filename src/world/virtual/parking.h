@@ -18,7 +18,7 @@ typedef struct Parked {
     const Distribution *retry;
     Micros busy; /* how long a poll takes, besides its sleep */
     Micros shortest_sleep;
-    Micros period; /* from each poll to the next; 0 unless that is always the same */
+    Micros period; /* from each poll to the next; 0 unless that is known to stay the same */
     Micros phase;  /* in the ring, or NOT_IN_RING */
     size_t index;  /* outside the ring */
     struct Parked *before, *after;
@@ -39,6 +39,9 @@ typedef struct {
     uint64_t used_words, *used_buckets;
     Parked **buckets; /* each a circular list, by phase and then by coming */
     GPtrArray *others;
+    GPtrArray *
+        soon; /* has all the others who poll before `soon_until`, so that a hand-over is one scan */
+    Micros soon_until;
     Parked *first;      /* what parking_first last found; NULL if that may have changed */
     GQueue unreachable; /* the fibers whose polls would all fail, and so can never be first */
 } Parking;
