@@ -28,7 +28,7 @@ LOCKS += [f"--like {name}" for name in (
 LOCKS += [f"--lock-script {shlex.quote(str(ROOT / 'examples/right'))}"]
 FAULTS = ["pause,for=2s", "crash", "slowdown,for=1s,times=3", "release-error", "renew-error",
           "repeat", "lost-reply", "late-reply,by=2s", "partition,for=2s", "disconnect,for=2s",
-          "evict", "restart", "failover", "clock-jump,by=2s"]
+          "evict", "clock-jump,by=2s"]
 KEYS = {
     "retry": ["0", "1ms", "100ms", "50ms..250ms", "backoff(1ms..128ms)"],
     "wait": ["100ms", "10s", "10m"],
@@ -45,7 +45,8 @@ KEYS = {
     "renew": ["off", "auto"],
     "ttl": ["300ms", "30s"],
     "rtt": ["2ms"],
-    "fault": [f"kind={fault},{when}" for fault in FAULTS for when in ("hold=1", "chance=2%")],
+    "fault": [f"kind={fault},{when}" for fault in FAULTS for when in ("hold=1", "chance=2%")]
+    + [f"kind={fault},hold=1" for fault in ("restart", "failover")],  # Each reconnects every buyer.
     "products": ["10", "100", "100 --popularity zipf(1.1)", "20 --cart 1..3",
                  "20 --cart 1..3 --lock-order sorted"],
     "segments": ["10"],
@@ -81,7 +82,7 @@ class Draw:
 
 def draw(chance: random.Random) -> Draw:
     kind = chance.choice(list(KINDS))
-    names = sorted(set(chance.choices([*KEYS, *["fault"] * 4], k=chance.randint(0, 4))))
+    names = sorted(set(chance.choices([*KEYS, *["fault", "retry"] * 3], k=chance.randint(0, 4))))
     options = [*(f"--{name} {chance.choice(KEYS[name])}" for name in names),
                chance.choice(LOCKS), f"--work {chance.choice(WORK)}", "--seed 1"]
     return Draw(kind, " ".join(options), chance.choice(FORMS), chance.choice([0.05, 0.2, 1]))

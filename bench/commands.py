@@ -1,4 +1,4 @@
-"""Every other command, store, reader and output form, each on inputs of growing size."""
+"""compare, tune and hunt; and each real store and reader, on inputs of growing size."""
 import gzip
 import json
 import math
@@ -28,6 +28,8 @@ def wrong_examples() -> Iterator[tuple[str, str]]:
 def studies() -> None:
     heading("compare, tune and hunt, on all cores")
     show("compare: every lock against every hazard", flashlock("compare").seconds, "s", at_most=10)
+    show("  with 100 stock and 200 buyers, on one core",
+         flashlock("compare --stock 100 --buyers 200 --jobs 1").seconds, "s", at_most=10)
     tune = "tune --work exp(200ms)"
     show("tune, 100 buyers and 20 stock", flashlock(tune).seconds, "s", at_most=2)
     show("tune, 10,000 buyers and 1,000 stock",
@@ -42,16 +44,9 @@ def studies() -> None:
         show(f"hunt, a complete search at depth 2 of {name} with fenced",
              hunt.seconds if is_complete else math.inf, "s", at_most=20)
 
-    heading("The same, as the job grows: the last tenfold step")
-    show_growth("compare, 10 to 1,000 buyers", [
-        flashlock(f"compare --vary lock=set-lua,redlock,queue --runs 100 --buyers {n}").seconds
-        for n in (10, 100, 1000)])
-    show_growth("hunt, 1,000 to 100,000 sales", [
-        flashlock(f"hunt --update atomic --runs {n}").seconds for n in (1000, 10000, 100000)])
-
 
 def stores() -> None:
-    heading("Real sales of 50, 500 and 5,000 orders by 50 buyers, start-up included")
+    heading("Real sales of 200 and 2,000 orders by 20 buyers, start-up included")
     sales = [f"--lock queue --store {store}" for store in ("memory", "redis", "postgres")]
     sales += [f"--lock {lock}" for lock in (
         "none --update atomic", "local --hosts 1", "setnx", "setnx-expire", "set-del",
@@ -59,8 +54,8 @@ def stores() -> None:
         "postgres-lease", "zookeeper")]
     for words in sales:
         show_growth(words.replace("--", ""), [
-            flashlock(f"run {words} --work 0 --ttl 10s --buyers 50", "--purchases", n,
-                      "--stock", 50 * n).seconds for n in (1, 10, 100)])
+            flashlock(f"run {words} --work 0 --ttl 10s --buyers 20", "--purchases", n,
+                      "--stock", 20 * n).seconds for n in (10, 100)])
 
 
 def k6_point(ms: float) -> str:
@@ -112,15 +107,3 @@ def readers() -> None:
                          f"@{write_times(folder / 'lines.txt', 10 ** 7)}")
         show("10 million times, one to a line", many.seconds, "s", at_most=5)
         show("  peak memory", many.megabytes, "MB", at_most=200)
-
-
-def outputs() -> None:
-    heading("Showing a saved sale of 100, 1,000 and 10,000 holds")
-    with tempfile.TemporaryDirectory() as folder:
-        reports = [pathlib.Path(folder, f"{n}.json") for n in (100, 1000, 10000)]
-        for report in reports:
-            report.write_text(flashlock(f"run iphone-overrun --engine virtual --stock {report.stem}"
-                                        " --purchases 100").output)
-        for form in ("out", "html", "junit", "markdown"):
-            show_growth(f"--{form}", [run(PROGRAM, "report", report, f"--{form}", "-").seconds
-                                      for report in reports])

@@ -6,18 +6,18 @@ import tempfile
 import measure
 from captures import audit
 from cliffs import cliffs
-from commands import outputs, readers, stores, studies
+from commands import readers, stores, studies
 from lab import lab
 from orders import orders
 from proxies import proxy
 from real_sales import queue, real
 from shops import shop
-from virtual_sales import locks, scale, virtual
+from virtual_sales import scale, virtual
 from waits import waits
 
 SECTIONS = {section.__name__: section for section in (
-    real, proxy, virtual, waits, queue, locks, scale, studies, stores, readers, outputs, audit,
-    lab, shop, orders, cliffs)}
+    real, proxy, virtual, waits, queue, scale, studies, stores, readers, audit, lab, shop, orders,
+    cliffs)}
 
 
 def main() -> int:

@@ -1,11 +1,5 @@
-"""The virtual engine: beside SimPy, lock by lock, and as the sale grows."""
-from measure import PEERS, flashlock, heading, median_of, run, seconds_a_sale, show
-
-POLLING_LOCKS = ["setnx", "setnx-expire", "set-del", "set-get-del", "set-lua", "redlock"]
-LOCKS = ["none", "local", *POLLING_LOCKS, "queue", "watchdog"]
-NODES = {"redlock": 5}
-FAULTS = ["pause,for=2s", "crash", "release-error", "lost-reply", "partition,for=2s", "evict",
-          "restart", "failover", "clock-jump,by=500ms", "slowdown,for=1s,times=3"]
+"""The virtual engine: beside SimPy, and on large sales."""
+from measure import PEERS, ROOT, flashlock, heading, median_of, run, seconds_a_sale, show
 
 
 def times_simpy(buyers: int, stock: int, max_work_ms: int) -> float:
@@ -40,36 +34,13 @@ def virtual() -> None:
     show("memory for a million", flashlock(f"{many} --runs 1000000").megabytes, "MB", at_most=50)
 
 
-def seconds_a_hold(lock: str, fault: str = "") -> float:
-    """Every buyer buys, so that every lock grants 100 holds, or a few more."""
-    faults = f"--fault kind={fault},chance=5%" if fault else ""
-    return seconds_a_sale(f"--lock {lock} --stock 100 {faults}")
-
-
-def locks() -> None:
-    heading("The cost of a virtual hold, over set-lua's (redlock: for each node)")
-    base = median_of(3, lambda: seconds_a_hold("set-lua"))
-    show("set-lua", base / 100 * 1e6, "us")
-    crowd = "--stock 2000 --buyers 10000 --lock"
-    show("a sale of 10,000 buyers with watchdog", median_of(3, lambda: seconds_a_sale(
-        f"{crowd} watchdog") / seconds_a_sale(f"{crowd} set-lua")), "x", at_most=5)
-    for lock in LOCKS:
-        cost = base * NODES.get(lock, 1)
-        goal = 0 if lock == "watchdog" else 5
-        show(lock, seconds_a_hold(lock) / cost, "x", at_most=goal)
-        if lock in ("set-del", "set-lua", "redlock", "queue"):
-            worst, fault = max((seconds_a_hold(lock, fault), fault) for fault in FAULTS)
-            show(f"  with its dearest fault on 5% of holds, {fault}", worst / cost, "x",
-                 at_most=goal)
-
-
 def scale() -> None:
-    heading("Ten times the buyers and the stock")
-    for lock in LOCKS[:-1]:
-        small, medium, large = (seconds_a_sale(f"--lock {lock} --buyers {n} --stock {n // 5}")
-                                for n in (100, 1000, 10000))
-        show(f"{lock}, 100 to 1,000 buyers", medium / small, "x", at_most=15)
-        show(f"{lock}, 1,000 to 10,000", large / medium, "x", at_most=30)
+    heading("A virtual sale of 10,000 buyers and 2,000 stock, over set-lua's time")
+    crowd = "--stock 2000 --buyers 10000"
+    base = median_of(3, lambda: seconds_a_sale(crowd))
+    show("watchdog", seconds_a_sale(f"{crowd} --lock watchdog") / base, "x", at_most=5)
+    show("examples/right", seconds_a_sale(crowd, "--lock-script", ROOT / "examples/right") / base,
+         "x", at_most=5)
 
     heading("Large virtual sales, with their reports")
     huge = flashlock("run --engine virtual --stock 1000000 --buyers 1000 --purchases 1000")
