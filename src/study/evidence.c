@@ -5,14 +5,14 @@ static char *why_fault_missed(const Fault *fault, const Summary *summary)
     const char *kind = fault_kind_names[fault->kind];
     int64_t holds = summary->spreads[TIMING_HOLD_COUNT].max;
     if (fault->hold > holds)
-        return g_strdup_printf("the %s fault never struck, because hold %s never came: the lock "
-                               "was granted %s at most. Name an earlier hold, or give more "
-                               "buyers, stock or tries",
-                               kind, count_text(fault->hold).text, counted(holds, "time").text);
+        return g_strdup_printf(
+            "the %s fault never happened, because hold %s never came: the lock was granted %s at "
+            "most. Name an earlier hold, or give more buyers, stock or tries",
+            kind, count_text(fault->hold).text, counted(holds, "time").text);
     Label who = fault->hold ? label_printf("hold %s never got", count_text(fault->hold).text)
                             : label_printf("no hold got");
-    return g_strdup_printf("the %s fault never struck, because %s as far as %s. Name another hold "
-                           "or place, or give more stock",
+    return g_strdup_printf("the %s fault never happened, because %s as far as %s. Name another "
+                           "hold or place, or give more stock",
                            kind, who.text,
                            fault->at == AT_GRANT ? "a grant" : failpoint_names[fault->at]);
 }

@@ -16,7 +16,7 @@ def follow_advice(report):
         cured = report_of(*words, engine="virtual")
         # A cured sale may have fewer holds, and then its fault no longer strikes.
         is_cured = cured["verdict"] == "safe" or (
-            cured["verdict"] == "inconclusive" and "never struck" in cured["no_answer"])
+            cured["verdict"] == "inconclusive" and "never happened" in cured["no_answer"])
         assert is_cured or advice["text"].startswith("See "), advice
 
 

@@ -23,7 +23,7 @@ def virtual(**keys):
 def test_a_fault_that_never_struck_is_no_answer(crowd, runs, expect):
     report = virtual(lock="setnx", fault="kind=crash,hold=30", runs=runs, expect=expect, **crowd)
     assert (report["exit"], report["verdict"]) == (3, "inconclusive")
-    assert "crash fault never struck" in report["no_answer"]
+    assert "crash fault never happened" in report["no_answer"]
 
 
 def test_a_fault_that_never_struck_is_no_answer_on_a_real_server():
