@@ -6,8 +6,13 @@
  */
 #include "lock/host_mutex.h"
 
+#include "world/choice.h"
+
 static Attempt attempt(Lock *lock, Micros deadline)
 {
+    /* A mutex takes no time, but a search must let another thread in between two of a cart's. */
+    if (lock->shared->scenario->cart.most > 1 && world_chooser(lock->task))
+        world_sleep_until(lock->task, world_now(lock->task));
     return host_mutex_lock(lock->shared->state, lock, deadline) ? ATTEMPT_GRANTED : ATTEMPT_REFUSED;
 }
 

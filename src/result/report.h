@@ -42,7 +42,7 @@ typedef struct {
     /* In a virtual table of hazards, the verdict and the replay are also of a search. */
     bool is_searched;
     bool is_complete; /* no schedule within the search's bounds has a worse verdict */
-    int64_t schedules_tried;
+    int64_t schedules_tried, buyers_searched;
 } Row;
 
 typedef struct {

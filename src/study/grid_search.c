@@ -5,8 +5,11 @@
 #include "study/hunt/shrink.h"
 #include "study/workers.h"
 
-/* Far more than any lock that we know needs. It is a count, so that a seed gives one table. */
-enum { MOST_SCHEDULES = 2000000 };
+/*
+ * The first is far more than any lock that we know needs. The second ends the table of a sale with
+ * carts, repeats and returns at once. They are counts, so that a seed gives one table.
+ */
+enum { MOST_SCHEDULES = 2000000, MOST_SCHEDULES_IF_NOT_PLAIN = 50000 };
 
 typedef struct {
     const Variant *variant;
@@ -39,6 +42,11 @@ static bool open_space(SearchSpace *space, CellSearch *cell, const cJSON *expect
     /* A hazard must strike whatever crowd was asked for, so the search brings its own. */
     Scenario small = *cell->calm;
     small.buyers = MAX(small.buyers, DIGEST_BUYERS);
+    /* The table has many cells, so each gets only the deals in which buyers meet most. */
+    small.products = MIN(small.products, 2);
+    small.cart.least = small.cart.most = MIN(small.cart.most, small.products);
+    small.quantity.least = small.quantity.most;
+    small.unpaid = small.unpaid > 0;
     small.stock = DIGEST_BUYERS * small.quantity.most * small.segments;
     Plan plan;
     Hazards hazards;
@@ -51,6 +59,7 @@ static bool open_space(SearchSpace *space, CellSearch *cell, const cJSON *expect
     if (!space_init(space, &small, expect, hazards, 1, &cell->error))
         return false;
     space_hit_one_node(space);
+    cell->row->buyers_searched = space->bounds.buyers;
     return true;
 }
 
@@ -91,7 +100,9 @@ static void keep_find(CellSearch *cell, const SearchSpace *space, const Search *
 /* Returns whether it found a sale. */
 static bool search_once(CellSearch *cell, const SearchSpace *space)
 {
-    SearchLimits limits = {.most_schedules = MOST_SCHEDULES, .deadline = FOREVER};
+    SearchLimits limits = {.most_schedules =
+                               space->is_plain ? MOST_SCHEDULES : MOST_SCHEDULES_IF_NOT_PLAIN,
+                           .deadline = FOREVER};
     g_auto(Search) search = {0};
     search_run(space, &limits, &search, &cell->error);
     cell->row->schedules_tried += search.tried;

@@ -222,7 +222,10 @@ def test_a_files_mistake_is_refused_with_its_line(tmp_path, keys):
 
 
 @pytest.mark.cpu
-def test_a_table_says_when_the_search_does_not_cover_its_sale():
-    done = flashlock("compare", engine="virtual", lock="queue", products=2, runs=2, seed=1)
-    said = " ".join(done.stdout.split())
-    assert "does not cover products" in said and "any schedule" not in said
+def test_a_table_searches_carts_with_two_buyers():
+    report = report_of("compare", engine="virtual", lock="local", hosts=1, products=900,
+                       cart="1..3", buyers=2, runs=2, seed=1)
+    calm = report["rows"][0]
+    assert (calm["verdict"], calm["verdicts"]["stuck"]) == ("stuck", 0)
+    assert (calm["complete"], calm["buyers_searched"]) == (True, 2)
+    assert report_of(*shlex.split(calm["replay"])[1:])["totals"]["deadlocks"] == 1

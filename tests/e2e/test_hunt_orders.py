@@ -1,9 +1,9 @@
-"""hunt searches carts, repeats, returns and stock scripts: it finds each bug, and clears its cure."""
+"""hunt on carts, repeats, returns and stock scripts: it finds each bug, and clears its fix."""
 import shlex
 
 import pytest
 
-from harness import ROOT, SANITIZED, report_of
+from harness import ROOT, report_of
 
 pytestmark = pytest.mark.cpu
 CHECK_THEN_TAKE = (ROOT / "examples/stock/check-then-take/buy.lua").read_text()
@@ -41,6 +41,7 @@ def test_two_carts_deadlock_unless_their_locks_are_sorted():
 
 
 @pytest.mark.parametrize("lesson, hazards, total, cure", [
+    ("read-before-lock", "none", "oversold", {"update": "read-write"}),
     ("paid-twice", "repeat", "repeat_orders", {"dedupe": "atomic"}),
     ("dedupe-races", "repeat", "repeat_orders", {"dedupe": "in-lock"}),
     ("timeout-resend", "slow", "repeat_orders", {"dedupe": "atomic", "work": "300ms"}),

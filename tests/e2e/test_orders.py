@@ -1,6 +1,6 @@
 """Products, carts, quantities, repeats and returns: the known answers, in both engines."""
 import pytest
-from harness import ROOT, flashlock, report_of, sale
+from harness import ROOT, flashlock, sale
 
 pytestmark = pytest.mark.cpu
 
@@ -187,19 +187,6 @@ def test_a_lock_that_jams_is_found_among_many():
     report = sale(engine="virtual", products=50, buyers=400, lock="setnx", work="5ms",
                   fault="crash,hold=30", seed=1)
     assert report["verdict"] == "stuck" and "Hold 30 crashed" in report["cause"]
-
-
-@pytest.mark.parametrize("keys, verdict", [
-    (dict(products=2, cart=2, lock="watchdog", hazards="none"), "stuck"),
-    (dict(update="atomic", dedupe="before-lock", hazards="repeat"), "corrupt"),
-    (dict(update="stale-read", lock="queue", hazards="none"), "corrupt")])
-def test_hunt_finds_them(keys, verdict):
-    assert report_of("hunt", runs=2000, seed=1, **keys)["verdict"] == verdict
-
-
-def test_hunt_never_calls_its_random_sales_complete():
-    report = report_of("hunt", runs=300, products=2, update="atomic", hazards="pause")
-    assert (report["exit"], report["complete"]) == (0, False)
 
 
 @pytest.mark.parametrize("words, code, says", [

@@ -2,6 +2,8 @@
  */
 #include "render/text/sections.h"
 
+#include "base/digest.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -170,10 +172,11 @@ static void draw_compactly(const Grid *grid, Writer *out)
 /* How far the cells can be trusted. */
 static void draw_method(const GArray *rows, Writer *out)
 {
-    int64_t schedules = 0, searched = 0, in_doubt = 0;
+    int64_t schedules = 0, searched = 0, in_doubt = 0, buyers = DIGEST_BUYERS;
     list_each(const Row, row, rows) {
         schedules += row->schedules_tried;
         searched += row->is_searched;
+        buyers = row->buyers_searched ? MIN(buyers, row->buyers_searched) : buyers;
         in_doubt += row->is_searched && is_in_doubt(row);
     }
     if (!searched) {
@@ -183,22 +186,15 @@ static void draw_method(const GArray *rows, Writer *out)
                         "that verdict.");
         return;
     }
-    if (in_doubt && !schedules) {
-        write_paragraph(out, TINT_WARNING,
-                        "No schedule was tried, so a cell marked with ? shows only its sampled "
-                        "sales. The search does not cover products, segments, quantities, repeats, "
-                        "dedupe, returns or --update-script.");
-        return;
-    }
     /* A cell whose samples are all corrupt needs no search. */
     Label tried =
         schedules ? label_printf(" (%s in all)", count_text(schedules).text) : (Label){""};
-    write_paragraph(out, TINT_FAINT,
-                    "A cell is the worst of all schedules of 3 buyers and 1 fault%s.", tried.text);
+    write_paragraph(out, TINT_FAINT, "A cell is the worst of all schedules of %s and 1 fault%s.",
+                    counted(buyers, "buyer").text, tried.text);
     if (in_doubt)
         write_paragraph(out, TINT_WARNING,
                         "The search is not complete in %s, marked with ?: it stopped early, or the "
-                        "scripts use TIME or math.random.",
+                        "scripts depend on time or chance.",
                         counted(in_doubt, "cell").text);
 }
 

@@ -39,6 +39,26 @@ static void draw_find(Writer *out, const Report *report)
     draw_sale(out, report, report->scenario);
 }
 
+/* Those that only a sale with products, quantities or resends has. */
+static void draw_order_bounds(Writer *out, const Bounds *bounds)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const struct {
+        const char *key;
+        int64_t most, usual;
+    } limits[] = {{"products", bounds->products, 1},
+                  {"cart", bounds->cart, 1},
+                  {"quantity", bounds->quantity, 1},
+                  {"segments", bounds->segments, 1},
+                  {"resends", bounds->resends, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (limits[i].most > limits[i].usual)
+            g_string_append_printf(text, ", %s %s", limits[i].key, count_text(limits[i].most).text);
+    if (bounds->products)
+        write_paragraph(out, TINT_PLAIN, "Their limits: stock %s%s.",
+                        count_text(bounds->stock).text, text->str);
+}
+
 static void draw_coverage(Writer *out, const Hunt *hunt)
 {
     const Bounds *bounds = &hunt->bounds;
@@ -49,6 +69,8 @@ static void draw_coverage(Writer *out, const Hunt *hunt)
             counted(hunt->schedules_tried, "schedule").text, counted(bounds->buyers, "buyer").text,
             counted(bounds->faults, "fault").text,
             hunt->is_complete ? "" : ", so the search is not complete");
+    if (hunt->schedules_tried > 0)
+        draw_order_bounds(out, bounds);
     if (hunt->schedules_tried > 0 && random_sales > 0)
         write_paragraph(out, TINT_PLAIN, "Then tried %s.",
                         counted(random_sales, "random sale").text);
@@ -66,7 +88,8 @@ static void draw_nothing(Writer *out, const Report *report)
     draw_coverage(out, hunt);
     write_paragraph(out, TINT_PLAIN, "Hazards tried: %s.", hazards->len ? hazards->str : "none");
     write_paragraph(out, TINT_PLAIN, "This proves nothing about %s. It uses a model of Redis.",
-                    hunt->is_complete ? "more buyers or faults" : "the sales that were not tried");
+                    hunt->is_complete ? "larger sales, or more faults"
+                                      : "the sales that were not tried");
     draw_sale(out, report, hunt->searched);
 }
 

@@ -27,6 +27,8 @@ static void code_row(const Codec *codec, Row *row, bool with_bins)
     if (row->is_searched) {
         row->is_complete = codec_flag(codec, "complete", row->is_complete);
         row->schedules_tried = codec_count(codec, "schedules_tried", row->schedules_tried);
+        if (codec_has(codec, "buyers_searched", true))
+            row->buyers_searched = codec_count(codec, "buyers_searched", row->buyers_searched);
     }
     if (row->checks && !codec->is_reading)
         codec_count(codec, "exit_code", judge_exit_code(row->checks, row->summary));

@@ -202,6 +202,9 @@ static bool note_hazards(Report *report, const SearchSpace *space, GError **erro
             g_ptr_array_add(tried, g_strdup(fault_kind_names[kind]));
     for (guint i = 0; i < refusals->len; i++)
         note_add(report->notes, "Not tried: %s.", (char *)refusals->pdata[i]);
+    if (space->plan.scenario.update == UPDATE_OWN && space->hazards.is_all &&
+        !space->hazards.faults[FAULT_REPEAT])
+        note_add(report->notes, "Not tried: a request that comes twice. Add --hazards all,repeat.");
     return tried->len || !refusals->len ||
            bad_input(error, "--hazards: %s", (char *)refusals->pdata[0]);
 }

@@ -274,7 +274,8 @@ bool space_init(SearchSpace *space, const Scenario *scenario, const cJSON *expec
         return false;
     choose_work(space);
     choose_faults(space);
-    if (scenario->dedupe == DEDUPE_NONE && !hazards.faults[FAULT_REPEAT] && !expect)
+    if (scenario->dedupe == DEDUPE_NONE && scenario->unpaid > 0 && !hazards.faults[FAULT_REPEAT] &&
+        !expect)
         keep_repeats_of_returns(space, scenario);
     space->is_plain = scenario_is_plain(&calm) && !space->hazards.faults[FAULT_REPEAT];
     space->bounds = bounds_of(space, depth);
