@@ -23,9 +23,11 @@ static inline void list_free(GArray *list)
         g_array_unref(list);
 }
 
+void *list_items(const GArray *list);
+
 /* Points `item` at each in turn. The loop must not add to the list, or remove from it. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define list_each(Type, item, list)                                                                \
-    for (Type *item = (list) ? (void *)(list)->data : NULL;                                        \
-         item && item < (Type *)(void *)(list)->data + (list)->len; item++)
+    for (Type *item = list_items(list); item && item < (Type *)(void *)(list)->data + (list)->len; \
+         item++)
 // NOLINTEND(bugprone-macro-parentheses)
