@@ -14,15 +14,17 @@ def virtual() -> None:
     heading("Virtual sales on one core, beside the tuned SimPy model (median of 3)")
     base = median_of(3, lambda: seconds_a_sale("iphone-overrun"))
     show("iphone-overrun", 1 / base, "sales/s")
-    show("  faster than SimPy", median_of(3, lambda: times_simpy(100, 20, 2000)), "x", at_least=10)
+    show("  faster than SimPy", median_of(3, lambda: times_simpy(100, 20, 2000)), "x", at_least=20)
     for buyers, stock, work in [(10, 5, 50), (10, 10, 2000), (100, 100, 50), (300, 30, 10000),
                                 (1000, 200, 50), (1000, 200, 2000)]:
         show(f"  with {buyers:,} buyers, {stock} stock, work up to {work:,} ms",
-             median_of(3, lambda: times_simpy(buyers, stock, work)), "x", at_least=8)
-    for change in ["--store redis", "--retry 10ms", "--retry 50ms..250ms",
-                   "--retry backoff(1ms..128ms)"]:
+             median_of(3, lambda: times_simpy(buyers, stock, work)), "x",
+             at_least=8 if buyers == stock else 15)
+    # Each random sleep must be drawn, even if its poll is skipped.
+    for change, goal in [("--store redis", 3), ("--retry 10ms", 3), ("--retry 50ms..250ms", 5),
+                         ("--retry backoff(1ms..128ms)", 3)]:
         show(f"time with {change}", median_of(3, lambda: seconds_a_sale(
-            f"iphone-overrun {change}")) / base, "x", at_most=3)
+            f"iphone-overrun {change}")) / base, "x", at_most=goal)
     show("time with 1,000 buyers and 200 stock", median_of(3, lambda: seconds_a_sale(
         "iphone-overrun --buyers 1000 --stock 200")) / base, "x", at_most=15)
 
