@@ -25,6 +25,14 @@ static Micros select_rank(Micros *values, int64_t count, int64_t rank)
     return values[rank];
 }
 
+static Micros largest(const Micros *values, int64_t count)
+{
+    Micros most = values[0];
+    for (int64_t i = 1; i < count; i++)
+        most = MAX(most, values[i]);
+    return most;
+}
+
 /* p50, p99 and the largest, each by nearest rank, with so many more times that had no end. */
 static void rank_times(Micros *times, int64_t count, int64_t endless, int64_t *three)
 {
@@ -32,7 +40,11 @@ static void rank_times(Micros *times, int64_t count, int64_t endless, int64_t *t
     int64_t done = 0;
     for (size_t i = 0; count + endless && i < G_N_ELEMENTS(percents); i++) {
         int64_t rank = ((count + endless) * percents[i] + 99) / 100 - 1;
-        three[i] = rank < count ? select_rank(times + done, count - done, rank - done) : FOREVER;
+        if (rank >= count - 1) {
+            three[i] = rank < count ? largest(times + done, count - done) : FOREVER;
+            continue;
+        }
+        three[i] = select_rank(times + done, count - done, rank - done);
         done = rank;
     }
 }

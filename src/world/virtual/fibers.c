@@ -108,11 +108,10 @@ void fiber_wake(Fiber *fiber, Io why)
     fibers_append_ready(&sim->fibers, fiber);
 }
 
-/* Thousands of stacks outgrow the processor's caches. A few do not. */
 void fiber_prefetch(const Fibers *fibers, const Fiber *fiber)
 {
-    enum { MANY_FIBERS = 1024, USUAL_DEPTH = 1088, CACHE_LINE = 64 };
-    if (fibers->all->len < MANY_FIBERS)
+    enum { USUAL_DEPTH = 1088, CACHE_LINE = 64 };
+    if (!fibers_are_many(fibers))
         return;
     for (int offset = -USUAL_DEPTH; offset < (int)offsetof(Fiber, connections[3]);
          offset += CACHE_LINE)

@@ -17,6 +17,12 @@ void fibers_append_ready(Fibers *fibers, Fiber *fiber);
 void fibers_prepend_ready(Fibers *fibers, Fiber *fiber);
 Fiber *fibers_take_ready(Fibers *fibers);
 
+/* Thousands of stacks outgrow the processor's caches. A few do not. */
+static inline bool fibers_are_many(const Fibers *fibers)
+{
+    return fibers->all->len >= 1024;
+}
+
 /* Starts to fetch the fiber's stack from memory, since its turn is near. */
 void fiber_prefetch(const Fibers *fibers, const Fiber *fiber);
 

@@ -4,6 +4,7 @@
 #include "world/virtual/arrivals.h"
 #include "world/virtual/crowd.h"
 #include "world/virtual/fibers.h"
+#include "world/virtual/lua/script.h"
 #include "world/virtual/messages.h"
 #include "world/virtual/polling.h"
 #include "world/virtual/stand_in.h"
@@ -85,10 +86,13 @@ static Connection *advance_by_choice(Simulator *sim)
     return NULL;
 }
 
-/* Lua needs more room than a fiber's stack has. */
-static bool may_run_lua(const Command *command)
+/* Lua may need more room than a fiber's stack has. And thousands of stacks must all stay short. */
+static bool needs_host(const Simulator *sim, const Command *command)
 {
-    return command && (command->script || command->steps);
+    if (!command || !(command->script || command->steps))
+        return false;
+    return command->steps || fibers_are_many(&sim->fibers) ||
+           !script_is_shallow(sim->lua, command->script);
 }
 
 /* NULL when the sale is over, or a message must land on the host's stack. */
@@ -102,7 +106,7 @@ static Fiber *next_ready(Simulator *sim, bool is_on_host)
             continue;
         }
         Connection *message = sim->world.chooser ? advance_by_choice(sim) : advance(sim);
-        if (message && !is_on_host && may_run_lua(message->command)) {
+        if (message && !is_on_host && needs_host(sim, message->command)) {
             sim->needs_host = message;
             return NULL;
         }

@@ -120,15 +120,27 @@ static void resize_kept_lists(lua_State *state, Compiled *compiled, int word_cou
     compiled->word_count = word_count;
 }
 
+static Compiled *find(ModelLua *lua, const Script *script)
+{
+    if (script != lua->last_script || !lua->last_compiled) {
+        lua->last_script = script;
+        lua->last_compiled = g_hash_table_lookup(lua->compiled, script);
+    }
+    return lua->last_compiled;
+}
+
+bool compiled_is_ours(ModelLua *lua, const Script *script)
+{
+    const Compiled *compiled = find(lua, script);
+    return compiled && compiled->word_count >= 0;
+}
+
 bool compiled_push(ModelLua *lua, const Script *script, int key_count)
 {
     const Call *call = lua->call;
-    Compiled *compiled = script == lua->last_script ? lua->last_compiled
-                                                    : g_hash_table_lookup(lua->compiled, script);
+    Compiled *compiled = find(lua, script);
     if (!compiled && !(compiled = compile(lua, script, call->count)))
         return false;
-    lua->last_script = script;
-    lua->last_compiled = compiled;
     if (compiled->word_count < 0) {
         set_global_list(lua->state, SLOT_KEYS_NAME, call->words, key_count);
         set_global_list(lua->state, SLOT_ARGV_NAME, call->words + key_count,

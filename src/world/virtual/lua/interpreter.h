@@ -19,7 +19,7 @@ struct ModelLua {
     Pool heap;                 /* all of the state's memory */
     Pool scratch;              /* the words and the reply of one redis.call */
     GHashTable *compiled;      /* from a Script to what compiled.c keeps of it */
-    const Script *last_script; /* that was found there, or NULL */
+    const Script *last_script; /* that was looked up there, or NULL */
     void *last_compiled;
     Random random;
     int objects_named; /* by tostring */
@@ -64,6 +64,9 @@ void sandbox_open(lua_State *state);
 int sandbox_load(lua_State *state, Word source, const char *name);
 
 /* ---- compiled.c ---- */
+
+/* Whether it is one of ours, and has been compiled. */
+bool compiled_is_ours(ModelLua *lua, const Script *script);
 
 /* Pushes the script's function, ready to run the present call; or else why it does not compile. */
 bool compiled_push(ModelLua *lua, const Script *script, int key_count);

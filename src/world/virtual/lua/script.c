@@ -102,3 +102,8 @@ Reply script_run(ModelLua *lua, Call *call, const Script *script, int key_count)
     lua_settop(lua->state, SLOT_COUNT);
     return reply;
 }
+
+bool script_is_shallow(ModelLua *lua, const Script *script)
+{
+    return compiled_is_ours(lua, script);
+}

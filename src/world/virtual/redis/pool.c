@@ -1,7 +1,7 @@
 #include "world/virtual/redis/pool.h"
 
 /* A chunk or a large block follows its own link, which is padded to keep it aligned. */
-enum { CHUNK_SIZE = 64 * 1024, HEADER_SIZE = 2 * POOL_GRAIN };
+enum { HEADER_SIZE = 2 * POOL_GRAIN };
 G_STATIC_ASSERT(sizeof(GList) <= HEADER_SIZE);
 
 static char *hold(Pool *pool, GQueue *blocks, GList *spare, size_t size)
@@ -22,8 +22,8 @@ static void free_all(GQueue *blocks)
 void pool_add_chunk(Pool *pool)
 {
     GList *spare = g_queue_pop_head_link(&pool->spare_chunks);
-    pool->next = hold(pool, &pool->chunks, spare, CHUNK_SIZE);
-    pool->room = CHUNK_SIZE;
+    pool->next = hold(pool, &pool->chunks, spare, POOL_CHUNK);
+    pool->room = POOL_CHUNK;
 }
 
 void *pool_take_large(Pool *pool, size_t size)
@@ -39,7 +39,7 @@ void pool_give_large(Pool *pool, void *block, size_t size)
     pool->held -= size;
 }
 
-void pool_reset(Pool *pool)
+void pool_reset_fully(Pool *pool)
 {
     free_all(&pool->large_blocks);
     if (pool->recycling)
@@ -47,7 +47,7 @@ void pool_reset(Pool *pool)
     pool->recycling = false;
     while (pool->chunks.length > 1)
         g_queue_push_head_link(&pool->spare_chunks, g_queue_pop_tail_link(&pool->chunks));
-    pool->held = pool->room = pool->chunks.head ? CHUNK_SIZE : 0;
+    pool->held = pool->room = pool->chunks.head ? POOL_CHUNK : 0;
     if (pool->chunks.head)
         pool->next = (char *)pool->chunks.head + HEADER_SIZE;
 }

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { POOL_GRAIN = 16, POOL_LARGEST_SMALL = 1024 };
+enum { POOL_GRAIN = 16, POOL_LARGEST_SMALL = 1024, POOL_CHUNK = 64 * 1024 };
 
 /* Zeroed, it is ready. */
 typedef struct {
@@ -16,14 +16,24 @@ typedef struct {
     void *recycled[POOL_LARGEST_SMALL / POOL_GRAIN + 1];
 } Pool;
 
-/* The rare cases of pool_take and pool_give. */
+/* The rare cases of pool_take, pool_give and pool_reset. */
 void pool_add_chunk(Pool *pool);
 void *pool_take_large(Pool *pool, size_t size);
 void pool_give_large(Pool *pool, void *block, size_t size);
+void pool_reset_fully(Pool *pool);
+
+void pool_free(Pool *pool);
 
 /* Takes back every block. */
-void pool_reset(Pool *pool);
-void pool_free(Pool *pool);
+static inline void pool_reset(Pool *pool)
+{
+    if (pool->held != POOL_CHUNK || pool->recycling || !pool->next) {
+        pool_reset_fully(pool);
+        return;
+    }
+    pool->next -= POOL_CHUNK - pool->room;
+    pool->room = POOL_CHUNK;
+}
 
 static inline size_t pool_grains(size_t size)
 {

@@ -21,12 +21,14 @@ static bool read_options(const Call *call, int first, SetOptions *options)
 {
     for (int i = first; i < call->count; i++) {
         Word option = call->words[i];
+        if (word_is(option, "nx")) {
+            options->nx = true;
+            continue;
+        }
         int form = time_form_of(option);
         if (form >= 0 && i + 1 < call->count && (!options->time || form == options->time_form)) {
             options->time = &call->words[++i];
             options->time_form = form;
-        } else if (word_is(option, "nx")) {
-            options->nx = true;
         } else if (word_is(option, "xx")) {
             options->xx = true;
         } else if (word_is(option, "get")) {
