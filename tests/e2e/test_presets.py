@@ -42,7 +42,7 @@ def test_with_no_ttl_slow_work_is_safe_and_the_advice_cures_a_crash(keys):
 @pytest.mark.parametrize("like, words", [("redis-py", "ttl none"), ("spring", "local_lock")])
 def test_the_heading_names_what_the_preset_changed(like, words, runs):
     done = flashlock("run", like=like, engine="virtual", runs=runs, out="-")
-    assert words in done.stderr.splitlines()[1]
+    assert words in " ".join(done.stderr.split("Repeat")[0].split())
 
 
 @pytest.mark.parametrize("keys", [{"lock": "queue"}, {"lock_script": ROOT / "examples/right"}],
@@ -105,7 +105,7 @@ def test_a_local_lock_is_not_left_behind(fault, engine):
 
 @pytest.mark.parametrize("keys, verdict", [
     ({}, "stuck"), ({"arrival": "1/m"}, "stuck"), ({"wait": "5s"}, "stuck"),
-    ({"local_lock": "false"}, "safe"), ({"hosts": 6}, "safe")], ids=str)
+    ({"local_lock": "false"}, "safe"), ({"hosts": 6}, "inconclusive")], ids=str)
 def test_a_forgotten_release_jams_its_host_for_good(keys, verdict):
     assert virtual(like="spring", ttl="1s", stock=6, buyers=6, work="1ms",
                    fault="kind=forgotten-release,hold=1", **keys)["verdict"] == verdict

@@ -135,7 +135,7 @@ def test_a_fault_too_short_to_cost_the_lease_is_not_blamed(faults, work, cause):
     (dict(lock="setnx-expire", work="3s", stock=3, buyers=4,
           fault=["kind=forgotten-release,hold=1", "kind=lost-reply,hold=2"]),
      "Hold 2 never got the reply to its acquire"),
-    (dict(lock="setnx", buyers=1, work="1ms", fault="kind=crash,hold=1"),
+    (dict(lock="set-lua", buyers=1, work="1ms", fault="kind=crash,hold=1"),
      "Hold 1 crashed at 0.4 ms, but no buyer asked for the lock after that"),
 ], ids=["late renewal", "pause and work", "late reply and work", "who jammed it", "nobody came"])
 def test_the_cause_is_the_whole_cause(keys, cause):
