@@ -102,8 +102,8 @@ typedef struct Lock {
     unsigned nodes_held; /* a bit for each server that granted */
     Effect effect; /* of its last call, if it saw more than the reply says; the sale resets it */
     Micros lease_seen; /* after its last call, on the key itself; FOREVER for none; 0 if not seen */
-    bool shuts_out_all; /* for an opaque lock's last attempt: see Poll */
-    void *state;        /* the type's own */
+    Likeness likeness; /* after an opaque lock's last attempt */
+    void *state;       /* the type's own */
     /* Marks a place where faults strike. False if the buyer cannot go on. */
     bool (*failpoint)(struct Lock *lock, Failpoint at);
 } Lock;

@@ -112,7 +112,8 @@ CallResult own_call(const OwnLock *own, OwnScript which, const CallValues *value
     Command pttl = {.words = (const char *[]){"PTTL", values->key}, .word_count = 2};
     /* TIME tells a virtual world that a later call may get another answer. */
     const Command *time = COMMAND("TIME"), *steps[6];
-    bool reads_expiry = own->has_other_lease || (own->proof.needs_expiry && which == OWN_ACQUIRE);
+    bool reads_expiry = own->has_other_lease ||
+                        (own->proof.kind == PROOF_WHILE_KEY_EXPIRES && which == OWN_ACQUIRE);
     int count = 0, look_length = reads_expiry && which != OWN_RELEASE ? 2 : 1;
     const Command *looks[] = {&look, &pttl};
     for (int i = 0; which != OWN_ACQUIRE && i < look_length; i++)

@@ -5,6 +5,7 @@
 #include "lock/own.h"
 #include "lock/own_call.h"
 #include "lock/steps.h"
+#include "scenario/cart.h"
 
 #include <stdatomic.h>
 
@@ -21,7 +22,10 @@ static bool shows_owner(const Lock *lock)
 bool own_lock_is_proven(const Scenario *scenario)
 {
     const OwnProof *proof = &scenario->own_lock->proof;
-    return proof->treats_all_alike && !(proof->looks_for_name && scenario->owner == OWNER_SHARED);
+    /* Such a script may read keys that all the products share. */
+    if (proof->kind == PROOF_OF_IDLE_REFUSALS)
+        return shelf_count(scenario) == 1;
+    return proof->kind != PROOF_NONE && !(proof->looks_for_name && scenario->owner == OWNER_SHARED);
 }
 
 typedef struct {
@@ -81,13 +85,17 @@ static bool says_yes(const Lock *lock, OwnScript which, const CallResult *result
     return call_says_yes(&own_of(lock)->calls[which], result->reply);
 }
 
-/* Whether the proof covers every buyer who polls, with the key as an attempt has left it. */
-static bool proof_applies(const Lock *lock, const Sight *key)
+/* What the proof says of all who poll, with the key as an attempt has left it. */
+static Likeness likeness(const Lock *lock, const Sight *key)
 {
     const OwnProof *proof = &own_of(lock)->proof;
     const State *state = lock->shared->state;
-    return key->exists && !(proof->needs_expiry && key->expires_in == FOREVER) &&
-           (!proof->looks_for_name || sight_names_only(key, state->winner.text));
+    if (proof->kind == PROOF_OF_IDLE_REFUSALS)
+        return ALIKE_IF_IDLE;
+    bool is_covered = key->exists &&
+                      !(proof->kind == PROOF_WHILE_KEY_EXPIRES && key->expires_in == FOREVER) &&
+                      (!proof->looks_for_name || sight_names_only(key, state->winner.text));
+    return is_covered ? ALIKE_NOW : ALIKE_UNKNOWN;
 }
 
 static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
@@ -102,7 +110,8 @@ static Attempt attempt(Lock *lock, G_GNUC_UNUSED Micros deadline)
     bool is_granted = says_yes(lock, OWN_ACQUIRE, &result);
     if (tracks_winner && is_granted)
         state->winner = lock->owner;
-    lock->shuts_out_all = state->uses_proof && proof_applies(lock, &result.after);
+    if (state->uses_proof)
+        lock->likeness = likeness(lock, &result.after);
     if (!is_granted)
         return ATTEMPT_REFUSED;
     if (shows_owner(lock) && !result.after.has_owner)

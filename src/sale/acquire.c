@@ -61,7 +61,7 @@ static bool poll_for_lock(CartLine *line, Poll poll)
         Attempt answer = attempt(line, deadline);
         poll.attempts++;
         poll.granted = answer == ATTEMPT_GRANTED;
-        poll.shuts_out_all = line->lock.shuts_out_all;
+        poll.likeness = line->lock.likeness;
         poll.failed = answer == ATTEMPT_FAILED;
         if (poll.failed && can_go_on(line->buyer))
             withdraw(line);

@@ -18,11 +18,18 @@ typedef enum {
     HELD_IN_SORTED_SET
 } HeldIn;
 
-/* What is proven of acquire.lua. study/own_proof.lua says how. */
+/* When acquire.lua is proven to treat every buyer alike. study/own_proof.lua says how. */
+typedef enum {
+    PROOF_NONE,
+    PROOF_WHILE_KEY_EXISTS,
+    PROOF_WHILE_KEY_EXPIRES, /* it exists, and has an expiry */
+    PROOF_OF_IDLE_REFUSALS,  /* from a refusal that wrote nothing and read no clock, until a change
+                              */
+} ProofKind;
+
 typedef struct {
-    bool treats_all_alike; /* while the key exists, and it then writes nothing */
-    bool needs_expiry;     /* but only if the key has one */
-    bool looks_for_name;   /* and not a buyer whom the key names */
+    ProofKind kind;
+    bool looks_for_name; /* so the proof leaves out a buyer whom the key names */
 } OwnProof;
 
 typedef struct {

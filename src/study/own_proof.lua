@@ -1,19 +1,21 @@
--- Proves that acquire.lua does the same for every buyer, at every moment, while the lock's key
--- exists and does not name that buyer: it takes the same path, and writes nothing.
+-- Proves that acquire.lua takes one path for every buyer and at every moment, in one of two cases:
+-- while the lock's key exists and does not name the buyer, and then it also writes nothing;
+-- or with any keys at all, until it writes or reads the clock.
 --
 -- The script is run with an *unknown* in place of each value that we do not have: its arguments,
 -- and most replies. Whatever could tell two buyers or two moments apart raises an error, which
--- means "not proven". An unknown that is *steady* is the same all through a sale, as the TTL is.
--- The script may compare that, and then both outcomes are tried.
+-- means "not proven". An unknown that is *steady* is the same for all, as the TTL is. The script
+-- may compare that, and then both outcomes are tried.
 --
--- KEYS: the script; the key's type; the least PTTL; which replies all mean no ('', 'number' or
--- 'number string'); and how many of ARGV are the script's KEYS.
+-- KEYS: the script, from own_watch.lua; the key's type; the case ('exists', 'expires' or 'any');
+-- which replies all mean no ('', 'number' or 'number string'); how many of ARGV are its KEYS.
 -- ARGV: the words of its call, with their placeholders.
 -- Returns 1, or 2 if the script looks for its caller's name in the key.
-local source, key_type, least_pttl, always_no = KEYS[1], KEYS[2], tonumber(KEYS[3]), KEYS[4]
+local source, key_type, case, always_no = unpack(KEYS)
 local key_count = tonumber(KEYS[5])
 
-local MOST_PATHS, LONGEST_OWNER = 64, 22
+local MOST_PATHS, LONGEST_OWNER = 256, 22
+local END_OF_PATH = {}
 local looks_for_name = false
 
 ---- Unknowns ----
@@ -98,7 +100,7 @@ end
 local outcomes, used = {}, 0
 
 local function try_both(a, b)
-  assert(not any(varies, a, b))
+  assert(not any(varies, a, b) and used < MOST_PATHS)
   used = used + 1
   outcomes[used] = outcomes[used] or false
   return outcomes[used]
@@ -139,7 +141,9 @@ local function are_equal(a, b)
 end
 
 local function is_below(a, b, or_equal)
-  if not any(is_unknown, a, b) then
+  if type_of(a) ~= type_of(b) then
+    error(END_OF_PATH) -- it is an error for every buyer
+  elseif not any(is_unknown, a, b) then
     return a < b or or_equal and a <= b
   elseif is_surely_above(b, a, or_equal) then
     return true
@@ -149,8 +153,7 @@ local function is_below(a, b, or_equal)
   return try_both(a, b)
 end
 
--- Lua does not tell us when a script compares an unknown, so `a == b` becomes `a..WATCH == WATCH..b`.
--- That puts each side in a Box, and Lua does tell us when it compares two of those.
+-- `a..WATCH == WATCH..b` puts each side in a Box, and Lua tells us when it compares two of those.
 local Box, Watch = {}, {}
 local WATCH = setmetatable({}, Watch)
 
@@ -174,42 +177,7 @@ Unknown.__concat, Box.__concat, Watch.__concat = concatenate, concatenate, conca
 function Box.__eq(a, b) return are_equal(a[1], b[1]) end
 function Box.__lt(a, b) return is_below(a[1], b[1], false) end
 function Box.__le(a, b) return is_below(a[1], b[1], true) end
-
--- Nor does it tell us of `t[x]` or `#x`, so each becomes a use of `WATCH^x`.
 function Watch.__pow(_, value) return known(value) end
-
--- The end of the comment or string that begins at `at`, if one does.
-local function end_of_text(at)
-  local level = source:match('^%-%-%[(=*)%[', at) or source:match('^%[(=*)%[', at)
-  if level then
-    return select(2, source:find(']' .. level .. ']', at, true))
-  end
-  local quote = source:match('^[\'"]', at)
-  if not quote then
-    return select(2, source:find('^%-%-[^\r\n]*', at))
-  end
-  repeat
-    at = source:find('[\\' .. quote .. ']', at + 1)
-    local is_escape = source:sub(at, at) == '\\'
-    at = is_escape and at + 1 or at
-  until not is_escape
-  return at
-end
-
-local function watched_source()
-  assert(not source:find('__WATCH', 1, true))
-  local changes = {['['] = '[__WATCH^(', [']'] = ')]', ['#'] = '#__WATCH^'}
-  for operator in ('== ~= < <= > >='):gmatch('%S+') do
-    changes[operator] = ' ..__WATCH' .. operator .. '__WATCH.. '
-  end
-  local parts, at = {}, 1
-  while at <= #source do
-    local last = end_of_text(at) or select(2, source:find('^[=~<>]=', at)) or at
-    local token = source:sub(at, last)
-    parts[#parts + 1], at = changes[token] or token, last + 1
-  end
-  return table.concat(parts)
-end
 
 ---- Redis, while the key exists ----
 
@@ -234,10 +202,10 @@ local function member_count()
 end
 
 local function time_to_live()
-  return unknown_number(true, least_pttl)
+  return unknown_number(true, case == 'expires' and 0 or -1)
 end
 
-local function set(_, ...)
+local function options_of_set(...)
   local options, given, i = {...}, {}, 1
   while options[i] do
     local option = known(options[i]):lower()
@@ -246,10 +214,15 @@ local function set(_, ...)
       assert(not varies(options[i]))
       i = i + 1
     else
-      assert(option == 'nx' or option == 'get' and key_type == 'string')
+      assert(option == 'nx' or option == 'get')
     end
   end
-  assert(given.nx)
+  return given
+end
+
+local function set(_, ...)
+  local given = options_of_set(...)
+  assert(given.nx and (key_type == 'string' or not given.get))
   return given.get and stored_text() or false
 end
 
@@ -283,8 +256,7 @@ local function clock_text()
   return unknown{type = 'string', is_numeric = true, varies = true}
 end
 
-local function call(name, ...)
-  name = known(name):lower()
+local function call_with_key(name, ...)
   if name == 'time' and select('#', ...) == 0 then
     return {clock_text(), clock_text()}
   end
@@ -294,9 +266,38 @@ local function call(name, ...)
   return reply(select(2, ...))
 end
 
--- A bad TTL makes SET fail, and a script that catches this would take a path that we have not seen.
+---- Redis, with any keys ----
+
+local function is_among(names, name)
+  return name:find('^%l+$') and (' ' .. names .. ' '):find(' ' .. name .. ' ')
+end
+
+-- A path ends where the model is sure to note a write, or a look at the clock.
+local function call_with_any_keys(name, key, ...)
+  local given = name == 'set' and options_of_set(select(2, ...)) or {}
+  if given.nx or name == 'setnx' then
+    assert(not varies(key) and not given.get)
+    return try_both() and error(END_OF_PATH) or name == 'setnx' and 0
+  elseif is_among('set setex psetex hset hmset hincrby incr lpush rpush time', name) then
+    error(END_OF_PATH)
+  end
+  assert(not any(varies, key, ...))
+  if is_among('pttl ttl', name) then
+    return try_both() and -1 or try_both() and -2 or error(END_OF_PATH)
+  elseif is_among('get hget lindex zscore', name) then
+    return try_both() and unknown{type = 'string'}
+  end
+  assert(is_among('exists hexists hlen llen scard sismember strlen zcard zcount', name))
+  return unknown_number(false, 0)
+end
+
+local function call(name, ...)
+  return (case == 'any' and call_with_any_keys or call_with_key)(known(name):lower(), ...)
+end
+
+-- A script that caught a command's error would take a path that we have not seen.
 local function protected_call(name, ...)
-  assert(known(name):lower() ~= 'set')
+  assert(case ~= 'any' and known(name):lower() ~= 'set')
   return call(name, ...)
 end
 
@@ -339,8 +340,8 @@ end
 
 local function to_number(value, base)
   local fact = facts[value]
-  assert(not base and fact.is_numeric)
-  return unknown_number(fact.varies, fact.least)
+  assert(not base)
+  return (fact.is_numeric or try_both(value)) and unknown_number(fact.varies, fact.least) or nil
 end
 
 local globals = {
@@ -378,7 +379,7 @@ local function is_one_answer(reply)
   return not varies(reply) or always_no:find(type_of(reply))
 end
 
-local script = confine(assert(loadstring(watched_source())), globals)
+local script = confine(assert(loadstring(source)), globals)
 for _ = 1, MOST_PATHS do
   local keys, args = {}, {}
   for i, word in ipairs(ARGV) do
@@ -386,7 +387,8 @@ for _ = 1, MOST_PATHS do
   end
   rawset(globals, 'KEYS', keys)
   rawset(globals, 'ARGV', args)
-  assert(is_one_answer((script())))
+  local has_returned, reply = pcall(script)
+  assert(has_returned and is_one_answer(reply) or reply == END_OF_PATH)
   if not has_next_path() then
     return looks_for_name and 2 or 1
   end

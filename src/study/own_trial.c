@@ -174,6 +174,30 @@ static bool keeps_to_ttl(Trial *trial)
     return expiry_ms(trial) == TRIAL_TTL_MS;
 }
 
+/* A semaphore admits a few buyers first. */
+static bool refusal_is_idle(Trial *trial)
+{
+    enum { MOST_BUYERS = 20 };
+    const ModelActivity *activity = model_activity(trial->model);
+    model_flush(trial->model);
+    for (int buyer = 1; buyer <= MOST_BUYERS; buyer++) {
+        ModelActivity before = *activity;
+        Result result = call(trial, OWN_ACQUIRE, label_printf("buyer-%d.1", buyer).text);
+        if (!result.is_yes)
+            return activity->changes == before.changes &&
+                   activity->clock_reads == before.clock_reads;
+    }
+    return false;
+}
+
+/* A proof of idle refusals saves nothing if the usual refusal is not one. */
+static void prove(Trial *trial)
+{
+    OwnProof proof = own_prove(trial->own, types[trial->own->held_in], trial->model);
+    if (proof.kind != PROOF_OF_IDLE_REFUSALS || refusal_is_idle(trial))
+        trial->own->proof = proof;
+}
+
 static bool try_scripts(Trial *trial, GError **error)
 {
     Result first = call(trial, OWN_ACQUIRE, FIRST_OWNER);
@@ -185,7 +209,7 @@ static bool try_scripts(Trial *trial, GError **error)
     learn_from_two_holds(trial);
     trial->own->has_other_lease = trial->own->held_in != HELD_IN_UNKNOWN && !keeps_to_ttl(trial) &&
                                   lease_is_the_expiry(trial);
-    trial->own->proof = own_prove(trial->own, types[trial->own->held_in], trial->model);
+    prove(trial);
     return true;
 }
 

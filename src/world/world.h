@@ -61,6 +61,14 @@ const GPtrArray *world_notes(const World *world);
 
 /* ---- For the supervisor ---- */
 
+/* Whether all who poll would now get one answer, and write nothing, until the lock's keys change.
+ */
+typedef enum {
+    ALIKE_UNKNOWN,
+    ALIKE_NOW,
+    ALIKE_IF_IDLE, /* if the last attempt was refused, wrote nothing and read no clock */
+} Likeness;
+
 /* How a buyer polls for a lock, and how far it has come. */
 typedef struct {
     const Distribution *retry;
@@ -70,9 +78,7 @@ typedef struct {
     Micros since, give_up_at;
     bool granted, failed; /* the last attempt won the lock; or got no answer */
     bool opaque;          /* one buyer's refusal says nothing about another's */
-    /* Even so, the last attempt left a key with which all who poll get one answer, and write
-     * nothing. */
-    bool shuts_out_all;
+    Likeness likeness;    /* unless this says so */
 } Poll;
 
 /*

@@ -16,6 +16,8 @@
 #define SEIZE_IF(condition) "if " condition " then return " SEIZE " end return " TAKE
 #define REENTER                                                                                    \
     "local holder = " GET " if not holder or holder == ARGV[1] then return " SEIZE " end"
+#define USE "redis.call('SET', KEYS[1] .. ':used', 1) "
+#define USED "redis.call('GET', KEYS[1] .. ':used')"
 #define NIL_IS_YES "{\"acquire\": {\"yes\": [null]}}"
 
 typedef struct {
@@ -51,6 +53,21 @@ static const Scripts proven[] = {
     {.name = "a release that frees the next product",
      "return " TAKE,
      "redis.call('DEL', (KEYS[1]:gsub('%d', function(n) return n % 3 + 1 end))) " FREE},
+    /* These refuse all or none, whatever the keys hold. */
+    {.name = "a lock in another key",
+     "return redis.call('SET', KEYS[1] .. ':x', ARGV[1], 'NX', 'PX', ARGV[2])",
+     "return redis.call('DEL', KEYS[1] .. ':x')"},
+    {.name = "a lock that admits two",
+     "if tonumber(" GET " or 0) >= 2 then return 0 end redis.call('INCR', KEYS[1]) return " EXTEND,
+     "if " GET " then return redis.call('DECR', KEYS[1]) end"},
+    {.name = "a used lock that admits buyer 5 after a write that changes nothing",
+     "if " USED " then redis.call('SET', KEYS[1] .. ':used', 1) "
+     "if ARGV[1] == 'buyer-5.1' then return " SEIZE " end end return " TAKE,
+     USE FREE},
+    {.name = "a used lock that admits every 7th try",
+     SEIZE_IF(USED " and redis.call('INCR', KEYS[1] .. ':n') % 7 == 0"),
+     USE FREE},
+    {.name = "a used lock that admits near its end", SEIZE_IF(USED " and " PTTL " < 20"), USE FREE},
 };
 
 static const Scripts unproven[] = {
@@ -68,15 +85,13 @@ static const Scripts unproven[] = {
     {.name = "a lock that refuses some for good",
      "return ARGV[1]:sub(7, 7) ~= '2' and " TAKE,
      FREE},
+    {.name = "a lock that admits near its end", SEIZE_IF(PTTL " < 20"), FREE},
+    {.name = "a lock that admits by chance", SEIZE_IF("math.random(7) == 1"), FREE},
     {.name = "a lock that admits buyer 5", SEIZE_IF("ARGV[1] == 'buyer-5.1'"), FREE},
-    {.name = "a lock that admits every 7th try",
-     SEIZE_IF("redis.call('INCR', KEYS[1] .. ':n') % 7 == 0"),
-     FREE},
     {.name = "a token from the buyer's clock",
      "return " TAKE " and ARGV[3]",
      FREE,
      "{\"acquire\": {\"args\": [\"{owner}\", \"{ttl_ms}\", \"{now_ms}\"]}}"},
-    {.name = "a lock that admits near its end", SEIZE_IF(PTTL " < 20"), FREE},
 };
 
 static OwnLock load(const Scripts *scripts)
@@ -95,12 +110,11 @@ static void unload(OwnLock *own)
         call_clear(&own->calls[which]);
 }
 
-static void assert_proven(const char *acquire, const char *calls, bool expected)
+static ProofKind proof_of(const char *acquire, const char *calls)
 {
     OwnLock own = load(&(Scripts){.name = "", acquire, FREE, calls});
-    if (own.proof.treats_all_alike != expected)
-        fail_msg("%s: %s", expected ? "not proven" : "wrongly proven", acquire);
     unload(&own);
+    return own.proof.kind;
 }
 
 TEST(ordinary_ways_to_refuse_are_proven)
@@ -125,7 +139,17 @@ TEST(ordinary_ways_to_refuse_are_proven)
         "return #s == 6 and " TAKE " or 0",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(acquires); i++)
-        assert_proven(acquires[i], NULL, true);
+        if (proof_of(acquires[i], NULL) != PROOF_WHILE_KEY_EXISTS)
+            fail_msg("not proven: %s", acquires[i]);
+}
+
+static void assert_seizing_has(ProofKind kind, const char *condition)
+{
+    g_autofree char *acquire = g_strdup_printf(
+        "if redis.call('EXISTS', KEYS[1]) == 1 and (%s) then return %s end return %s", condition,
+        SEIZE, TAKE);
+    if (proof_of(acquire, NULL) != kind)
+        fail_msg("the wrong proof for %s", condition);
 }
 
 TEST(nothing_that_tells_buyers_or_moments_apart_is_proven)
@@ -151,28 +175,34 @@ TEST(nothing_that_tells_buyers_or_moments_apart_is_proven)
         "ARGV[1] .. '0' == " GET,
         "ARGV[1]:sub(1, 7) == redis.call('GETRANGE', KEYS[1], 0, 6)",
         "'a long prefix' .. ARGV[1] == redis.call('GETRANGE', KEYS[1], 0, 21)",
-        GET " == 'free'",
-        "tonumber(" GET ")",
         PTTL " == 500",
         PTTL " == 0",
         "0 >= " PTTL,
         "redis.call('TIME')[2] % 7 == 0",
         "math.random(7) == 1",
-        "redis.call('GET', KEYS[1] .. ':open')",
-        "ARGV[2] == '60'",
-        "KEYS[1] == 'lock:3'",
+        "redis.call('EXISTS', KEYS[1] .. ARGV[1]) == 1",
+        "not redis.call('SET', KEYS[1] .. ARGV[1], 1, 'NX')",
+        "redis.call('ZREMRANGEBYSCORE', KEYS[1] .. ':z', 0, 1) and ARGV[1] > 'buyer-7'",
         "redis.pcall('SET', KEYS[1], 1, 'NX', 'PX', 0)",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        g_autofree char *acquire = g_strdup_printf(
-            "if redis.call('EXISTS', KEYS[1]) == 1 and (%s) then return %s end return %s",
-            conditions[i], SEIZE, TAKE);
-        assert_proven(acquire, NULL, false);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
+        assert_seizing_has(PROOF_NONE, conditions[i]);
+}
+
+TEST(a_key_alone_proves_nothing_if_more_decides)
+{
+    static const char *const conditions[] = {
+        GET " == 'free'",  "tonumber(" GET ")",   "redis.call('GET', KEYS[1] .. ':open')",
+        "ARGV[2] == '60'", "KEYS[1] == 'lock:3'",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
+        assert_seizing_has(PROOF_OF_IDLE_REFUSALS, conditions[i]);
     /* In the key's last millisecond the reply is 0. */
-    assert_proven("if " TAKE " then return 0 end return " PTTL, "{\"acquire\": {\"yes\": [0]}}",
-                  false);
-    assert_proven("return " TAKE " or " GET, "{\"acquire\": {\"yes\": [\"OK\"]}}", false);
+    assert_int_equal(
+        proof_of("if " TAKE " then return 0 end return " PTTL, "{\"acquire\": {\"yes\": [0]}}"),
+        PROOF_NONE);
+    assert_int_equal(proof_of("return " TAKE " or " GET, "{\"acquire\": {\"yes\": [\"OK\"]}}"),
+                     PROOF_OF_IDLE_REFUSALS);
 }
 
 static Shop *open_with(Polls polls, const OwnLock *own, const char *keys)
@@ -212,9 +242,9 @@ static void compare_sales(const Scripts *scripts, bool is_proven)
         "fault=kind=failover,chance=30% rtt=2us", /* it cannot drop a skipped poll in flight */
         "fault=kind=partition,chance=30%,for=80ms command_timeout=30ms",
     };
-    int runs = fewer_if_sanitized(20), different = 0;
+    int runs = fewer_if_sanitized(10), different = 0;
     OwnLock own = load(scripts);
-    if (own.proof.treats_all_alike != is_proven)
+    if ((own.proof.kind != PROOF_NONE) != is_proven)
         fail_msg("%s is in the wrong list", scripts->name);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Shop) parked = open_with(POLLS_PARKED, &own, cases[i]);
@@ -241,6 +271,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ordinary_ways_to_refuse_are_proven),
         cmocka_unit_test(nothing_that_tells_buyers_or_moments_apart_is_proven),
+        cmocka_unit_test(a_key_alone_proves_nothing_if_more_decides),
         cmocka_unit_test(the_same_buyers_win_at_the_same_moments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "study/tune/trial.h"
 
+#include "lock/own.h"
 #include "scenario/tail.h"
 #include "study/batch.h"
 
@@ -28,10 +29,11 @@ static bool small_crowd_will_do(const Tuner *tuner)
            given->wait == FOREVER && lock_has_server(tuner->plan.lock);
 }
 
-/* Costs are in microseconds of a typical core. Polls with a fixed period cost nothing. */
+/* Costs are in microseconds of a typical core. Skipped polls with a fixed period cost nothing. */
 static double cost_of_commands(const Plan *plan, double commands)
 {
-    if (lock_is(plan->lock, LOCK_BLOCKS))
+    bool runs_each_poll = lock_is(plan->lock, LOCK_OPAQUE) && !own_lock_is_proven(&plan->scenario);
+    if (lock_is(plan->lock, LOCK_BLOCKS) || runs_each_poll)
         return 2 * commands;
     return plan->scenario.retry.kind == DISTRIBUTION_FIXED ? 0 : commands / 100;
 }

@@ -285,7 +285,7 @@ static void learn_whether_shut(Simulator *sim, Polling *polling, const Poll *pol
 {
     bool was_shut = polling->is_shut;
     polling->is_shut =
-        poll->shuts_out_all && (was_shut || !(poll->granted || attempt->own_changes));
+        poll->likeness != ALIKE_UNKNOWN && (was_shut || !(poll->granted || attempt->own_changes));
     polling->is_opaque = !polling->is_shut;
     if (was_shut && !polling->is_shut)
         wake_all_parked(sim, polling);
@@ -312,6 +312,8 @@ void polling_attempt_ends(Task *task, const Poll *poll)
     attempt->was_disturbed = attempt->was_disturbed ||
                              polling->changes - attempt->changes_before != attempt->own_changes ||
                              key_expired_during(sim, attempt);
+    if (poll->likeness == ALIKE_IF_IDLE) /* Any other attempt tells as little as a disturbed one. */
+        attempt->was_disturbed |= poll->granted || attempt->own_changes || attempt->clock_reads;
     bool was_answered = !poll->failed && !attempt->met_fault;
     if (poll->opaque && was_answered && !attempt->was_disturbed)
         learn_whether_shut(sim, polling, poll, attempt);

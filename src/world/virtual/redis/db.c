@@ -115,8 +115,10 @@ void db_set_expiry(Db *db, Key *key, int64_t expires_ms)
 
 void db_set_value(Db *db, Item *item, Word value)
 {
-    if (item->value.text && word_equals(item->value, value))
+    if (item->value.text && word_equals(item->value, value)) {
+        db->activity.clock_reads++; /* Another caller's value may well change it. */
         return;
+    }
     COUNT_CHANGE(db, SET_VALUE, .item = item, .word = item->value);
     if (!db->journal)
         word_release(&db->pool, item->value);

@@ -20,8 +20,9 @@ typedef struct {
 
 /* What a model has done since it was made. The counts only rise. */
 typedef struct {
-    uint64_t changes;     /* to a value or an expiry, a key's expiring included */
-    uint64_t clock_reads; /* replies that depend on the time or on chance, such as PTTL's */
+    uint64_t changes; /* to a value or an expiry, a key's expiring included */
+    uint64_t
+        clock_reads; /* replies that depend on time or chance, and writes that changed nothing */
     uint64_t free_inputs; /* of those, the ones that no key explains: TIME and math.random */
 } ModelActivity;
 
