@@ -86,7 +86,7 @@ static Ending read_reply(Buyer *buyer, const Reply *reply)
 
 Ending own_update_run(Buyer *buyer)
 {
-    g_autofree LineCall *lines = g_new(LineCall, buyer->line_count);
+    g_autofree LineCall *lines = g_new0(LineCall, buyer->line_count);
     for (int i = 0; i < buyer->line_count; i++)
         fill_for_line(&buyer->lines[i], &lines[i]);
     Ending ending = read_reply(buyer, run_script(buyer, lines));

@@ -1,5 +1,6 @@
 /* One purchase: get the locks, read the stock, update it, release. */
 #include "sale/record.h"
+#include "sale/repeats.h"
 
 /* The nth hold to find stock gets the nth time, whichever buyer, lock or engine it is. */
 static Micros draw_work(Sale *sale)
@@ -86,12 +87,18 @@ static void place_order(Buyer *buyer)
     }
 }
 
+static void move_locks(Buyer *buyer)
+{
+    const LockType *type = buyer->sale->plan->lock;
+    for (int i = 0; type->move && i < buyer->line_count; i++)
+        type->move(&buyer->lines[i].lock);
+}
+
 /* One try at the shelves that the cart's lines point to. */
 static void check_out(Buyer *buyer)
 {
     Ending otherwise = ENDING_BACKED_OUT;
-    for (int i = 0; buyer->sale->plan->lock->move && i < buyer->line_count; i++)
-        buyer->sale->plan->lock->move(&buyer->lines[i].lock);
+    move_locks(buyer);
     if (look_before_lock(buyer) && acquire_all(buyer)) {
         buyer->sale->entries++;
         if (!dedupe_in_lock(buyer))
@@ -103,37 +110,9 @@ static void check_out(Buyer *buyer)
     holds_give_back(buyer, otherwise);
 }
 
-/* The customer sends the request again at the time-out, unless the answer comes first. */
-static ErrandTicket plan_resend(Buyer *buyer, int resends)
-{
-    Micros timeout = buyer->sale->scenario->client_timeout;
-    if (timeout == FOREVER || resends == 0)
-        return (ErrandTicket){0};
-    return errand_plan(buyer->sale, buyer->task,
-                       (Errand){.buyer = buyer->number,
-                                .request = buyer->request,
-                                .resends = resends - 1,
-                                .hazard = HAZARD_RESEND,
-                                .due = world_now(buyer->task) + timeout});
-}
-
-/* A repeat was put to the test if one of the two sendings got no order, whatever the stock. */
-static void note_repeats(Buyer *buyer)
-{
-    FaultSet hazards = buyer->repeated_by;
-    buyer->repeated_by = (FaultSet){0};
-    for (size_t i = 0; !fault_set_is_empty(&hazards) && i < MOST_HAZARDS; i++) {
-        if (!fault_set_has(&hazards, i))
-            continue;
-        buyer->sale->faults[i].was_injected = true;
-        if (!buyer->met_stock && !world_stopped(buyer->task))
-            buyer->sale->faults[i].was_tested = true;
-    }
-}
-
 void purchase(Buyer *buyer, int resends)
 {
-    ErrandTicket resend = plan_resend(buyer, resends);
+    ErrandTicket resend = repeats_plan_resend(buyer, resends);
     buyer->is_settled = buyer->met_stock = false;
     if (dedupe_before_lock(buyer)) {
         do
@@ -142,9 +121,7 @@ void purchase(Buyer *buyer, int resends)
     }
     if (buyer->sale->is_plain)
         return;
-    if (resend.runner && (buyer->is_dead || !errand_call_off(buyer->sale, resend)))
-        fault_set_add(&buyer->repeated_by, HAZARD_RESEND);
-    note_repeats(buyer);
+    repeats_finish(buyer, resend);
     if (buyer->is_settled || buyer->errand)
         return;
     FOR_EACH_LINE(line, buyer)
