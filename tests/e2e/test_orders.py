@@ -183,6 +183,16 @@ def test_segments_sell_every_item_and_sooner():
     assert ten["last_order_ms"] * 8 < one["last_order_ms"]
 
 
+@pytest.mark.parametrize("words, shows", [
+    ("cart-deadlock --seed 1", ["\nproduct 1\n", "\nproduct 2\n", ", deadlock"]),
+    ("hot-product --seed 1", ["holds of product 1:"]),
+    ("return-overwritten --products 3 --buyers 6 --seed 3", ["stock of product 3", "^ return",
+                                                             "holds of product 3:"])])
+def test_the_timeline_opens_on_the_product_in_trouble(words, shows):
+    text = flashlock("run", *words.split(), engine="virtual").stdout
+    assert [each for each in shows if each not in text] == []
+
+
 def test_a_lock_that_jams_is_found_among_many():
     report = sale(engine="virtual", products=50, buyers=400, lock="setnx", work="5ms",
                   fault="crash,hold=30", seed=1)

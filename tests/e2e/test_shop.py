@@ -320,6 +320,40 @@ def test_products_and_quantities_have_books_of_their_own():
     assert outcome(report, "orders", "units_sold", "final_stock") == ("safe", 0, 6, 18, 2)
 
 
+@pytest.mark.parametrize("dedupes, stock, ends", [
+    (False, 9, ("corrupt", 1, 2)), (True, 9, ("safe", 0, 0)),
+    (False, 1, ("inconclusive", 3, 0))])
+def test_a_customer_with_no_answer_sends_again(dedupes, stock, ends):
+    known, all_have_come = set(), threading.Barrier(3)
+
+    def buy(service, seen):
+        with service.mutex:
+            is_known = dedupes and seen.body in known
+            known.add(seen.body)
+        all_have_come.wait(10)
+        return 200 if is_known or service.take() else 409, ""
+    with Service(buy) as service:
+        report = sell(service, dict(buyers=1, stock=stock, client_timeout="20ms", resends=2),
+                      buy={"request": "POST /buy", "body": "id={request}"})
+    assert outcome(report, "repeat_orders") == ends
+    assert len(service.seen) == 3 * len(known)
+
+
+def test_an_answer_calls_the_resend_off():
+    with Service() as service:
+        report = sell(service, dict(client_timeout="20s"))
+    assert report["verdict"] == "safe" and report["shop"]["answers"] == {"200": 3, "409": 3}
+
+
+def test_stock_of_another_product_does_not_test_a_repeat():
+    with Service(lambda it, seen: (200 if it.take(seen.query["p"]) else 409, "")) as service:
+        report = sell(service, dict(products=2, stock=1, buyers=1, fault="repeat,hold=1"),
+                      reset={"request": "POST /reset?n={stock}&p={product}"},
+                      stock={"request": "GET /stock?p={product}"},
+                      buy={"request": "POST /buy?p={product}&id={request}"})
+    assert outcome(report, "final_stock") == ("inconclusive", 3, 1)
+
+
 @pytest.mark.parametrize("dedupes, verdict", [(True, "safe"), (False, "corrupt")])
 def test_a_running_shop_meets_the_hazards_that_need_no_redis(dedupes, verdict):
     known, mutex = {}, threading.Lock()

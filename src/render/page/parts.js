@@ -1,6 +1,6 @@
 /* What every kind of page has: its head, commands to copy, and how it ends. */
 import { button, definitions, html, list, svg } from './dom.js';
-import { WORDS, capital, counted, figure, time } from './words.js';
+import { WORDS, capital, counted, figure, percent, time } from './words.js';
 
 /** @typedef {import('./dom.js').Child} Child */
 
@@ -131,7 +131,7 @@ function settings(report) {
     ['cart', unless('cart', '1')],
     ['quantity', unless('quantity', '1')],
     ['dedupe', unless('dedupe', 'none')],
-    ['unpaid', unless('unpaid', '0%')],
+    ['unpaid', Number(text('unpaid')) > 0 && percent(Number(text('unpaid')))],
     ...given.filter(([key]) => key !== 'seed'),
     ['engine', report.command !== 'audit' && report.engine],
     ['seed', report.command !== 'audit' && String(report.seed ?? '')],

@@ -59,13 +59,14 @@ export function timeAround(lanes, ...moments) {
  * @param {import('./sale_model.js').Sale} sale
  * @returns {{view: [number, number], lane?: Lane}}
  */
-export function openingView({ key, lanes, byNumber, findings, end }) {
+export function openingView({ key, lanes, byNumber, steps, findings, end }) {
   const busy = countBusy(lanes);
   if (busy === 0) return { view: [0, end] };
   const named = (worstFinding(findings)?.holds ?? []).flatMap((n) => byNumber.get(n) ?? []);
   if (busy <= FEW_HOLDS) {
     const isWhole = key === null && lanes.length <= FEW_HOLDS;
-    const [from, to] = isWhole ? [0, end] : timeAround(lanes.slice(0, busy));
+    const returns = steps.filter(({ kind }) => kind === 'return').map(({ at_ms }) => at_ms);
+    const [from, to] = isWhole ? [0, end] : timeAround(lanes.slice(0, busy), ...returns);
     const close = timeAround(named);
     const isTiny = close[1] > close[0] && close[1] - close[0] < (to - from) / 50;
     return isTiny ? { view: close, lane: named[0] } : { view: [from, to] };
