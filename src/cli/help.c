@@ -55,7 +55,7 @@ char *help_of_program(void)
     for (size_t i = 0; commands[i]; i++)
         help_append_row(text, commands[i]->name, COMMAND_INDENT, commands[i]->summary);
     g_string_append(text, "\nExamples:\n");
-    for (size_t i = 0; i < COMMANDS_WITH_EXAMPLE; i++)
+    for (size_t i = 0; commands[i] && i < COMMANDS_WITH_EXAMPLE; i++)
         append_example(text, commands[i], &commands[i]->examples[0]);
     g_string_append(text, "\nExit codes:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(exit_code_meanings); i++)
