@@ -48,38 +48,38 @@ static bool refusal_may_keep_votes(const Sale *sale)
     return sale->lock->nodes > 1 && sale->scenario->redlock_style == REDLOCK_NODE;
 }
 
-static bool poll_for_lock(CartLine *line, Poll poll)
+static bool poll_for_lock(CartLine *line, Poll *poll)
 {
     Buyer *buyer = line->buyer;
     const Scenario *scenario = buyer->sale->scenario;
     bool looks_at_stock = scenario->update != UPDATE_STALE_READ && !is_cancellation(buyer);
-    Micros deadline = poll.give_up_at;
-    poll.opaque =
+    Micros deadline = poll->give_up_at;
+    poll->opaque =
         lock_is(line->lock.shared->type, LOCK_OPAQUE) || line->lock.shared->losers_free_it;
     do {
         world_attempt_begins(line->lock.task);
         Attempt answer = attempt(line, deadline);
-        poll.attempts++;
-        poll.granted = answer == ATTEMPT_GRANTED;
-        poll.likeness = line->lock.likeness;
-        poll.failed = answer == ATTEMPT_FAILED;
-        if (poll.failed && can_go_on(line->buyer))
+        poll->attempts++;
+        poll->granted = answer == ATTEMPT_GRANTED;
+        poll->likeness = line->lock.likeness;
+        poll->failed = answer == ATTEMPT_FAILED;
+        if (poll->failed && can_go_on(line->buyer))
             withdraw(line);
-        poll.failed |= answer == ATTEMPT_REFUSED && refusal_may_keep_votes(buyer->sale);
-        world_attempt_ends(line->lock.task, &poll);
+        poll->failed |= answer == ATTEMPT_REFUSED && refusal_may_keep_votes(buyer->sale);
+        world_attempt_ends(line->lock.task, poll);
         if (answer == ATTEMPT_GRANTED)
             return true;
         if (!can_go_on(line->buyer))
             return false;
-        if (poll.attempts == 1 && answer == ATTEMPT_REFUSED)
+        if (poll->attempts == 1 && answer == ATTEMPT_REFUSED)
             record_refusal(buyer->sale, buyer->task, line->item->shelf, buyer->number);
-        if (poll.opaque && answer == ATTEMPT_REFUSED)
+        if (poll->opaque && answer == ATTEMPT_REFUSED)
             line->shelf->refusals++;
         if (looks_at_stock && cart_sees_too_little(line))
             return stop_polling(line, false);
-        if (poll.attempts >= poll.most_attempts || world_now(line->lock.task) >= deadline)
+        if (poll->attempts >= poll->most_attempts || world_now(line->lock.task) >= deadline)
             return can_go_on(line->buyer) && stop_polling(line, true);
-    } while (world_retry(line->lock.task, &poll) != IO_STOPPED);
+    } while (world_retry(line->lock.task, poll) != IO_STOPPED);
     return false;
 }
 
@@ -117,18 +117,17 @@ static bool take_local_lock(CartLine *line, Micros deadline)
 }
 
 /* A buyer goes on where its stand-in stopped, if it had one. */
-static Poll polls_for(Buyer *buyer, const Poll *so_far)
+static void start_polls(Buyer *buyer, Poll *poll, const Poll *so_far)
 {
     Micros since = so_far ? so_far->since : world_now(buyer->task);
-    Poll poll = first_poll(buyer->sale->scenario, &buyer->retries, since);
+    poll_start(poll, buyer->sale->scenario, &buyer->retries, since);
     if (so_far) {
-        poll.attempts = so_far->attempts;
+        poll->attempts = so_far->attempts;
         buyer->retries = *so_far->random;
     } else if (is_cancellation(buyer)) { /* It is a background job, which never gives up. */
-        poll.most_attempts = UNLIMITED;
-        poll.give_up_at = FOREVER;
+        poll->most_attempts = UNLIMITED;
+        poll->give_up_at = FOREVER;
     }
-    return poll;
 }
 
 static bool acquire(CartLine *line)
@@ -136,7 +135,8 @@ static bool acquire(CartLine *line)
     Buyer *buyer = line->buyer;
     Sale *sale = buyer->sale;
     const Poll *so_far = world_take_over(buyer->task);
-    Poll poll = polls_for(buyer, so_far);
+    Poll poll;
+    start_polls(buyer, &poll, so_far);
     Micros now = line->requested = poll.since;
     Micros blocks_until = poll.most_attempts == 1 ? now : poll.give_up_at;
     bool can_deadlock = line > buyer->lines && blocks_until > now;
@@ -147,7 +147,7 @@ static bool acquire(CartLine *line)
         line->shelf->contenders++;
     bool granted = take_local_lock(line, blocks_until) &&
                    (lock_is(sale->plan->lock, LOCK_BLOCKS) ? wait_for_lock(line, blocks_until)
-                                                           : poll_for_lock(line, poll));
+                                                           : poll_for_lock(line, &poll));
     if (sale->can_jam)
         line->shelf->contenders--;
     if (can_deadlock && can_go_on(buyer))

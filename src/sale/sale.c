@@ -42,8 +42,7 @@ static void reset(Sale *sale, const Plan *plan, int64_t seed, const Observer *ob
         atomic_init(&sale->faults[i].slow_until, 0);
     }
     sale->is_stuck = false;
-    checker_open(sale->checker, &plan->checker);
-    checker_add_key(sale->checker, NULL);
+    sale->supervisor = NULL;
     sale->closing = (Closing){.seed = seed, .cut_short = true, .stock_unknown = true};
     sale->began = false;
     sale->has_open_work = false;
@@ -55,6 +54,10 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
 {
     reset(sale, plan, seed, observer);
     world_run(world, seed, supervisor_main, sale, error);
+    if (!sale->supervisor) { /* It never ran, so the checker still has the sale before. */
+        checker_open(sale->checker, &plan->checker);
+        checker_add_key(sale->checker, NULL);
+    }
     Outcome outcome = checker_outcome(sale->checker, &sale->closing);
     for (size_t i = 0; i < hazard_count(sale); i++) {
         if (sale->faults[i].was_injected)

@@ -8,7 +8,7 @@ static void comes(void *context, int buyer, Poll *poll)
 {
     Sale *sale = context;
     *poll->random = retry_stream(sale, buyer);
-    *poll = first_poll(sale->scenario, poll->random, poll->since);
+    poll_start(poll, sale->scenario, poll->random, poll->since);
     if (sale->can_jam)
         sale->shelves->contenders++;
 }

@@ -184,14 +184,14 @@ static inline Random retry_stream(const Sale *sale, int64_t number)
     return random_stream((uint64_t)sale->seed, RANDOM_RETRY, (uint64_t)number);
 }
 
-/* How a customer polls who asks for a lock now. */
-static inline Poll first_poll(const Scenario *scenario, Random *retries, Micros now)
+/* Sets how a customer polls who asks for a lock now. */
+static inline void poll_start(Poll *poll, const Scenario *scenario, Random *retries, Micros now)
 {
-    return (Poll){.retry = &scenario->retry,
-                  .random = retries,
-                  .most_attempts = scenario->tries,
-                  .since = now,
-                  .give_up_at = MIN(now + scenario->wait, FOREVER)};
+    *poll = (Poll){.retry = &scenario->retry,
+                   .random = retries,
+                   .most_attempts = scenario->tries,
+                   .since = now,
+                   .give_up_at = MIN(now + scenario->wait, FOREVER)};
 }
 
 /* buyer.c */
