@@ -34,6 +34,12 @@ def studies() -> None:
     show("tune, 100 buyers and 20 stock", flashlock(tune).seconds, "s", at_most=2)
     show("tune, 10,000 buyers and 1,000 stock",
          flashlock(f"{tune} --buyers 10000 --stock 1000").seconds, "s", at_most=10)
+    for arrival in "at-once", "1000/s":
+        words = ("tune --work lognormal(median=120ms,p99=900ms) --stock 500 --renew off --jobs 1 "
+                 f"--seed 1 --arrival {arrival}")
+        show(f"tune of examples/right over set-lua, arrival {arrival}",
+             flashlock(words, "--lock-script", ROOT / "examples/right").seconds
+             / flashlock(words).seconds, "x", at_most=3)
     hunts = (run(PROGRAM, "hunt", "--lock-script", ROOT / "examples/wrong" / lock, "--out", "-",
                  *options.split()) for lock, options in wrong_examples())
     show("hunt, the slowest find among the wrong locks", max(hunt.seconds for hunt in hunts), "s",

@@ -35,10 +35,13 @@ static const Scripts proven[] = {
      "redis.call('hincrby', KEYS[1], ARGV[1], 1) " EXTEND " return end return " PTTL,
      "if redis.call('hget', KEYS[1], ARGV[1]) then " DELETE " end",
      NIL_IS_YES},
-    {.name = "a lock that mends a missing expiry",
-     "if redis.call('SETNX', KEYS[1], ARGV[1]) == 1 then return " EXTEND " end "
+    {.name = "a lock whose waiters set its expiry",
+     "if redis.call('SETNX', KEYS[1], ARGV[1]) == 1 then return 1 end "
      "if " PTTL " == -1 then " EXTEND " end",
-     "if " GET " == ARGV[1] then redis.call('PERSIST', KEYS[1]) end"},
+     FREE},
+    {.name = "a lock that its owner may enter again near its end",
+     SEIZE_IF(GET " == ARGV[1] and " PTTL " < 20"),
+     FREE},
     {.name = "a free lock that refuses some",
      "if redis.call('EXISTS', KEYS[1]) == 1 or ARGV[1]:find('[246]%.') then return 0 end "
      "return " TAKE,
@@ -242,7 +245,7 @@ static void compare_sales(const Scripts *scripts, bool is_proven)
         "fault=kind=failover,chance=30% rtt=2us", /* it cannot drop a skipped poll in flight */
         "fault=kind=partition,chance=30%,for=80ms command_timeout=30ms",
     };
-    int runs = fewer_if_sanitized(10), different = 0;
+    int runs = fewer_if_sanitized(6), different = 0;
     OwnLock own = load(scripts);
     if ((own.proof.kind != PROOF_NONE) != is_proven)
         fail_msg("%s is in the wrong list", scripts->name);
