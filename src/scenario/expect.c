@@ -5,16 +5,22 @@
 #include <math.h>
 #include <string.h>
 
+/* JSON can hold 1e999, but cannot save it again. */
+static bool is_finite_number(const cJSON *value)
+{
+    return cJSON_IsNumber(value) && isfinite(value->valuedouble);
+}
+
 static bool check_member(const cJSON *member, GError **error)
 {
     static const char *const bounds[] = {"min", "max", NULL};
-    if (cJSON_IsNumber(member) || cJSON_IsString(member))
+    if (is_finite_number(member) || cJSON_IsString(member))
         return true;
     if (cJSON_IsObject(member) && !value_members(member, bounds, "a bound", error))
         return false;
     bool good = member->child != NULL;
     for (const cJSON *item = member->child; item; item = item->next)
-        good &= cJSON_IsString(item) || (cJSON_IsNumber(item) && cJSON_IsObject(member));
+        good &= cJSON_IsString(item) || (is_finite_number(item) && cJSON_IsObject(member));
     if (!good)
         return bad_input(error, "this expects nothing that can be checked; write a value, bounds "
                                 "like {\"min\": 1, \"max\": 5}, or a list of verdicts");

@@ -69,6 +69,7 @@ def write(content, name="sale.json"):
     ('"stock": 5} {"stock": 6', ["more after"]),
     pytest.param('"work": ' + "[" * 100000, ["nested too deeply"], id="deep"),
     pytest.param('"work": [' + "0," * 300000 + "0]", ["too many values"], id="many"),
+    ('"expect": {"orders": {"max": 1e999}}', ["orders", "nothing that can be checked"]),
     pytest.param('"work": [' + "0," * 100000 + "0]", ["100,000", "@FILE"], id="long"),
     pytest.param('"work": "' + "mix(100% " * 9999 + "1s" + ")" * 9999 + '"', ["nested"], id="mix"),
     pytest.param('"faults": ' + json.dumps([{"kind": "crash", "hold": 1}] * 101),
