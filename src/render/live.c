@@ -96,6 +96,19 @@ static bool found_no_stock(const Hold *hold)
     return hold->ending == ENDING_SOLD_OUT && hold->stock_read <= 0;
 }
 
+static const char *why_no_order(Ending ending)
+{
+    static const char *const reasons[ENDING_COUNT] = {
+        [ENDING_REJECTED] = "its write was rejected",
+        [ENDING_WITHHELD] = "it saw that its lock was gone",
+        [ENDING_SOLD_OUT] = "the stock had run out",
+        [ENDING_REPEAT] = "its request was already done",
+        [ENDING_BACKED_OUT] = "it could not get its whole cart",
+        [ENDING_DECLINED] = "the script said no",
+    };
+    return reasons[ending] ? reasons[ending] : "it did not finish";
+}
+
 static void updated(void *context, const Hold *hold)
 {
     Live *live = context;
@@ -103,18 +116,21 @@ static void updated(void *context, const Hold *hold)
         return;
     g_autoptr(GString) what = g_string_new(NULL);
     g_string_printf(what, "buyer %d ", hold->buyer);
-    if (hold->item != NO_FIGURE && hold->item < 1)
+    const char *product = hold->key ? hold->key : live->product;
+    Label work = duration_words(MAX(hold->work, 0));
+    if (hold->ending == ENDING_RESTOCKED)
+        g_string_append_printf(what, "did not pay, so its order was put back");
+    else if (hold->item == NO_FIGURE)
+        g_string_append_printf(what, "got no order: %s", why_no_order(hold->ending));
+    else if (hold->item < 1)
         g_string_append_printf(what, "ordered one more %s than there was, after %s of work",
-                               live->product, duration_words(MAX(hold->work, 0)).text);
-    else if (hold->item != NO_FIGURE)
-        g_string_append_printf(what, "ordered %s #%d after %s of work", live->product, hold->item,
-                               duration_words(MAX(hold->work, 0)).text);
+                               product, work.text);
+    else if (hold->key || hold->units > 1)
+        g_string_append_printf(what, "ordered %d x %s after %s of work", hold->units, product,
+                               work.text);
     else
-        g_string_append_printf(what, "got no order: %s",
-                               hold->ending == ENDING_REJECTED   ? "its write was rejected"
-                               : hold->ending == ENDING_WITHHELD ? "it saw that its lock was gone"
-                               : hold->ending == ENDING_SOLD_OUT ? "the stock had run out"
-                                                                 : "it did not finish");
+        g_string_append_printf(what, "ordered %s #%d after %s of work", product, hold->item,
+                               work.text);
     tell(live, hold->finished, hold->n, TINT_PLAIN, what->str);
 }
 

@@ -14,7 +14,10 @@ static void tell_observer(const Sale *sale, const Event *event)
     const Observer *observer = sale->observer;
     trace_read(sale->supervisor, event->at);
     if (event->kind == EVENT_FINISHED && observer->updated) {
-        observer->updated(observer->context, checker_hold(sale->checker, event->hold));
+        Hold hold = *checker_hold(sale->checker, event->hold);
+        Label shelf = shelf_name(sale->scenario, event->key);
+        hold.key = sale->shelf_count > 1 ? shelf.text : NULL;
+        observer->updated(observer->context, &hold);
     } else if (event->kind == EVENT_RELEASED && observer->released) {
         observer->released(observer->context, checker_hold(sale->checker, event->hold));
     } else if (event->kind == EVENT_INJECTED && observer->injected) {
