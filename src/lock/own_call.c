@@ -11,9 +11,9 @@ static const char *const placeholders[PLACEHOLDER_COUNT + 1] = {
 static const char *const default_args[] = {"{owner}", "{ttl_ms}", NULL};
 
 const CallKind own_call_kinds[OWN_SCRIPT_COUNT] = {
-    [OWN_ACQUIRE] = {"acquire", placeholders, default_args},
-    [OWN_RELEASE] = {"release", placeholders, default_args},
-    [OWN_RENEW] = {"renew", placeholders, default_args},
+    [OWN_ACQUIRE] = {.name = "acquire", placeholders, default_args},
+    [OWN_RELEASE] = {.name = "release", placeholders, default_args},
+    [OWN_RENEW] = {.name = "renew", placeholders, default_args},
 };
 
 bool own_lock_tells_time(const OwnLock *own)

@@ -33,7 +33,7 @@ OwnProof own_prove(const OwnLock *own, const char *key_type, Model *model)
     };
     /* A buyer who is woken from parking would read its clock too late. */
     if (own_lock_tells_time(own))
-        return (OwnProof){PROOF_NONE};
+        return (OwnProof){.kind = PROOF_NONE};
     ModelClient client = {0};
     const char *source = script_body(&own->scripts[OWN_ACQUIRE]);
     const Reply *reply = model_run(model, &client, EVAL(&study_own_watch_lua, 0, source), 0);
@@ -51,5 +51,5 @@ OwnProof own_prove(const OwnLock *own, const char *key_type, Model *model)
         if (reply->type == REPLY_INTEGER)
             return (OwnProof){kind, reply->integer == LOOKS_FOR_NAME};
     }
-    return (OwnProof){PROOF_NONE};
+    return (OwnProof){.kind = PROOF_NONE};
 }
