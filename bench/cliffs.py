@@ -156,7 +156,7 @@ def cliffs() -> None:
     chance = random.Random(seed)
     start_up = statistics.median(cpu_seconds("run --engine virtual --buyers 1") for _ in range(9))
     timed: list[tuple[Draw, float, float]] = []
-    deaths = []
+    deaths: list[str] = []
     while len(timed) + len(deaths) < count:
         drawn = draw(chance)
         size = KINDS[drawn.kind]
