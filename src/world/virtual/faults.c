@@ -84,5 +84,8 @@ void faults_inject_into_node(Task *holder, int node, const Fault *fault, const c
         g_assert_not_reached();
     }
     server->last_change = sim->now;
-    polling_locks_changed(sim);
+    if (fault->kind == FAULT_EVICT)
+        polling_key_vanished(holder, lock_key);
+    else
+        polling_locks_changed(sim);
 }

@@ -98,6 +98,21 @@ void polling_reset(Simulator *sim)
     }
 }
 
+/* Of many locks, each of ours depends on its own key alone. */
+static const char *only_key_of(const Task *task)
+{
+    const WorldNeeds *needs = &task->world->needs;
+    return needs->locks > 1 && !needs->locks_may_meet ? task->lock_key : NULL;
+}
+
+void polling_key_vanished(Task *holder, const char *key)
+{
+    if (g_strcmp0(key, only_key_of(holder)) == 0) /* not so for the earlier locks of a cart */
+        lock_changed(simulator_of(holder), polling_of(holder));
+    else
+        polling_locks_changed(simulator_of(holder));
+}
+
 void polling_locks_changed(Simulator *sim)
 {
     Pollings *pollings = &sim->pollings;
@@ -105,12 +120,12 @@ void polling_locks_changed(Simulator *sim)
         lock_changed(sim, polling_touch(pollings, &pollings->of_lock[lock]));
 }
 
-static void lock_is_taken(Simulator *sim, Polling *polling)
+static void lock_is_taken(Simulator *sim, Polling *polling, const char *only_key)
 {
     polling->may_be_free = false;
     if (polling->changes_at_expiry != polling->changes || polling->next_expiry <= sim->now) {
         polling->changes_at_expiry = polling->changes;
-        polling->next_expiry = servers_next_expiry(sim, sim->now);
+        polling->next_expiry = servers_next_expiry(sim, only_key, sim->now);
     }
 }
 
@@ -180,6 +195,7 @@ void polling_attempt_begins(Task *task)
         .began = sim->now - (fiber->is_backdated ? sim->messages.shortest_poll : 0),
         .next_expiry = FOREVER,
         .round_trips_before = task->lock_round_trips,
+        .only_key = only_key_of(task),
     };
 }
 
@@ -195,7 +211,8 @@ void polling_expect_command(const Connection *message)
 static bool key_expired_during(const Simulator *sim, const AttemptRecord *attempt)
 {
     return attempt->first_arrival < sim->now &&
-           MIN(attempt->next_expiry, servers_next_expiry(sim, attempt->first_arrival)) <= sim->now;
+           MIN(attempt->next_expiry,
+               servers_next_expiry(sim, attempt->only_key, attempt->first_arrival)) <= sim->now;
 }
 
 const Reply *polling_known_refusal(const Simulator *sim, const Fiber *fiber)
@@ -218,7 +235,7 @@ void polling_before_command(Simulator *sim, Fiber *fiber)
     if (!attempt->has_reached_server) {
         const Polling *polling = polling_of(&fiber->task);
         if (sim->pollings.count > 1) /* Another lock's command may remove our expired key. */
-            attempt->next_expiry = servers_next_expiry(sim, sim->now);
+            attempt->next_expiry = servers_next_expiry(sim, attempt->only_key, sim->now);
         attempt->has_reached_server = true;
         attempt->first_arrival = sim->now;
         attempt->changes_before = polling->changes;
@@ -321,7 +338,7 @@ void polling_attempt_ends(Task *task, const Poll *poll)
     polling->is_won |= poll->granted && winner_keeps_votes(sim, polling, attempt);
     if (polling->is_won || (was_answered && (!attempt->was_disturbed ||
                                              (!poll->opaque && majority_is_taken(sim, attempt)))))
-        lock_is_taken(sim, polling);
+        lock_is_taken(sim, polling, attempt->only_key);
     else if (attempt->own_changes)
         lock_may_be_free(sim, polling);
     if (was_answered && !attempt->was_disturbed && !poll->granted && !poll->opaque)

@@ -51,6 +51,7 @@ void polling_after_command(Simulator *sim, Fiber *fiber, ModelActivity caused);
 
 /* For a change that no command made. */
 void polling_locks_changed(Simulator *sim);
+void polling_key_vanished(Task *holder, const char *key);
 
 /* When the scheduler must next call polling_fire, to wake a buyer or to note an expiry. */
 Micros polling_next_due(Simulator *sim);

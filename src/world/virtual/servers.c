@@ -88,12 +88,14 @@ void server_move_clock(Server *server, Micros by)
     server->clock_ahead = MIN(server->clock_ahead + by, 3 * EPOCH);
 }
 
-Micros servers_next_expiry(const Simulator *sim, Micros after)
+Micros servers_next_expiry(const Simulator *sim, const char *key, Micros after)
 {
     Micros first = FOREVER;
     for (int node = 0; node < sim->world.needs.lock_nodes; node++) {
         const Server *server = &sim->nodes[node];
-        Micros expiry = model_next_expiry(server->model, after + server->clock_ahead);
+        Micros clock = after + server->clock_ahead;
+        Micros expiry = key ? model_key_expiry(server->model, key, clock)
+                            : model_next_expiry(server->model, clock);
         if (expiry < FOREVER)
             first = MIN(first, expiry - server->clock_ahead);
     }

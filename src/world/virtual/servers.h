@@ -16,5 +16,6 @@ void servers_disconnect_all(Fiber *fiber);
 
 void server_move_clock(Server *server, Micros by);
 
-/* The first moment after `after` at which a key of the lock's nodes is gone; or FOREVER. */
-Micros servers_next_expiry(const Simulator *sim, Micros after);
+/* The first moment after `after` at which this key, or any if NULL, leaves a lock's node; or
+ * FOREVER. */
+Micros servers_next_expiry(const Simulator *sim, const char *key, Micros after);

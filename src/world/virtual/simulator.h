@@ -64,6 +64,7 @@ typedef struct {
     Micros next_expiry; /* as its first command found it, if there are several locks */
     int64_t round_trips_before;
     uint64_t changes_before, own_changes, clock_reads, wake_alls_before;
+    const char *only_key; /* NULL if another key's expiry may matter too */
 } AttemptRecord;
 
 typedef enum {

@@ -60,7 +60,7 @@ const Move *steering_moves(World *world, int *count)
     Move arrival = {MOVE_ARRIVE, sim->arrivals.count + 1, .due = arrivals_next_due(&sim->arrivals)};
     if (arrival.due < FOREVER)
         g_array_append_val(sim->moves, arrival);
-    Move expiry = {MOVE_EXPIRE, .due = servers_next_expiry(sim, sim->now)};
+    Move expiry = {MOVE_EXPIRE, .due = servers_next_expiry(sim, NULL, sim->now)};
     if (expiry.due < LONGEST_SALE)
         g_array_append_val(sim->moves, expiry);
     *count = (int)sim->moves->len;

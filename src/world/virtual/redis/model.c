@@ -112,10 +112,20 @@ void model_disconnect(Model *model, ModelClient *client)
     session_end(&model->sessions, client);
 }
 
+static Micros end_of(int64_t last_ms)
+{
+    return last_ms < FOREVER / MILLISECOND ? (last_ms + 1) * MILLISECOND : FOREVER;
+}
+
 Micros model_next_expiry(Model *model, Micros now)
 {
-    int64_t last_ms = db_next_expiry(&model->db, now / MILLISECOND);
-    return last_ms < FOREVER / MILLISECOND ? (last_ms + 1) * MILLISECOND : FOREVER;
+    return end_of(db_next_expiry(&model->db, now / MILLISECOND));
+}
+
+Micros model_key_expiry(Model *model, const char *name, Micros now)
+{
+    const Key *key = db_find(&model->db, word_of(name));
+    return key && key->expires_ms >= now / MILLISECOND ? end_of(key->expires_ms) : FOREVER;
 }
 
 const ModelActivity *model_activity(const Model *model)

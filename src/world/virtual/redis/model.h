@@ -67,6 +67,9 @@ void model_disconnect(Model *model, ModelClient *client);
 /* The first moment after `now` at which a key will be gone; FOREVER if none will. */
 Micros model_next_expiry(Model *model, Micros now);
 
+/* The same for one key. */
+Micros model_key_expiry(Model *model, const char *name, Micros now);
+
 /* The address stays the same for the model's life. */
 const ModelActivity *model_activity(const Model *model);
 
