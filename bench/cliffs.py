@@ -47,14 +47,14 @@ KEYS = {
     "rtt": ["2ms"],
     "fault": [f"kind={fault},{when}" for fault in FAULTS for when in ("hold=1", "chance=2%")]
     + [f"kind={fault},hold=1" for fault in ("restart", "failover")],  # Each reconnects every buyer.
-    "products": ["10", "100", "100 --popularity zipf(1.1)", "20 --cart 1..3",
+    "products": ["10", "1000", "1000 --popularity zipf(1.1)", "20 --cart 1..3",
                  "20 --cart 1..3 --lock-order sorted"],
     "segments": ["10"],
     "quantity": ["1..3"],
     "unpaid": ["10%", "10% --restock locked"],
     "client-timeout": ["5s", "5s --dedupe atomic", "5s --dedupe in-lock"],
 }
-WORK = ["5ms", "10ms..50ms", "lognormal(median=120ms,p99=900ms)"]
+WORK = ["5ms", "10ms..50ms", "0ms..2s", "lognormal(median=120ms,p99=900ms)"]
 FORMS = ["", "--html -", "--junit -", "--markdown -"]
 
 # Each kind of command, and the smaller of its two sizes: buyers, schedules or lines.
@@ -82,7 +82,7 @@ class Draw:
 
 def draw(chance: random.Random) -> Draw:
     kind = chance.choice(list(KINDS))
-    names = sorted(set(chance.choices([*KEYS, *["fault", "retry"] * 3], k=chance.randint(0, 4))))
+    names = sorted(set(chance.choices([*KEYS, *["fault", "retry", "products"] * 2], k=chance.randint(0, 4))))
     options = [*(f"--{name} {chance.choice(KEYS[name])}" for name in names),
                chance.choice(LOCKS), f"--work {chance.choice(WORK)}", "--seed 1"]
     return Draw(kind, " ".join(options), chance.choice(FORMS), chance.choice([0.05, 0.2, 1]))
@@ -97,8 +97,9 @@ def work_of(report: Any, size: int) -> float:
     purchases = size * scenario.get("purchases", 1)
     if "timing" in report:
         return float(nodes * (purchases + report["timing"]["hold_ms"]["count"]))
-    if report["command"] == "tune":
-        return float(nodes * (purchases + report["working_holds"]))
+    if report["command"] == "tune":  # About five sales come before those that it shows.
+        sales = 5 + len(report.get("curve") or []) + len(report.get("sales_at_ttl") or [])
+        return float(nodes * sales * (purchases + report["working_holds"]))
     return float(nodes * sum(row["runs"] * (purchases + row["summary"]["hold_ms.count"]["mean"])
                              for row in report.get("rows", [report])))
 
