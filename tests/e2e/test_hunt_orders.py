@@ -52,6 +52,11 @@ def test_a_lesson_is_found_and_its_cure_is_cleared(lesson, hazards, total, cure)
     assert_cleared(lesson, hazards="repeat" if hazards in ("repeat", "all") else "none", **cure)
 
 
+def test_a_customer_times_out_only_behind_another():
+    found = find(lock="queue", update="atomic", work="50ms", client_timeout="70ms", hazards="none")
+    assert (found["totals"]["orders"], found["totals"]["repeat_orders"]) == (3, 1)
+
+
 def test_a_rare_unpaid_order_is_searched_as_a_common_one_is():
     found = find("return-overwritten", hazards="none", unpaid="0.01%")
     assert found["scenario"]["unpaid"] == 1

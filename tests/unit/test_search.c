@@ -86,7 +86,7 @@ TEST(pruning_loses_no_way_for_a_sale_to_end)
         {"lock=set-del buyers=2 stock=2 segments=2 tries=1 store=memory", "pause", 1},
         {"lock=queue buyers=1 stock=2 dedupe=before-lock store=memory", "repeat,crash", 2},
         {"lock=none buyers=2 stock=2 client_timeout=30ms dedupe=in-lock store=memory", "none", 0},
-        {"lock=none buyers=2 stock=2 unpaid=50% return_after=20ms store=memory", "repeat", 1},
+        {"lock=none buyers=2 stock=2 unpaid=100% return_after=20ms store=memory", "repeat", 1},
     };
     g_autoptr(cJSON) expect = cJSON_Parse(NEVER_FAILS);
     for (size_t i = 0; i < (is_sanitized() ? 1 : G_N_ELEMENTS(settings)); i++) {
@@ -105,6 +105,40 @@ TEST(pruning_loses_no_way_for_a_sale_to_end)
             if (!g_hash_table_contains(pruned, ending))
                 fail_msg("%s: pruning lost: %s", settings[i].keys, (char *)ending);
     }
+}
+
+static void collect_states(void *context, const Visit *visit)
+{
+    for (guint i = 0; visit->turns && i < visit->turns->len; i++)
+        g_hash_table_add(context, GSIZE_TO_POINTER(g_array_index(visit->turns, SideTurn, i).state));
+    g_hash_table_add(context, GSIZE_TO_POINTER(visit->state));
+}
+
+static GHashTable *states_of(const SearchSpace *space, SearchLimits limits, int64_t *tried)
+{
+    limits.visited = collect_states;
+    limits.context = g_hash_table_new(NULL, NULL);
+    g_auto(Search) search = search_all(space, limits);
+    assert_true(search.is_exhausted);
+    *tried = search.tried;
+    return limits.context;
+}
+
+/* A search from a given path ends each walk at its first choice. */
+TEST(walks_that_go_on_past_a_choice_lose_no_state)
+{
+    const Setting setting = {"lock=queue update=fenced buyers=2 store=memory", "pause,evict", 1};
+    g_auto(SearchSpace) space = {0};
+    G_GNUC_UNUSED g_autoptr(Shop) shop = open_space(&space, &setting, NULL);
+    int64_t few = 0, many = 0;
+    g_autoptr(GHashTable) fast = states_of(&space, (SearchLimits){.keeps_repeats = true}, &few);
+    g_autoptr(GHashTable) slow =
+        states_of(&space, (SearchLimits){.keeps_repeats = true, .from = &(Path){0}}, &many);
+    assert_true(few < many);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, slow);
+    for (void *hash; g_hash_table_iter_next(&each, &hash, NULL);)
+        assert_true(g_hash_table_contains(fast, hash));
 }
 
 /* ---- Against random sales ---- */
@@ -262,6 +296,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_digest_forgets_names_and_clocks_but_not_who_is_who_or_which_is_first),
         cmocka_unit_test(pruning_loses_no_way_for_a_sale_to_end),
+        cmocka_unit_test(walks_that_go_on_past_a_choice_lose_no_state),
         cmocka_unit_test(no_random_sale_is_worse_than_the_worst_schedule),
         cmocka_unit_test(no_random_sale_with_two_faults_is_worse_either),
         cmocka_unit_test(nor_is_a_random_sale_of_carts_repeats_or_returns),

@@ -138,7 +138,9 @@ static void add_stocks(const Scenario *scenario, Shape shape, const GArray *seed
     int64_t most = 0;
     for (int segment = 0; segment < shape.segments; segment++)
         most += shelf_first_stock(scenario, segment);
-    most = MIN(most, 2 * shape.segments * shape.quantity.most);
+    /* One buyer's order may hold the other up until it sends its request again. */
+    int64_t orders = scenario->client_timeout == FOREVER ? 2 : 3;
+    most = MIN(most, orders * shape.segments * shape.quantity.most);
     for (int64_t stock = 0; stock <= most; stock++)
         for (guint i = 0; i < seeds->len && (stock == most || is_worth_trying(&shape, stock)); i++)
             g_array_append_val(openings,

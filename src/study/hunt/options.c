@@ -136,6 +136,18 @@ void options_at_failpoint(const Course *course, const Target *target, Micros now
     }
 }
 
+bool course_is_in_passing(const Course *course, const Junction *junction, const GArray *options)
+{
+    const SearchSpace *space = course->space;
+    if (options->len < 2 || course->polls >= space->bounds.polls ||
+        space->plan.scenario.rtt > slack_of(course))
+        return false;
+    for (int i = 0; i < junction->count; i++)
+        if (junction->moves[i].kind == MOVE_LAND)
+            return true;
+    return g_array_index(options, Decision, 0).kind == DECIDE_NO_FAULT;
+}
+
 /* ---- Telling states apart ---- */
 
 /* Work or a late reply, which may last only so much longer. */

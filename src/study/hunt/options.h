@@ -72,6 +72,12 @@ int course_fault_ended_by(const Course *course, const Move *move);
 void options_at_junction(const Course *course, const Junction *junction, GArray *options);
 void options_at_failpoint(const Course *course, const Target *target, Micros now, GArray *options);
 
+/*
+ * Whether the next steps take no time, and lead to a state from which the sale can run on just as
+ * well. A jam, or a poll beyond the bounds, shows only in a sale that runs on.
+ */
+bool course_is_in_passing(const Course *course, const Junction *junction, const GArray *options);
+
 /* Adds when each move may be made, closes the digest, and gives the hash of the state. */
 uint64_t course_digest(const Course *course, const Junction *junction, Digest *digest,
                        Budget *budget);

@@ -79,45 +79,68 @@ static void trace_path(const Explorer *explorer, int32_t last, Path *path)
     path->opening = nodes[last].step.index;
 }
 
-static int32_t last_arrival(const Explorer *explorer, const Visit *visit)
+static int32_t last_arrival(const Explorer *explorer, uint64_t state)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(explorer->states, GSIZE_TO_POINTER(visit->state))) -
-           1;
+    return GPOINTER_TO_INT(g_hash_table_lookup(explorer->states, GSIZE_TO_POINTER(state))) - 1;
 }
 
 /* Whether an earlier visit makes this one needless. Any thread may ask during a batch. */
-static bool is_known(const void *context, const Visit *visit)
+static bool is_known(const void *context, uint64_t state, const Budget *budget)
 {
     const Explorer *explorer = context;
-    for (int32_t i = last_arrival(explorer, visit); i >= 0;
+    for (int32_t i = last_arrival(explorer, state); i >= 0;
          i = g_array_index(explorer->arrivals, Arrival, i).next)
-        if (budget_covers(&g_array_index(explorer->arrivals, Arrival, i).budget, &visit->budget))
+        if (budget_covers(&g_array_index(explorer->arrivals, Arrival, i).budget, budget))
             return true;
     return false;
 }
 
-/* Records the visit, unless it is known. */
-static bool is_new(Explorer *explorer, const Visit *visit)
+/* Records the arrival, unless it is known. */
+static bool is_new(Explorer *explorer, uint64_t state, const Budget *budget)
 {
-    if (is_known(explorer, visit))
+    if (explorer->limits->keeps_repeats)
+        return true;
+    if (is_known(explorer, state, budget))
         return false;
-    Arrival arrival = {visit->budget, last_arrival(explorer, visit)};
+    Arrival arrival = {*budget, last_arrival(explorer, state)};
     g_array_append_val(explorer->arrivals, arrival);
-    g_hash_table_insert(explorer->states, GSIZE_TO_POINTER(visit->state),
+    g_hash_table_insert(explorer->states, GSIZE_TO_POINTER(state),
                         GINT_TO_POINTER(explorer->arrivals->len));
     return true;
 }
 
+static void add_option(Explorer *explorer, int32_t node, const Budget *budget, Decision step)
+{
+    int faults = budget->faults + (step.kind == DECIDE_FAULT);
+    add_to_frontier(&explorer->frontiers[faults][budget->reorderings + step.reorders],
+                    add_node(explorer, node, step));
+}
+
+static int32_t add_forced(Explorer *explorer, int32_t node, const Visit *visit, guint first,
+                          guint end)
+{
+    for (guint i = first; i < end; i++)
+        node = add_node(explorer, node, g_array_index(visit->forced, Decision, i));
+    return node;
+}
+
+/* Adds the options of each state of the visit, as far as the first that is known. */
 static void branch(Explorer *explorer, int32_t node, const Visit *visit)
 {
-    list_each(const Decision, decision, visit->forced)
-        node = add_node(explorer, node, *decision);
-    for (guint i = 0; i < visit->options->len; i++) {
-        Decision step = g_array_index(visit->options, Decision, i);
-        int faults = visit->budget.faults + (step.kind == DECIDE_FAULT);
-        add_to_frontier(&explorer->frontiers[faults][visit->budget.reorderings + step.reorders],
-                        add_node(explorer, node, step));
+    guint added = 0;
+    for (guint i = 0; visit->turns && i < visit->turns->len; i++) {
+        const SideTurn *turn = &g_array_index(visit->turns, SideTurn, i);
+        if ((i == 0 || turn->forced > added) && !is_new(explorer, turn->state, &turn->budget))
+            return;
+        node = add_forced(explorer, node, visit, added, turn->forced);
+        added = turn->forced;
+        add_option(explorer, node, &turn->budget, turn->step);
     }
+    if (!visit->options->len || !is_new(explorer, visit->state, &visit->budget))
+        return;
+    node = add_forced(explorer, node, visit, added, visit->forced->len);
+    for (guint i = 0; i < visit->options->len; i++)
+        add_option(explorer, node, &visit->budget, g_array_index(visit->options, Decision, i));
 }
 
 /* Of two that depart as far from the ordinary, a fault is easier to replay than a reordering. */
@@ -184,8 +207,11 @@ static void note_find(Explorer *explorer, int index)
     Search *search = explorer->search;
     search->path.steps = g_array_new(FALSE, FALSE, sizeof(Decision));
     trace_path(explorer, explorer->batch[index], &search->path);
+    const Visit *visit = &explorer->visits[index];
+    if (visit->turns && visit->turns->len)
+        g_array_append_vals(search->path.steps, visit->forced->data, visit->forced->len);
     search->found = true;
-    search->verdict = explorer->visits[index].outcome.verdict;
+    search->verdict = visit->outcome.verdict;
     walker_stop_where(walker_of(explorer, 0), NULL, NULL);
     search->transcript = walker_transcribe(walker_of(explorer, 0), &search->path);
 }
@@ -209,7 +235,7 @@ static bool merge_batch(Explorer *explorer, GError **error)
             limits->visited(limits->context, visit);
         if (visit->fails)
             note_find(explorer, i);
-        else if (visit->options->len && (limits->keeps_repeats || is_new(explorer, visit)))
+        else
             branch(explorer, explorer->batch[i], visit);
     }
     return true;
@@ -226,6 +252,9 @@ static bool run_batch(Explorer *explorer, Frontier *frontier, GError **error)
         if (!visit->options) {
             visit->forced = g_array_new(FALSE, FALSE, sizeof(Decision));
             visit->options = g_array_new(FALSE, FALSE, sizeof(Decision));
+            /* A game's hint asks where one move leads, so its sales run on from every state. */
+            if (may_stop_at_known_states(explorer->space) && !limits->from)
+                visit->turns = g_array_new(FALSE, FALSE, sizeof(SideTurn));
         }
     }
     explorer->next_job = explorer->next = 0;
@@ -249,6 +278,7 @@ static void explorer_free(Explorer *explorer)
     for (int i = 0; i < BATCH; i++) {
         g_clear_pointer(&explorer->visits[i].forced, g_array_unref);
         g_clear_pointer(&explorer->visits[i].options, g_array_unref);
+        g_clear_pointer(&explorer->visits[i].turns, g_array_unref);
         g_clear_error(&explorer->errors[i]);
     }
     for (int faults = 0; faults <= MOST_DEPTH; faults++)

@@ -1,7 +1,7 @@
 /*
  * Tries every schedule within a space's bounds. Each is a whole sale, replayed from its start, that
- * follows a known path and then one new step. A path ends at a state that another has reached with
- * no more of the bounds used up.
+ * follows a known path and then a new step or a few. A path ends at a state that another has
+ * reached with no more of the bounds used up.
  */
 #pragma once
 

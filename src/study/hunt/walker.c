@@ -1,5 +1,6 @@
 #include "study/hunt/walker.h"
 
+#include "base/list.h"
 #include "sale/schedule.h"
 
 /* A longer run of steps with no choice may be a cycle, which only a look at the state can end. */
@@ -126,28 +127,50 @@ static void transcribe_overdue(Walker *walker, const Junction *junction)
             transcribe_fault_end(walker, &junction->moves[i], junction->now);
 }
 
-static void look_and_let_go(Walker *walker, Junction junction, const Target *target)
+/* Takes the first ordinary option and notes the others, which saves a replay of the whole path. */
+static void pass_on(Visit *visit)
+{
+    guint forced = visit->forced->len;
+    list_each(const Decision, step, visit->options) {
+        if (visit->forced->len == forced && !step->reorders)
+            g_array_append_vals(visit->forced, step, 1);
+        else
+            g_array_append_val(visit->turns,
+                               ((SideTurn){visit->state, visit->budget, forced, *step}));
+    }
+    g_array_set_size(visit->options, 0);
+}
+
+/* Returns the step with which the walk goes on; or NULL, as it lets go. */
+static const Decision *look(Walker *walker, Junction junction, const Target *target)
 {
     Visit *visit = walker->visit;
     Digest digest;
     digest_open(&digest, junction.now, walker->course.space->bounds.resolution);
     digest.expects_faults = course_may_inject(&walker->course);
     digest.is_detailed = !walker->course.space->is_plain;
-    visit->may_keep_time = sale_digest(walker->runner.sale, &digest);
+    visit->may_keep_time |= sale_digest(walker->runner.sale, &digest);
     digest_add(&digest, digest.is_detailed ? walker->path->opening : 0);
     digest_add(&digest, target->errand);
     digest_add_buyer(&digest, target->buyer);
     digest_add(&digest, target->at);
     digest_end_item(&digest);
     visit->state = course_digest(&walker->course, &junction, &digest, &visit->budget);
+    visit->was_stopped =
+        walker->is_known && walker->is_known(walker->known_context, visit->state, &visit->budget);
+    if (visit->turns && !visit->was_stopped && visit->forced->len < MOST_FORCED_STEPS &&
+        course_is_in_passing(&walker->course, &junction, visit->options)) {
+        pass_on(visit);
+        return &g_array_index(visit->forced, Decision, visit->forced->len - 1);
+    }
     walker->has_let_go = true;
-    visit->was_stopped = walker->is_known && walker->is_known(walker->known_context, visit);
     if (walker->onlooker)
         walker->onlooker->look(walker->onlooker->observer.context,
                                &(PathEnd){&walker->runner, &walker->course, junction, target->buyer,
                                           target->at, visit->options});
     if (walker->transcript)
         transcribe_overdue(walker, &junction);
+    return NULL;
 }
 
 /* Whether the only option can be taken in passing. A jump in time is always worth a look. */
@@ -183,8 +206,8 @@ static Choice choose(Chooser *chooser, const Move *moves, int count, Micros now)
         g_array_set_size(visit->options, 0);
         return take(walker, &junction, only);
     }
-    look_and_let_go(walker, junction, &(Target){.at = FAILPOINT_COUNT});
-    return let_go(walker, now);
+    step = look(walker, junction, &(Target){.at = FAILPOINT_COUNT});
+    return step ? take(walker, &junction, *step) : let_go(walker, now);
 }
 
 static const Fault *inject(Chooser *chooser, const Target *target, Micros now)
@@ -201,7 +224,7 @@ static const Fault *inject(Chooser *chooser, const Target *target, Micros now)
     Junction junction = {.now = now};
     junction.moves = sale_moves(walker->runner.sale, &junction.count);
     options_at_failpoint(course, target, now, walker->visit->options);
-    look_and_let_go(walker, junction, target);
+    look(walker, junction, target); /* If the walk goes on, it is with no fault. */
     return NULL;
 }
 
@@ -272,7 +295,8 @@ static void start(Walker *walker, const Path *path, Visit *visit)
     walker->has_let_go = false;
     walker->plans[path->opening].checker.wants_story = walker->transcript != NULL;
     walker->visit = visit;
-    *visit = (Visit){.forced = g_array_set_size(visit->forced, 0),
+    *visit = (Visit){.turns = visit->turns ? g_array_set_size(visit->turns, 0) : NULL,
+                     .forced = g_array_set_size(visit->forced, 0),
                      .options = g_array_set_size(visit->options, 0)};
 }
 

@@ -9,9 +9,18 @@ typedef struct {
     GArray *steps;
 } Path;
 
+/* An option of a state through which a walk went on. */
+typedef struct {
+    uint64_t state;
+    Budget budget;
+    guint forced; /* how many of the visit's forced steps lead to that state */
+    Decision step;
+} SideTurn;
+
 /* Where a path leads. */
 typedef struct {
-    GArray *forced;  /* the Steps that followed it, because there was no other */
+    GArray *turns;   /* the SideTurns that it passed; NULL if it is to end at the first choice */
+    GArray *forced;  /* the Steps that followed it, because there was no other, or in passing */
     GArray *options; /* the Steps that can follow those; none if the sale is over */
     uint64_t state;
     Budget budget;
@@ -28,7 +37,7 @@ Walker *walker_new(const SearchSpace *space);
 void walker_free(Walker *walker);
 
 /* From now on it stops a sale, in place of letting it go, where `is_known` says so. */
-typedef bool KnownTest(const void *context, const Visit *visit);
+typedef bool KnownTest(const void *context, uint64_t state, const Budget *budget);
 void walker_stop_where(Walker *walker, KnownTest *is_known, const void *context);
 
 /* `visit` must have its arrays. False if the sale has no answer. */
