@@ -71,6 +71,25 @@ TEST(stand_ins_change_no_sale)
     }
 }
 
+TEST(stand_ins_change_no_sale_with_polls_always_in_flight)
+{
+    static const struct {
+        const char *keys;
+        int runs;
+    } cases[] = {
+        /* Now and then, a poll lands in the very microsecond in which the lease ends. */
+        {"stock=40 buyers=300 ttl=1ms work=3ms retry=20ms store=memory", 30},
+        /* It ends stuck while buyers still come. */
+        {"buyers=2000 arrival=2000/s rtt=2ms lock=setnx fault=kind=crash,hold=1", 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Shop) ours = shop_open(POLLS_PARKED, "%s", cases[i].keys);
+        g_autoptr(Shop) theirs = shop_open(POLLS_WITHOUT_STAND_INS, "%s", cases[i].keys);
+        for (int seed = 0; seed < fewer_if_sanitized(cases[i].runs); seed++)
+            ASSERT_OF_SALE(ours, (Outcome){.seed = seed}, are_same_sales(ours, theirs, seed));
+    }
+}
+
 /* Parking may put two polls of one microsecond in another order, so these sales have few such. */
 TEST(stand_ins_give_the_literal_sale)
 {
@@ -107,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stand_ins_change_no_sale),
+        cmocka_unit_test(stand_ins_change_no_sale_with_polls_always_in_flight),
         cmocka_unit_test(stand_ins_give_the_literal_sale),
         cmocka_unit_test(buyers_who_never_win_never_start),
     };
