@@ -27,8 +27,8 @@ static Micros select_rank(Micros *values, int64_t count, int64_t rank)
 
 static Micros largest(const Micros *values, int64_t count)
 {
-    Micros most = values[0];
-    for (int64_t i = 1; i < count; i++)
+    Micros most = INT64_MIN;
+    for (int64_t i = 0; i < count; i++)
         most = MAX(most, values[i]);
     return most;
 }

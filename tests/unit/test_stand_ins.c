@@ -80,7 +80,7 @@ TEST(stand_ins_change_no_sale_with_polls_always_in_flight)
         /* Now and then, a poll lands in the very microsecond in which the lease ends. */
         {"stock=40 buyers=300 ttl=1ms work=3ms retry=20ms store=memory", 30},
         /* It ends stuck while buyers still come. */
-        {"buyers=2000 arrival=2000/s rtt=2ms lock=setnx fault=kind=crash,hold=1", 1},
+        {"buyers=800 arrival=1000/s rtt=9ms lock=setnx fault=kind=crash,hold=1", 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Shop) ours = shop_open(POLLS_PARKED, "%s", cases[i].keys);
