@@ -59,7 +59,7 @@ static WorldNeeds needs_of(const Plan *plan)
     WorldNeeds needs = {
         .buyers = (int)scenario->buyers,
         .locks = is_opaque && !own_lock_is_proven(scenario) ? 1 : shelf_count(scenario),
-        .locks_may_meet = is_opaque,
+        .locks_may_meet = is_opaque && shelf_count(scenario) > 1,
         .lock_nodes = plan->lock->redis.many_nodes ? (int)scenario->nodes
                                                    : plan->lock->backend == BACKEND_REDIS,
         .subscribes = plan->lock->redis.subscribes,

@@ -27,7 +27,8 @@ void faults_mark_grant(Task *holder, const char *lock_key)
             connection->was_blocking ? model_version_before_write(sim->nodes[node].model, lock_key)
                                      : connection->before_command;
         /* A buyer who waits for its cart's next lock shows no hold. */
-        if (holder->hold % HOLDS_BETWEEN_SHORTENINGS == 0 && sim->world.needs.locks <= 1)
+        bool has_one_lock = sim->world.needs.locks <= 1 && !sim->world.needs.locks_may_meet;
+        if (holder->hold % HOLDS_BETWEEN_SHORTENINGS == 0 && has_one_lock)
             shorten_journal(sim, node);
     }
 }
