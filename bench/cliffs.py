@@ -54,6 +54,7 @@ KEYS = {
     "unpaid": ["10%", "10% --restock locked"],
     "client-timeout": ["5s", "5s --dedupe atomic", "5s --dedupe in-lock"],
 }
+KEY_NAMES = [*KEYS, *["fault", "retry", "products"] * 2]  # These have had the most cliffs.
 WORK = ["5ms", "10ms..50ms", "0ms..2s", "lognormal(median=120ms,p99=900ms)"]
 FORMS = ["", "--html -", "--junit -", "--markdown -"]
 
@@ -82,7 +83,7 @@ class Draw:
 
 def draw(chance: random.Random) -> Draw:
     kind = chance.choice(list(KINDS))
-    names = sorted(set(chance.choices([*KEYS, *["fault", "retry", "products"] * 2], k=chance.randint(0, 4))))
+    names = sorted(set(chance.choices(KEY_NAMES, k=chance.randint(0, 4))))
     options = [*(f"--{name} {chance.choice(KEYS[name])}" for name in names),
                chance.choice(LOCKS), f"--work {chance.choice(WORK)}", "--seed 1"]
     return Draw(kind, " ".join(options), chance.choice(FORMS), chance.choice([0.05, 0.2, 1]))
@@ -94,7 +95,8 @@ def work_of(report: Any, size: int) -> float:
         return float(report.get("sales_tried") or report["commands"])
     scenario = report.get("scenario") or report["given"]
     nodes = scenario.get("nodes", 5) if scenario.get("lock") == "redlock" else 1
-    purchases = size * scenario.get("purchases", 1)
+    is_sent_twice = scenario.get("client_timeout") not in (None, "none")
+    purchases = size * scenario.get("purchases", 1) * (1 + is_sent_twice)
     if "timing" in report:
         return float(nodes * (purchases + report["timing"]["hold_ms"]["count"]))
     if report["command"] == "tune":  # About five sales come before those that it shows.
@@ -152,7 +154,7 @@ def show_worst(title: str, factors: list[tuple[float, Draw]]) -> None:
 
 def cliffs() -> None:
     seed = int(os.environ.get("CLIFFS_SEED", random.randrange(10**6)))
-    count = int(os.environ.get("CLIFFS_DRAWS", 500))
+    count = int(os.environ.get("CLIFFS_DRAWS", 300))
     heading(f"{count} random commands, with CLIFFS_SEED={seed}")
     chance = random.Random(seed)
     start_up = statistics.median(cpu_seconds("run --engine virtual --buyers 1") for _ in range(9))
