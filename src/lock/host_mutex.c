@@ -126,7 +126,7 @@ void host_mutexes_digest(const HostMutexes *mutexes, int name, Digest *digest)
         for (const GList *link = mutex->waiters.head; link; link = link->next) {
             const Waiter *waiter = link->data;
             digest_add_buyer(digest, waiter->buyer->buyer);
-            digest_add(digest, waiter->buyer->errand);
+            digest_add(digest, waiter->buyer->follow_up);
         }
         digest_end_item(digest);
     }

@@ -94,8 +94,8 @@ typedef struct Lock {
     const SharedLock *shared;
     Task *task;
     int buyer;      /* 0 for the supervisor */
-    int errand;     /* numbers the repeat or return that it is for, from 1; 0 for the buyer's own
-                       purchase */
+    int follow_up;  /* numbers the repeat or return that it is for, from 1; 0 for the buyer's own
+                    purchase */
     bool is_nested; /* the buyer holds its cart's earlier locks */
     Label owner;
     int64_t token;
@@ -174,10 +174,10 @@ static inline bool lock_is(const LockType *type, LockFlags flags)
     return (type->flags & flags) == flags;
 }
 
-/* Buyers are dealt across the hosts. A buyer's errand may reach another host than it did. */
+/* Buyers are dealt across the hosts. A buyer's follow-up may reach another host than it did. */
 static inline int lock_host(const Lock *lock)
 {
-    return (int)((lock->buyer - 1 + lock->errand) % lock->shared->scenario->hosts);
+    return (int)((lock->buyer - 1 + lock->follow_up) % lock->shared->scenario->hosts);
 }
 
 static inline int lock_quorum(const SharedLock *shared)

@@ -32,9 +32,9 @@ static Label line_prefix(const Lock *lock)
 
 static ZkStatus draw(Lock *lock, Ticket *ticket)
 {
-    Label errand = lock->errand ? label_printf(".%d", lock->errand) : (Label){""};
+    Label follow_up = lock->follow_up ? label_printf(".%d", lock->follow_up) : (Label){""};
     ticket->prefix = label_printf("%s%d.%s%s-", line_prefix(lock).text, lock->buyer,
-                                  integer_text(++ticket->drawn).text, errand.text);
+                                  integer_text(++ticket->drawn).text, follow_up.text);
     return zookeeper_create(lock->task, ticket->prefix.text);
 }
 

@@ -1,4 +1,4 @@
-/* A buyer's life: connect, make each purchase or run one errand, and leave. */
+/* A buyer's life: connect, make each purchase or run one follow-up, and leave. */
 #include "sale/state.h"
 
 #include "world/sql.h"
@@ -24,8 +24,8 @@ static void name_owner(Buyer *buyer, int64_t purchase_number)
 static void begin(Buyer *buyer)
 {
     Sale *sale = buyer->sale;
-    /* An errand's stream comes after those of all the buyers. */
-    int64_t stream = buyer->errand ? sale->scenario->buyers + buyer->errand : buyer->number;
+    /* A follow-up's stream comes after those of all the buyers. */
+    int64_t stream = buyer->follow_up ? sale->scenario->buyers + buyer->follow_up : buyer->number;
     buyer->retries = retry_stream(sale, stream);
     world_use_lock(buyer->task, 0, sale->lock->key);
     for (int i = 0; i < sale->scenario->cart.most; i++) {
@@ -34,7 +34,7 @@ static void begin(Buyer *buyer)
             .lock = {.shared = sale->lock,
                      .task = buyer->task,
                      .buyer = buyer->number,
-                     .errand = buyer->errand,
+                     .follow_up = buyer->follow_up,
                      .is_nested = i > 0,
                      .nodes_held = 1,
                      .failpoint = hold_failpoint},
@@ -106,33 +106,33 @@ void buyer_main(Task *task, void *context, int number)
     leave(&buyer, true);
 }
 
-void buyer_run_errand(Task *task, Sale *sale, const Errand *errand)
+void buyer_run_follow_up(Task *task, Sale *sale, const FollowUp *follow_up)
 {
     const Scenario *scenario = sale->scenario;
     Buyer buyer = {sale,
                    task,
-                   errand->buyer,
-                   errand->number,
-                   .request = errand->request,
+                   follow_up->buyer,
+                   follow_up->number,
+                   .request = follow_up->request,
                    .lines = g_newa(CartLine, scenario->cart.most),
                    .items = g_newa(StockItem, scenario->cart.most)};
-    world_act_as(task, errand->buyer);
+    world_act_as(task, follow_up->buyer);
     begin(&buyer);
     steering_note_buyer(&buyer, true);
     bool needs_locks = !is_cancellation(&buyer) || scenario->restock == RESTOCK_LOCKED;
     if (is_cancellation(&buyer)) {
-        cart_fill_with(&buyer, errand->shelf, errand->units);
+        cart_fill_with(&buyer, follow_up->shelf, follow_up->units);
     } else {
         cart_fill(&buyer);
-        fault_set_add(&buyer.repeated_by, (size_t)errand->hazard);
+        fault_set_add(&buyer.repeated_by, (size_t)follow_up->hazard);
     }
     if (needs_locks)
         for_each_lock(&buyer, sale->plan->lock->open);
-    name_owner(&buyer, scenario->purchases + errand->number);
+    name_owner(&buyer, scenario->purchases + follow_up->number);
     if (is_cancellation(&buyer))
-        return_order(&buyer, errand);
+        return_order(&buyer, follow_up);
     else
-        purchase(&buyer, errand->resends);
+        purchase(&buyer, follow_up->resends);
     steering_note_buyer(&buyer, false);
     leave(&buyer, needs_locks);
 }

@@ -77,7 +77,7 @@ static void digest_buyer(const Buyer *buyer, Digest *digest)
     digest_add_buyer(digest, buyer->number);
     digest_add_text(digest, owner, strlen(owner));
     if (digest->is_detailed) {
-        digest_add(digest, buyer->errand);
+        digest_add(digest, buyer->follow_up);
         digest_add(digest, buyer->request);
     } else {
         digest_add(digest, rivals_on_host(buyer->sale, buyer->number));
@@ -92,7 +92,7 @@ static void digest_details(Sale *sale, Digest *digest)
 {
     const Plan *plan = sale->plan;
     checker_digest(sale->checker, plan->scenario.unpaid > 0, digest);
-    errands_digest(&sale->errands, digest);
+    follow_ups_digest(&sale->follow_ups, digest);
     for (int i = 0; i < sale->shelf_count; i++) {
         const Shelf *shelf = &sale->shelves[i];
         if (shelf->local_locks)
@@ -100,8 +100,8 @@ static void digest_details(Sale *sale, Digest *digest)
         if (plan->lock->set_up == host_mutexes_set_up)
             host_mutexes_digest(shelf->lock.state, -1 - i, digest);
     }
-    if (plan_has_host_mutexes(plan)) /* This decides the host of the next errand. */
-        digest_add(digest, sale->errands.planned % plan->scenario.hosts);
+    if (plan_has_host_mutexes(plan)) /* This decides the host of the next follow-up. */
+        digest_add(digest, sale->follow_ups.planned % plan->scenario.hosts);
 }
 
 bool plan_has_host_mutexes(const Plan *plan)
@@ -120,7 +120,7 @@ static void for_each_present(const Sale *sale, void (*call)(const Buyer *, Diges
     for (int i = 0; i < DIGEST_BUYERS; i++)
         if (sale->first_buyers[i])
             call(sale->first_buyers[i], digest);
-    for (const Buyer *buyer = sale->running_errands; buyer; buyer = buyer->next_errand)
+    for (const Buyer *buyer = sale->running_follow_ups; buyer; buyer = buyer->next_follow_up)
         call(buyer, digest);
 }
 

@@ -65,9 +65,10 @@ static void delay_reply(CartLine *line, Micros by)
 static void repeat_request(Buyer *buyer, int hazard, Micros due)
 {
     fault_set_add(&buyer->repeated_by, (size_t)hazard);
-    errand_plan(
+    follow_up_plan(
         buyer->sale, buyer->task,
-        (Errand){.buyer = buyer->number, .request = buyer->request, .hazard = hazard, .due = due});
+        (FollowUp){
+            .buyer = buyer->number, .request = buyer->request, .hazard = hazard, .due = due});
 }
 
 /* Each line of a cart has an adapter of its own, and an outage cuts them all off. */
@@ -143,7 +144,7 @@ static void inject_chosen(CartLine *line, Chooser *chooser, Failpoint at)
     Buyer *buyer = line->buyer;
     Sale *sale = buyer->sale;
     while (!buyer->is_dead && !world_stopped(buyer->task)) {
-        Target target = {buyer->number, buyer->errand, line->hold, at};
+        Target target = {buyer->number, buyer->follow_up, line->hold, at};
         const Fault *fault = chooser->inject(chooser, &target, world_now(buyer->task));
         if (!fault)
             return;
@@ -165,40 +166,40 @@ void faults_inject(CartLine *line, Failpoint at)
     const Scenario *scenario = buyer->sale->scenario;
     for (size_t i = 0; i < scenario->fault_count && !buyer->is_dead; i++) {
         const Fault *fault = &scenario->faults[i];
-        if (fault->at != at || (fault->kind == FAULT_REPEAT && buyer->errand))
+        if (fault->at != at || (fault->kind == FAULT_REPEAT && buyer->follow_up))
             continue; /* A repeat is not itself repeated. */
         if (is_due(buyer->sale, line->hold, i) && !world_stopped(buyer->task))
             inject(line, fault, &buyer->sale->faults[i]);
     }
 }
 
-static void repeat_return(Buyer *buyer, Errand errand, const Fault *fault)
+static void repeat_return(Buyer *buyer, FollowUp follow_up, const Fault *fault)
 {
-    RECORD_BY(buyer->sale, buyer->task, .kind = EVENT_INJECTED, .hold = (int32_t)-errand.request,
+    RECORD_BY(buyer->sale, buyer->task, .kind = EVENT_INJECTED, .hold = (int32_t)-follow_up.request,
               .fault = fault->kind, .failpoint = fault->at, .length = fault->length);
-    errand.due = world_now(buyer->task) + fault->length;
-    errand.is_repeat = true;
-    errand_plan(buyer->sale, buyer->task, errand);
+    follow_up.due = world_now(buyer->task) + fault->length;
+    follow_up.is_repeat = true;
+    follow_up_plan(buyer->sale, buyer->task, follow_up);
 }
 
-void faults_repeat_return(Buyer *buyer, const Errand *errand)
+void faults_repeat_return(Buyer *buyer, const FollowUp *follow_up)
 {
     Sale *sale = buyer->sale;
-    Target target = {buyer->number, buyer->errand, (int32_t)-errand->request, AT_RETURN};
+    Target target = {buyer->number, buyer->follow_up, (int32_t)-follow_up->request, AT_RETURN};
     Chooser *chooser = world_chooser(buyer->task);
-    if (errand->is_repeat)
+    if (follow_up->is_repeat)
         return;
     if (chooser && chooser->inject) {
         for (const Fault *fault;
              (fault = chooser->inject(chooser, &target, world_now(buyer->task)));)
-            repeat_return(buyer, *errand, fault);
+            repeat_return(buyer, *follow_up, fault);
         return;
     }
     for (size_t i = 0; i < sale->scenario->fault_count; i++) {
         if (sale->scenario->faults[i].at != AT_RETURN || !is_due(sale, target.hold, i))
             continue;
         sale->faults[i].was_injected = true;
-        repeat_return(buyer, *errand, &sale->scenario->faults[i]);
+        repeat_return(buyer, *follow_up, &sale->scenario->faults[i]);
     }
 }
 

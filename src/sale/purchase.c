@@ -112,7 +112,7 @@ static void check_out(Buyer *buyer)
 
 void purchase(Buyer *buyer, int resends)
 {
-    ErrandTicket resend = repeats_plan_resend(buyer, resends);
+    FollowUpTicket resend = repeats_plan_resend(buyer, resends);
     buyer->is_settled = buyer->met_stock = false;
     if (dedupe_before_lock(buyer)) {
         do
@@ -122,7 +122,7 @@ void purchase(Buyer *buyer, int resends)
     if (buyer->sale->is_plain)
         return;
     repeats_finish(buyer, resend);
-    if (buyer->is_settled || buyer->errand)
+    if (buyer->is_settled || buyer->follow_up)
         return;
     FOR_EACH_LINE(line, buyer)
     line->shelf->units_missed += line->item->units;

@@ -31,7 +31,7 @@ void record_grant(CartLine *line, Failpoint at)
     if (!buyer->sale->is_plain)
         RECORD(line, EVENT_WANTS, .units = line->item->units,
                .earlier = line > buyer->lines ? line[-1].hold : 0,
-               .is_repeat = buyer->errand && !is_cancellation(buyer));
+               .is_repeat = buyer->follow_up && !is_cancellation(buyer));
 }
 
 void record_wait(CartLine *line)

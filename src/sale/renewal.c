@@ -53,7 +53,7 @@ static void renewer_main(Task *task, void *context)
         int32_t hold = renewer->hold;
         Micros due = hold && !renewer->is_frozen ? renewer->due : FOREVER;
         world_act_for(task, hold ? renewer->lock.buyer : 0, hold);
-        world_show_errand(task, hold ? renewer->lock.errand : 0);
+        world_show_follow_up(task, hold ? renewer->lock.follow_up : 0);
         mutex_unlock(&pool->mutex);
         Io woken = world_wait(task, due);
         mutex_lock(&pool->mutex);

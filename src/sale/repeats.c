@@ -1,23 +1,23 @@
 #include "sale/repeats.h"
 
-ErrandTicket repeats_plan_resend(Buyer *buyer, int resends)
+FollowUpTicket repeats_plan_resend(Buyer *buyer, int resends)
 {
     Micros timeout = buyer->sale->scenario->client_timeout;
     if (timeout == FOREVER || resends == 0)
-        return (ErrandTicket){0};
-    return errand_plan(buyer->sale, buyer->task,
-                       (Errand){.buyer = buyer->number,
-                                .request = buyer->request,
-                                .resends = resends - 1,
-                                .hazard = HAZARD_RESEND,
-                                .due = world_now(buyer->task) + timeout});
+        return (FollowUpTicket){0};
+    return follow_up_plan(buyer->sale, buyer->task,
+                          (FollowUp){.buyer = buyer->number,
+                                     .request = buyer->request,
+                                     .resends = resends - 1,
+                                     .hazard = HAZARD_RESEND,
+                                     .due = world_now(buyer->task) + timeout});
 }
 
 /* A repeat was put to the test if one of the two sendings ended for another reason than the stock.
  */
-void repeats_finish(Buyer *buyer, ErrandTicket resend)
+void repeats_finish(Buyer *buyer, FollowUpTicket resend)
 {
-    if (resend.runner && (buyer->is_dead || !errand_call_off(buyer->sale, resend)))
+    if (resend.runner && (buyer->is_dead || !follow_up_call_off(buyer->sale, resend)))
         fault_set_add(&buyer->repeated_by, HAZARD_RESEND);
     FaultSet hazards = buyer->repeated_by;
     buyer->repeated_by = (FaultSet){0};

@@ -4,7 +4,7 @@
 #include "sale/state.h"
 
 /* The customer sends the request again at the time-out, unless the answer comes first. */
-ErrandTicket repeats_plan_resend(Buyer *buyer, int resends);
+FollowUpTicket repeats_plan_resend(Buyer *buyer, int resends);
 
 /* The request has ended. Calls its resend off, and notes which hazards it has put to the test. */
-void repeats_finish(Buyer *buyer, ErrandTicket resend);
+void repeats_finish(Buyer *buyer, FollowUpTicket resend);

@@ -11,12 +11,12 @@ void return_if_unpaid(Buyer *buyer)
         !request_is_unpaid(sale->scenario, sale->seed, buyer->request))
         return;
     FOR_EACH_LINE(line, buyer)
-    errand_plan(sale, buyer->task,
-                (Errand){.buyer = buyer->number,
-                         .request = -line->hold,
-                         .shelf = line->item->shelf,
-                         .units = line->item->units,
-                         .due = world_now(buyer->task) + sale->scenario->return_after});
+    follow_up_plan(sale, buyer->task,
+                   (FollowUp){.buyer = buyer->number,
+                              .request = -line->hold,
+                              .shelf = line->item->shelf,
+                              .units = line->item->units,
+                              .due = world_now(buyer->task) + sale->scenario->return_after});
 }
 
 static bool put_back(Buyer *buyer, int32_t order)
@@ -36,13 +36,13 @@ static void record_return(Buyer *buyer, int32_t order)
               .stock = (int32_t)buyer->items->left);
 }
 
-void return_order(Buyer *buyer, const Errand *errand)
+void return_order(Buyer *buyer, const FollowUp *follow_up)
 {
     const Plan *plan = buyer->sale->plan;
-    int32_t order = (int32_t)-errand->request;
+    int32_t order = (int32_t)-follow_up->request;
     bool locks = plan->scenario.restock == RESTOCK_LOCKED;
     bool awaits_commit = locks && plan->checker.release_commits;
-    faults_repeat_return(buyer, errand);
+    faults_repeat_return(buyer, follow_up);
     if (!dedupe_before_lock(buyer))
         return;
     bool is_put_back =

@@ -4,7 +4,7 @@
 #include "history/checker.h"
 #include "history/history.h"
 #include "lock/host_mutex.h"
-#include "sale/errand.h"
+#include "sale/follow_up.h"
 #include "sale/renewal.h"
 #include "sale/sale.h"
 #include "sale/schedule.h"
@@ -51,12 +51,12 @@ typedef struct {
     Failpoint reached; /* last, by this hold */
 } CartLine;
 
-/* A process of the shop. It serves one customer's purchases, or runs one errand. */
+/* A process of the shop. It serves one customer's purchases, or runs one follow-up. */
 struct Buyer {
     Sale *sale;
     Task *task;
     int number;
-    int errand; /* its number, or 0 */
+    int follow_up; /* its number, or 0 */
     Random retries;
     bool is_dead, saw_no_stock;
     bool must_stay; /* it never released a lock that lives in its connection or its process */
@@ -71,7 +71,7 @@ struct Buyer {
     CartLine *lines;  /* in the order in which their locks are taken */
     StockItem *items; /* one for each line */
 
-    Buyer *next_errand; /* in a steered sale */
+    Buyer *next_follow_up; /* in a steered sale */
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `line` is declared, so it can have none
@@ -99,7 +99,7 @@ struct Sale {
 
     atomic_int holds;          /* granted so far */
     atomic_int works_drawn;    /* holds that found stock */
-    atomic_int buyers_to_come; /* or still present; errands count too */
+    atomic_int buyers_to_come; /* or still present; follow-ups count too */
     _Atomic Micros last_buyer_left;
     atomic_uint failed_attempts;
     atomic_uint entries, exits; /* of buyers who heard of their grant */
@@ -108,7 +108,7 @@ struct Sale {
     atomic_bool is_stuck;
     atomic_bool is_closing;
     RenewerPool renewers;
-    ErrandPool errands;
+    FollowUpPool follow_ups;
     FaultState faults[MOST_HAZARDS];
 
     /* The supervisor's alone. */
@@ -124,7 +124,7 @@ struct Sale {
     Chooser *chooser;
     ScheduleReader schedule;
     Buyer *first_buyers[DIGEST_BUYERS]; /* while they are present */
-    Buyer *running_errands;
+    Buyer *running_follow_ups;
     unsigned hosts_of_dead;
 };
 
@@ -170,7 +170,7 @@ static inline void line_select(const CartLine *line)
     world_act_for(line->lock.task, line->lock.buyer, line->is_held ? line->hold : 0);
 }
 
-/* A buyer or an errand is done. */
+/* A buyer or a follow-up is done. */
 static inline void note_departure(Sale *sale, Task *task)
 {
     if (--sale->buyers_to_come > 0)
@@ -196,13 +196,13 @@ static inline void poll_start(Poll *poll, const Scenario *scenario, Random *retr
 
 /* buyer.c */
 void buyer_main(Task *task, void *context, int number);
-void buyer_run_errand(Task *task, Sale *sale, const Errand *errand);
+void buyer_run_follow_up(Task *task, Sale *sale, const FollowUp *follow_up);
 
 /* purchase.c. The buyer's cart is filled. */
 void purchase(Buyer *buyer, int resends);
 
 /* returns.c */
-void return_order(Buyer *buyer, const Errand *errand);
+void return_order(Buyer *buyer, const FollowUp *follow_up);
 void return_if_unpaid(Buyer *buyer);
 
 /* acquire.c. False if the buyer is to go no further; it may then hold some of the locks. */
@@ -239,7 +239,7 @@ Ending update_stock(Buyer *buyer);
 
 /* fault.c. A crash only marks the buyer dead: its caller ends the holds. */
 void faults_inject(CartLine *line, Failpoint at);
-void faults_repeat_return(Buyer *buyer, const Errand *errand);
+void faults_repeat_return(Buyer *buyer, const FollowUp *follow_up);
 Micros faults_slow_down(const Sale *sale, Micros now, Micros work);
 
 /* compensation.c */

@@ -16,17 +16,17 @@ void steering_begin(Sale *sale)
         chooser = &sale->schedule.chooser;
     }
     memset(sale->first_buyers, 0, sizeof sale->first_buyers);
-    sale->running_errands = NULL;
+    sale->running_follow_ups = NULL;
     sale->hosts_of_dead = 0;
     world_steer(sale->supervisor, chooser);
 }
 
-static void note_errand(Buyer *buyer, bool is_present)
+static void note_follow_up(Buyer *buyer, bool is_present)
 {
-    Buyer **link = &buyer->sale->running_errands;
+    Buyer **link = &buyer->sale->running_follow_ups;
     while (*link && *link != buyer)
-        link = &(*link)->next_errand;
-    *link = is_present ? buyer : buyer->next_errand;
+        link = &(*link)->next_follow_up;
+    *link = is_present ? buyer : buyer->next_follow_up;
 }
 
 void steering_note_buyer(Buyer *buyer, bool is_present)
@@ -34,8 +34,8 @@ void steering_note_buyer(Buyer *buyer, bool is_present)
     Sale *sale = buyer->sale;
     if (buyer->number > DIGEST_BUYERS || !world_chooser(buyer->task))
         return;
-    if (buyer->errand) {
-        note_errand(buyer, is_present);
+    if (buyer->follow_up) {
+        note_follow_up(buyer, is_present);
         return;
     }
     sale->first_buyers[buyer->number - 1] = is_present ? buyer : NULL;

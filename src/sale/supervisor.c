@@ -81,7 +81,7 @@ static void open_doors(Sale *sale)
     const Plan *plan = sale->plan;
     Task *task = sale->supervisor;
     shelves_open(sale);
-    errands_init(&sale->errands, buyer_run_errand);
+    follow_ups_init(&sale->follow_ups, buyer_run_follow_up);
     renewers_init(&sale->renewers);
     network_open(task, late_command_landed, sale);
     if (plan->checker.compensates)
@@ -110,9 +110,9 @@ static void close_doors(Sale *sale)
         compensation_finish(sale);
     sale->is_closing = true;
     renewers_close(&sale->renewers);
-    errands_close(&sale->errands);
+    follow_ups_close(&sale->follow_ups);
     network_close(task);
-    errands_clear(&sale->errands);
+    follow_ups_clear(&sale->follow_ups);
     renewers_clear(&sale->renewers);
     supervisor_feed_checker(sale);
     checker_close(sale->checker);

@@ -13,9 +13,9 @@ void world_show_deadline(Task *task, Micros deadline)
     task->deadline = deadline;
 }
 
-void world_show_errand(Task *task, int errand)
+void world_show_follow_up(Task *task, int follow_up)
 {
-    task->errand = errand;
+    task->follow_up = follow_up;
     task->is_holding = false;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     MoveKind kind;
     int buyer;      /* that it is done for, or 0 */
     bool is_helper; /* it is done by another task, such as the buyer's renewal */
-    int errand;     /* the buyer's repeat or return that it is for, or 0 */
+    int follow_up;  /* the buyer's repeat or return that it is for, or 0 */
     int lock;       /* see world_use_lock */
     int task;       /* a number for that task, which no other has meanwhile; 0 if there is none */
     int role;       /* the server, for a landing or an expiry */
@@ -42,7 +42,7 @@ typedef struct {
 
 /* Where a fault could strike. */
 typedef struct {
-    int buyer, errand;
+    int buyer, follow_up;
     int32_t hold;
     Failpoint at;
 } Target;
@@ -66,8 +66,8 @@ void world_steer(Task *supervisor, Chooser *chooser);
 /* Tells a chooser of a moment that the task will compare with the clock; FOREVER takes it back. */
 void world_show_deadline(Task *task, Micros deadline);
 
-/* Tells a chooser which of its buyer's errands the task works for, or 0. */
-void world_show_errand(Task *task, int errand);
+/* Tells a chooser which of its buyer's follow-ups the task works for, or 0. */
+void world_show_follow_up(Task *task, int follow_up);
 
 /* Tells the next digest whether a failover could still undo the task's grant. */
 void world_show_holding(Task *task, bool is_holding);

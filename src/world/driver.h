@@ -108,7 +108,7 @@ struct Task {
     bool is_polling; /* from an attempt until it is granted */
     bool is_working; /* asleep in world_work_until */
     bool is_holding; /* see world_show_holding */
-    int errand;      /* see world_show_errand */
+    int follow_up;   /* see world_show_follow_up */
     int buyer;       /* that it is, or acts for; otherwise 0 */
     int32_t hold;    /* of that buyer, or 0 */
     int lock;        /* see world_use_lock */

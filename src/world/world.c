@@ -53,7 +53,7 @@ void task_init(Task *task, World *world, bool is_supervisor, int buyer)
     task->is_polling = task->is_working = task->is_holding = false;
     task->is_buyer = buyer != 0;
     task->buyer = buyer;
-    task->lock = task->errand = 0;
+    task->lock = task->follow_up = 0;
     task->deadline = FOREVER;
     task->hold = 0;
     task->held_roles = 0;

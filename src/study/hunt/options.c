@@ -128,7 +128,7 @@ void options_at_failpoint(const Course *course, const Target *target, Micros now
 {
     const SearchSpace *space = course->space;
     g_array_append_val(options, ((Decision){.at = now, .kind = DECIDE_NO_FAULT}));
-    bool may_repeat = !target->errand || target->at == AT_RETURN; /* A repeat is not repeated. */
+    bool may_repeat = !target->follow_up || target->at == AT_RETURN; /* A repeat is not repeated. */
     for (guint i = 0; i < space->faults->len; i++) {
         const Fault *fault = &g_array_index(space->faults, Fault, i);
         if (fault->at == target->at && (may_repeat || fault->kind != FAULT_REPEAT))
@@ -162,7 +162,7 @@ static void digest_move(const Course *course, const Move *move, Digest *digest)
     Window window = window_of(course, move);
     digest_add(digest, move->kind);
     digest_add_buyer(digest, move->buyer);
-    digest_add(digest, move->is_helper | move->errand << 1);
+    digest_add(digest, move->is_helper | move->follow_up << 1);
     digest_add(digest, move->kind == MOVE_LAND ? move->lock : 0);
     digest_add(digest, move->role);
     digest_add(digest, continues(course, move));
@@ -179,7 +179,8 @@ static bool ranks_before(const Digest *digest, const Move *one, const Move *othe
     uint64_t first = digest->of_buyer[one->buyer], second = digest->of_buyer[other->buyer];
     if (first != second)
         return first < second;
-    return one->buyer != other->buyer ? one->buyer < other->buyer : one->errand < other->errand;
+    return one->buyer != other->buyer ? one->buyer < other->buyer
+                                      : one->follow_up < other->follow_up;
 }
 
 /* Returns a hash of the times for which the budget has no room. */

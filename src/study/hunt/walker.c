@@ -60,7 +60,7 @@ static void transcribe_fault_end(Walker *walker, const Move *move, Micros at)
     int ended = course_fault_ended_by(&walker->course, move);
     Injected *injected = ended < 0 ? NULL : &walker->course.injected[ended];
     if (injected &&
-        ((move->is_helper && !move->errand) || injected->fault.kind != FAULT_DISCONNECT))
+        ((move->is_helper && !move->follow_up) || injected->fault.kind != FAULT_DISCONNECT))
         injected->fault.length = at - injected->since;
 }
 
@@ -71,7 +71,7 @@ static void transcribe_move(Walker *walker, const Junction *junction, Decision s
     schedule_append(&walker->schedule, junction->moves, step.index, step.at);
     if (move->kind == MOVE_ARRIVE)
         transcript->sale.arrivals[transcript->sale.arrival_count++] = step.at;
-    if (move->kind == MOVE_ARRIVE || (move->kind == MOVE_RETRY && !move->errand))
+    if (move->kind == MOVE_ARRIVE || (move->kind == MOVE_RETRY && !move->follow_up))
         transcript->last_tries[move->buyer - 1] = step.at;
     if (move->kind == MOVE_END_WORK) {
         Move work = *move;
@@ -83,7 +83,7 @@ static void transcribe_move(Walker *walker, const Junction *junction, Decision s
 
 static bool only_sends(const Course *course, const Move *move)
 {
-    int ended = move->errand ? course_fault_ended_by(course, move) : -1;
+    int ended = move->follow_up ? course_fault_ended_by(course, move) : -1;
     bool is_repeat = ended >= 0 && course->injected[ended].fault.kind == FAULT_REPEAT;
     /* A cancellation updates its order first. */
     bool sends_request = is_repeat && course->injected[ended].fault.at != AT_RETURN;
@@ -151,7 +151,7 @@ static const Decision *look(Walker *walker, Junction junction, const Target *tar
     digest.is_detailed = !walker->course.space->is_plain;
     visit->may_keep_time |= sale_digest(walker->runner.sale, &digest);
     digest_add(&digest, digest.is_detailed ? walker->path->opening : 0);
-    digest_add(&digest, target->errand);
+    digest_add(&digest, target->follow_up);
     digest_add_buyer(&digest, target->buyer);
     digest_add(&digest, target->at);
     digest_end_item(&digest);

@@ -32,7 +32,7 @@ static MoveKind kind_of_timer(const Fiber *fiber)
 static void add_moves_of(Simulator *sim, Fiber *fiber, int number)
 {
     const Task *task = &fiber->task;
-    Move move = {MOVE_LAND,  task->buyer, fiber->main != NULL, task->errand,
+    Move move = {MOVE_LAND,  task->buyer, fiber->main != NULL, task->follow_up,
                  task->lock, number,      ROLE_STOCK,          .since = fiber->since};
     for (unsigned roles = roles_in_flight(sim, fiber); roles; roles >>= 1, move.role++) {
         move.due = connection_for(fiber, move.role)->lands_at;
@@ -40,7 +40,7 @@ static void add_moves_of(Simulator *sim, Fiber *fiber, int number)
             g_array_append_val(sim->moves, move);
     }
     if (task->deadline > sim->now && task->deadline < LONGEST_SALE)
-        g_array_append_val(sim->moves, ((Move){MOVE_EXPIRE, move.buyer, .errand = move.errand,
+        g_array_append_val(sim->moves, ((Move){MOVE_EXPIRE, move.buyer, .follow_up = move.follow_up,
                                                .due = task->deadline}));
     if (!fiber->timer.place)
         return;
@@ -90,7 +90,7 @@ static void digest_fiber(Simulator *sim, Fiber *fiber, Digest *digest)
     const Task *task = &fiber->task;
     unsigned in_flight = roles_in_flight(sim, fiber);
     digest_add_buyer(digest, task->buyer);
-    digest_add(digest, task->errand);
+    digest_add(digest, task->follow_up);
     digest_add(digest, (int64_t)(intptr_t)fiber->main);
     digest_add(digest, fiber->state | fiber->has_wake_up << 8 | fiber->was_dropped << 9 |
                            (task->hold != 0) << 10);
@@ -114,7 +114,8 @@ static void digest_fiber(Simulator *sim, Fiber *fiber, Digest *digest)
 /* A helper with nothing to do, such as a frozen renewal. The sale's own digest covers it. */
 static bool is_idle_helper(const Fiber *fiber)
 {
-    return fiber->main && !fiber->task.errand && !fiber->timer.place && !fiber->task.held_roles &&
+    return fiber->main && !fiber->task.follow_up && !fiber->timer.place &&
+           !fiber->task.held_roles &&
            (fiber->state == FIBER_WAITING || fiber->state == FIBER_RUNNABLE);
 }
 
@@ -123,7 +124,7 @@ static void digest_grants(Simulator *sim, Fiber *fiber, Digest *digest)
 {
     for (int node = 0; node < sim->world.needs.lock_nodes; node++) {
         digest_add_buyer(digest, fiber->task.buyer);
-        digest_add(digest, fiber->task.errand);
+        digest_add(digest, fiber->task.follow_up);
         digest_add(digest, node);
         model_digest_changes(sim->nodes[node].model, connection_for(fiber, node)->before_grant,
                              sim->now + sim->nodes[node].clock_ahead, digest);

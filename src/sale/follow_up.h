@@ -1,0 +1,53 @@
+/*
+ * A follow-up is a request that a sale sends to itself later: a repeat of a purchase, or the
+ * cancellation of an unpaid order. Each runs beside the buyers, in a task from a pool.
+ */
+#pragma once
+
+#include "base/digest.h"
+#include "world/mutex.h"
+#include "world/world.h"
+
+typedef struct Sale Sale;
+typedef struct FollowUpRunner FollowUpRunner;
+
+typedef struct {
+    int number; /* from 1; follow_up_plan gives it */
+    Micros due;
+    int buyer;
+    int64_t request;  /* for a cancellation, minus the hold of its order */
+    int resends;      /* of a purchase: how many more may follow this one */
+    int hazard;       /* of a purchase: the one that sent it again */
+    int shelf, units; /* of a cancellation */
+    bool is_repeat;   /* of a cancellation */
+} FollowUp;
+
+/* It must call note_departure. */
+typedef void FollowUpMain(Task *task, Sale *sale, const FollowUp *follow_up);
+
+typedef struct {
+    FollowUpMain *run;
+    Mutex mutex; /* guards the rest, and every runner */
+    FollowUpRunner *all, *idle;
+    int planned;
+    bool is_closing;
+} FollowUpPool;
+
+typedef struct {
+    FollowUpRunner *runner; /* NULL for no follow-up */
+    int number;
+} FollowUpTicket;
+
+/* The sale stays open until the follow-up is done or called off. */
+FollowUpTicket follow_up_plan(Sale *sale, Task *sender, FollowUp follow_up);
+
+/* False if it is too late: the follow-up has begun. */
+bool follow_up_call_off(Sale *sale, FollowUpTicket ticket);
+
+/* Adds an item for each follow-up that has yet to begin. */
+void follow_ups_digest(const FollowUpPool *pool, Digest *digest);
+
+/* For the supervisor: before the sale, when the tasks are to end, and once they have. */
+void follow_ups_init(FollowUpPool *pool, FollowUpMain *run);
+void follow_ups_close(FollowUpPool *pool);
+void follow_ups_clear(FollowUpPool *pool);
