@@ -160,7 +160,7 @@ static bool acquire(CartLine *line)
 bool acquire_all(Buyer *buyer)
 {
     FOR_EACH_LINE(line, buyer)
-    if (!acquire(line))
-        return false;
+        if (!acquire(line))
+            return false;
     return true;
 }

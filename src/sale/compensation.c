@@ -59,11 +59,10 @@ bool compensation_request(Buyer *buyer)
     /* A release that freed another's lock looked like a success to the buyer. */
     bool is_seen_to_fail = false;
     FOR_EACH_LINE(line, buyer)
-    is_seen_to_fail |= line->release == RELEASE_LOST || line->release == RELEASE_ERROR;
+        is_seen_to_fail |= line->release == RELEASE_LOST || line->release == RELEASE_ERROR;
     if (!is_seen_to_fail)
         return false;
-    FOR_EACH_LINE(line, buyer)
-    {
+    FOR_EACH_LINE(line, buyer) {
         RECORD(line, EVENT_COMPENSATING);
         send(buyer->sale, buyer->task, line->hold, line->item);
     }

@@ -83,7 +83,7 @@ static void digest_buyer(const Buyer *buyer, Digest *digest)
         digest_add(digest, rivals_on_host(buyer->sale, buyer->number));
     }
     FOR_EACH_LINE(line, buyer)
-    digest_line(line, digest);
+        digest_line(line, digest);
     digest_end_item(digest);
 }
 

@@ -38,8 +38,7 @@ static void inject_into_servers(const Lock *lock, const Fault *fault, unsigned h
 static void freeze(Buyer *buyer, bool is_frozen)
 {
     const LockType *type = buyer->sale->plan->lock;
-    FOR_EACH_LINE(line, buyer)
-    {
+    FOR_EACH_LINE(line, buyer) {
         renewal_freeze(line->renewer, is_frozen);
         if (type->freeze)
             type->freeze(&line->lock, is_frozen);
@@ -75,8 +74,8 @@ static void repeat_request(Buyer *buyer, int hazard, Micros due)
 static void inject_into_adapters(CartLine *line, const Fault *fault)
 {
     FOR_EACH_LINE(each, line->buyer)
-    if (each == line || fault->kind == FAULT_PARTITION || fault->kind == FAULT_DISCONNECT)
-        each->lock.shared->type->inject(&each->lock, fault);
+        if (each == line || fault->kind == FAULT_PARTITION || fault->kind == FAULT_DISCONNECT)
+            each->lock.shared->type->inject(&each->lock, fault);
 }
 
 static void inject(CartLine *line, const Fault *fault, FaultState *state)

@@ -42,8 +42,8 @@ void hold_abandon(CartLine *line, Ending ending)
 void holds_lose_connection(Buyer *buyer, Ending ending)
 {
     FOR_EACH_LINE(line, buyer)
-    if (line->is_held)
-        hold_abandon(line, ending);
+        if (line->is_held)
+            hold_abandon(line, ending);
     drop_connection(buyer->lines);
 }
 
@@ -94,8 +94,8 @@ bool hold_failpoint(Lock *lock, Failpoint at)
 bool holds_reach(Buyer *buyer, Failpoint at)
 {
     FOR_EACH_LINE(line, buyer)
-    if (!hold_failpoint(&line->lock, at))
-        return false;
+        if (!hold_failpoint(&line->lock, at))
+            return false;
     return true;
 }
 
@@ -139,7 +139,7 @@ static bool send_heartbeats_until(Buyer *buyer, Micros until)
     for (;;) {
         CartLine *next = buyer->lines;
         FOR_EACH_LINE(line, buyer)
-        next = line->next_heartbeat < next->next_heartbeat ? line : next;
+            next = line->next_heartbeat < next->next_heartbeat ? line : next;
         if (next->next_heartbeat > until)
             return true;
         if (world_sleep_until(buyer->task, next->next_heartbeat) == IO_STOPPED)
@@ -253,11 +253,11 @@ void holds_give_back(Buyer *buyer, Ending ending)
 {
     if (buyer->lines->is_held && can_go_on(buyer)) {
         FOR_EACH_LINE(line, buyer)
-        if (line->is_held && !line->is_short) /* A short line's read has ended its update. */
-            RECORD(line, EVENT_FINISHED, .ending = ending);
+            if (line->is_held && !line->is_short) /* A short line's read has ended its update. */
+                RECORD(line, EVENT_FINISHED, .ending = ending);
         holds_release(buyer);
     }
     /* A mutex does not outlive a crashed process, so the host's other buyers go on. */
     FOR_EACH_LINE(line, buyer)
-    drop_local_lock(line);
+        drop_local_lock(line);
 }

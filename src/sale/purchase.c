@@ -20,8 +20,8 @@ static bool look_before_lock(Buyer *buyer)
     if (!scenario->precheck && scenario->update != UPDATE_STALE_READ)
         return true;
     FOR_EACH_LINE(line, buyer)
-    if (cart_sees_too_little(line))
-        return false;
+        if (cart_sees_too_little(line))
+            return false;
     return can_go_on(buyer);
 }
 
@@ -54,8 +54,8 @@ static bool read_stock(CartLine *line)
 static bool read_all(Buyer *buyer)
 {
     FOR_EACH_LINE(line, buyer)
-    if (!read_stock(line))
-        return false;
+        if (!read_stock(line))
+            return false;
     return true;
 }
 
@@ -125,5 +125,5 @@ void purchase(Buyer *buyer, int resends)
     if (buyer->is_settled || buyer->follow_up)
         return;
     FOR_EACH_LINE(line, buyer)
-    line->shelf->units_missed += line->item->units;
+        line->shelf->units_missed += line->item->units;
 }

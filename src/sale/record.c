@@ -45,9 +45,9 @@ void record_wait(CartLine *line)
 void record_finish(Buyer *buyer, Ending ending)
 {
     FOR_EACH_LINE(line, buyer)
-    RECORD(line, EVENT_FINISHED, .ending = ending,
-           .item = (int32_t)(line->item->left + line->item->units), .work = buyer->work,
-           .request = buyer->sale->is_plain ? 0 : buyer->request);
+        RECORD(line, EVENT_FINISHED, .ending = ending,
+               .item = (int32_t)(line->item->left + line->item->units), .work = buyer->work,
+               .request = buyer->sale->is_plain ? 0 : buyer->request);
 }
 
 void record_expiry_set(CartLine *line)

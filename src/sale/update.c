@@ -24,8 +24,7 @@ static void note_write(CartLine *line, bool is_blind)
 static Ending write_each(Buyer *buyer, StoreAnswer (*write)(Store *, Task *, StockItem *),
                          bool is_blind)
 {
-    FOR_EACH_LINE(line, buyer)
-    {
+    FOR_EACH_LINE(line, buyer) {
         if (write(&buyer->sale->store, buyer->task, line->item) != STORE_DONE)
             return ENDING_UNFINISHED;
         note_write(line, is_blind);
@@ -41,7 +40,7 @@ static Ending write_all(Buyer *buyer, StoreAnswer (*write)(Store *, Task *, Stoc
     if (answer != STORE_DONE)
         return answer == STORE_REFUSED ? if_refused : ENDING_UNFINISHED;
     FOR_EACH_LINE(line, buyer)
-    note_write(line, if_refused == ENDING_REJECTED);
+        note_write(line, if_refused == ENDING_REJECTED);
     return ENDING_ORDERED;
 }
 
@@ -63,8 +62,8 @@ static Ending decrement(Buyer *buyer)
 static bool sees_too_little(Buyer *buyer)
 {
     FOR_EACH_LINE(line, buyer)
-    if (cart_sees_too_little(line))
-        return true;
+        if (cart_sees_too_little(line))
+            return true;
     return false;
 }
 
@@ -82,8 +81,8 @@ static Ending run_own_script(Buyer *buyer)
 {
     Ending ending = own_update_run(buyer);
     FOR_EACH_LINE(line, buyer)
-    if (ending == ENDING_ORDERED)
-        note_write(line, false);
+        if (ending == ENDING_ORDERED)
+            note_write(line, false);
     return ending;
 }
 
@@ -93,8 +92,7 @@ static bool should_withhold(Buyer *buyer)
     const Plan *plan = buyer->sale->plan;
     if (plan->scenario.on_lost_lock != ON_LOST_ABORT || !plan->lock->owned)
         return false;
-    FOR_EACH_LINE(line, buyer)
-    {
+    FOR_EACH_LINE(line, buyer) {
         line_select(line);
         Owned owned = plan->lock->owned(&line->lock);
         if (world_stopped(buyer->task))
@@ -114,8 +112,8 @@ static Ending check_then(Buyer *buyer, Ending (*write)(Buyer *))
         return ENDING_UNFINISHED;
     /* A buyer who polls while the last item's write is on its way will find the stock gone. */
     FOR_EACH_LINE(line, buyer)
-    if (line->item->read != NO_FIGURE)
-        wake_pollers_if_low(line, line->item->read - line->item->units);
+        if (line->item->read != NO_FIGURE)
+            wake_pollers_if_low(line, line->item->read - line->item->units);
     return write(buyer);
 }
 
@@ -141,8 +139,8 @@ static Ending release_then_overwrite(Buyer *buyer)
 {
     if (!holds_release(buyer)) {
         FOR_EACH_LINE(line, buyer)
-        if (buyer->is_dead && line->release != RELEASE_NONE)
-            RECORD(line, EVENT_FINISHED, .ending = ENDING_BACKED_OUT, .work = buyer->work);
+            if (buyer->is_dead && line->release != RELEASE_NONE)
+                RECORD(line, EVENT_FINISHED, .ending = ENDING_BACKED_OUT, .work = buyer->work);
         return ENDING_UNFINISHED;
     }
     if (world_sleep_until(buyer->task, world_now(buyer->task) + COMMIT_DELAY) == IO_STOPPED)

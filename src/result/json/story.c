@@ -47,8 +47,7 @@ static GArray *code_spans(const Codec *codec, GArray *spans)
     }
     spans = list_new(sizeof(Span), NULL);
     const cJSON *item = NULL;
-    cJSON_ArrayForEach(item, cJSON_GetObjectItemCaseSensitive(codec->object, "spans"))
-    {
+    cJSON_ArrayForEach(item, cJSON_GetObjectItemCaseSensitive(codec->object, "spans")) {
         Span span;
         if (read_span(item, &span))
             g_array_append_val(spans, span);
