@@ -1,7 +1,8 @@
-/* Getting a cart's locks, one after another: by polling, or by waiting in the lock's own line. */
+#include "sale/acquire.h"
+
+#include "sale/hold.h"
 #include "sale/record.h"
 #include "sale/stuck/livelock.h"
-
 #include "world/network.h"
 
 /* One attempt, as the buyer sees it: a grant whose reply is lost looks like a failure. */

@@ -1,6 +1,9 @@
-/* A buyer's life: connect, make each purchase or run one follow-up, and leave. */
-#include "sale/state.h"
+#include "sale/buyer.h"
 
+#include "sale/hold.h"
+#include "sale/purchase.h"
+#include "sale/returns.h"
+#include "sale/steering.h"
 #include "world/sql.h"
 
 #include <string.h>

@@ -1,8 +1,4 @@
-/*
- * on_lost_lock compensate, as the iPhone post advises: a buyer whose release failed queues a
- * message, and a worker cancels that order and puts the item back.
- */
-#include "sale/state.h"
+#include "sale/compensation.h"
 
 enum { NO_MORE = 0 }; /* in place of a hold's number */
 

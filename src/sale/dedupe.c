@@ -1,9 +1,4 @@
-/*
- * Looking for a repeat. `before-lock` and `in-lock` look first and mark the request when it is
- * done, so a repeat that comes in between gets past, unless the lock keeps it out. `atomic` does
- * both in one step, as SETNX or a unique key does.
- */
-#include "sale/state.h"
+#include "sale/dedupe.h"
 
 static bool is_new(Buyer *buyer, StoreAnswer (*ask)(Store *, Task *, int64_t))
 {

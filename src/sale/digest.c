@@ -1,5 +1,5 @@
 /* What a steered sale remembers from one step to the next, by which a search knows its states. */
-#include "sale/state.h"
+#include "sale/supervisor.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
-/* Faults: which of them strike a hold that reaches a failpoint, and what each does. */
-#include "sale/state.h"
+#include "sale/fault.h"
 
 #include "world/network.h"
 

@@ -1,6 +1,7 @@
-/* A hold, from its grant to its end; and a cart's holds together. */
-#include "sale/record.h"
+#include "sale/hold.h"
 
+#include "sale/fault.h"
+#include "sale/record.h"
 #include "world/network.h"
 
 /* The supervisor looks for a stuck sale whenever a lock may have been left behind. */

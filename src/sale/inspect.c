@@ -1,6 +1,6 @@
 #include "sale/inspect.h"
 
-#include "sale/state.h"
+#include "sale/supervisor.h"
 
 BuyerView sale_buyer_view(const Sale *sale, int number)
 {

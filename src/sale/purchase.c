@@ -1,6 +1,13 @@
-/* One purchase: get the locks, read the stock, update it, release. */
+#include "sale/purchase.h"
+
+#include "sale/acquire.h"
+#include "sale/compensation.h"
+#include "sale/dedupe.h"
+#include "sale/hold.h"
 #include "sale/record.h"
 #include "sale/repeats.h"
+#include "sale/returns.h"
+#include "sale/update.h"
 
 /* The nth hold to find stock gets the nth time, whichever buyer, lock or engine it is. */
 static Micros draw_work(Sale *sale)

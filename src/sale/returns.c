@@ -1,4 +1,9 @@
-/* Unpaid orders: each is cancelled a while later, and its units go back on their shelves. */
+#include "sale/returns.h"
+
+#include "sale/acquire.h"
+#include "sale/dedupe.h"
+#include "sale/fault.h"
+#include "sale/hold.h"
 #include "sale/record.h"
 
 /* Between the look for a repeat and the increment, the job updates its order. */

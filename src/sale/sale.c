@@ -1,4 +1,4 @@
-#include "sale/state.h"
+#include "sale/supervisor.h"
 
 Sale *sale_new(void)
 {

@@ -1,5 +1,4 @@
-/* Setting up each shelf's stock and lock, and reading what is left of the stock. */
-#include "sale/state.h"
+#include "sale/shelves.h"
 
 static const char *lock_key(Task *supervisor, Label suffix, const char *ending)
 {

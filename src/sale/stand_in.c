@@ -1,8 +1,8 @@
-/* What a stand-in does to the sale, in the place of a buyer's own loop in acquire.c. */
-#include "sale/record.h"
-#include "sale/stuck/livelock.h"
+#include "sale/stand_in.h"
 
 #include "lock/own.h"
+#include "sale/record.h"
+#include "sale/stuck/livelock.h"
 
 static void comes(void *context, int buyer, Poll *poll)
 {

@@ -194,68 +194,8 @@ static inline void poll_start(Poll *poll, const Scenario *scenario, Random *retr
                    .give_up_at = MIN(now + scenario->wait, FOREVER)};
 }
 
-/* buyer.c */
-void buyer_main(Task *task, void *context, int number);
-void buyer_run_follow_up(Task *task, Sale *sale, const FollowUp *follow_up);
-
-/* purchase.c. The buyer's cart is filled. */
-void purchase(Buyer *buyer, int resends);
-
-/* returns.c */
-void return_order(Buyer *buyer, const FollowUp *follow_up);
-void return_if_unpaid(Buyer *buyer);
-
-/* acquire.c. False if the buyer is to go no further; it may then hold some of the locks. */
-bool acquire_all(Buyer *buyer);
-
-/* stand_in.c. NULL if this sale's buyers do more than poll before their first grant. */
-const StandIns *stand_ins_for(Sale *sale);
-
 /* cart.c */
 void cart_fill(Buyer *buyer);
 void cart_fill_with(Buyer *buyer, int shelf, int units);
 bool cart_sees_too_little(CartLine *line);
 bool cart_try_other_segments(Buyer *buyer);
-
-/* dedupe.c. False means that the request is a repeat, or that the sale has stopped. */
-bool dedupe_before_lock(Buyer *buyer);
-bool dedupe_in_lock(Buyer *buyer);
-bool dedupe_mark_done(Buyer *buyer);
-
-/* hold.c: a hold's beginning, its lease and its end. False means that the buyer cannot go on. */
-bool hold_failpoint(Lock *lock, Failpoint at);
-void hold_start_renewing(CartLine *line);
-void hold_abandon(CartLine *line, Ending ending);
-void holds_lose_connection(Buyer *buyer, Ending ending);
-bool holds_reach(Buyer *buyer, Failpoint at);
-bool holds_work(Buyer *buyer);
-bool holds_release(Buyer *buyer);
-void holds_give_back(Buyer *buyer, Ending ending);
-void holds_stay_until_closing(Buyer *buyer);
-
-/* update.c: the work and the write. ENDING_UNFINISHED if the buyer died, or the sale was stopped.
- */
-Ending update_stock(Buyer *buyer);
-
-/* fault.c. A crash only marks the buyer dead: its caller ends the holds. */
-void faults_inject(CartLine *line, Failpoint at);
-void faults_repeat_return(Buyer *buyer, const FollowUp *follow_up);
-Micros faults_slow_down(const Sale *sale, Micros now, Micros work);
-
-/* compensation.c */
-void compensation_start(Sale *sale);
-bool compensation_request(Buyer *buyer); /* if a release was seen to fail */
-void compensation_finish(Sale *sale);
-
-/* shelves.c */
-void shelves_open(Sale *sale);
-void shelves_count_stock(Sale *sale);
-void shelves_close(Sale *sale);
-
-/* steering.c */
-void steering_begin(Sale *sale);
-void steering_note_buyer(Buyer *buyer, bool is_present);
-
-/* supervisor.c */
-void supervisor_main(Task *task, void *context);
-void supervisor_feed_checker(Sale *sale);

@@ -1,5 +1,4 @@
-/* A sale that a chooser steers: who the chooser is, and who is present. */
-#include "sale/state.h"
+#include "sale/steering.h"
 
 #include <string.h>
 

@@ -1,5 +1,11 @@
-/* The task that opens a sale, feeds its checker while it runs, and decides when it is over. */
+#include "sale/supervisor.h"
+
+#include "sale/buyer.h"
+#include "sale/compensation.h"
 #include "sale/late.h"
+#include "sale/shelves.h"
+#include "sale/stand_in.h"
+#include "sale/steering.h"
 #include "sale/stuck/livelock.h"
 #include "sale/stuck/stuck.h"
 

@@ -1,4 +1,6 @@
-/* The ways to turn a reading of the stock into an order. Each is one line of somebody's shop. */
+#include "sale/update.h"
+
+#include "sale/hold.h"
 #include "sale/own_update.h"
 #include "sale/record.h"
 
