@@ -32,6 +32,7 @@ static Attempted note(Traffic *traffic, const LockKey *key, const Caller *caller
                    before->last.line >= traffic->gap.line &&
                    caller->spot.at - before->last.at <= longest_wait;
     key->family->retries += goes_on;
+    key->family->moved_waiters += goes_on && before->client.id != caller->client.id;
     key->family->digit_attempts += claim.is_digits;
     attempt.first = goes_on ? before->first : caller->spot.at;
     attempt.last = caller->spot;

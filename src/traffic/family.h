@@ -17,6 +17,7 @@ typedef struct {
     int64_t same_connection, other_connection; /* releases, beside their grants */
     int64_t repeated_owners;   /* a second client asked in the name of the holder's owner */
     int64_t retries, tidyings; /* what followed a refusal: the next attempt, or a release */
+    int64_t moved_waiters;     /* an owner asked again, on another connection */
     int64_t own_refusals;      /* holds on whose own connection another attempt was refused */
     int64_t overwrites, overwritten_holds;
     int64_t digit_attempts; /* with a value of 4 to 8 digits */

@@ -183,7 +183,10 @@ void hold_settle(Traffic *traffic, OpenHold *hold)
 
 void traffic_review(TrafficHold *hold)
 {
-    if (!hold->rests_on_connection || !family_is_pooled(hold->family))
+    const Family *family = hold->family;
+    bool shows_pool = family_is_pooled(family) || (50 * family->moved_waiters > family->retries &&
+                                                   !family_shares_owner(family));
+    if (!hold->rests_on_connection || !shows_pool)
         return;
     hold->end = END_UNCERTAIN;
     hold->victim = hold->taken_by = 0;

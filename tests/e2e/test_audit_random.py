@@ -125,8 +125,10 @@ def test_a_troubled_run_is_never_safe_and_no_finding_is_wrong(release, connectio
             assert report["totals"]["uncertain"] <= 0.02 * len(model.grants), seed
 
 
-def test_a_pool_that_shows_only_after_an_overrun_gives_no_foreign_release():
-    model = Model(14, "get-del", "pool", is_troubled=True)
+@pytest.mark.parametrize("seed, lines", [(14, None), (110, 100)])
+def test_a_pool_that_no_release_has_shown_yet_gives_no_foreign_release(seed, lines):
+    model = Model(seed, "get-del", "pool", is_troubled=True)
+    model.capture.lines = model.capture.lines[:lines]
     totals = model.capture.audit()["totals"]
     assert (totals["foreign_releases"], totals["lost_locks"], model.thefts) == (0, 0, set())
 
