@@ -60,8 +60,13 @@ typedef struct {
 extern const MeasureRow measures[MEASURE_COUNT];
 extern const char *const verdict_names[VERDICT_COUNT + 1]; /* ends in NULL */
 
-/* Two hazards that are not faults. They are numbered after them. */
-enum { HAZARD_RESEND = MOST_FAULTS, HAZARD_RETURN, MOST_HAZARDS };
+/* Hazards that are not faults. They are numbered after them. */
+enum {
+    HAZARD_RESEND = MOST_FAULTS,
+    HAZARD_RETURN,
+    HAZARD_REFUSAL, /* a sale with a stock script turned a purchase down */
+    MOST_HAZARDS,
+};
 
 /* Some of a scenario's faults, by their index. */
 typedef struct {

@@ -51,6 +51,8 @@ static void give_up_sold_out(Buyer *buyer, const CartLine *line)
 {
     const Scenario *scenario = buyer->sale->scenario;
     buyer->is_settled = buyer->met_stock = true;
+    if (scenario->update == UPDATE_OWN) /* A precheck may keep such buyers from the script. */
+        buyer->sale->faults[HAZARD_REFUSAL].was_injected = true;
     buyer->saw_no_stock = scenario->products == 1 && line->item->units == scenario->quantity.least;
 }
 
@@ -58,8 +60,7 @@ bool cart_try_other_segments(Buyer *buyer)
 {
     int segments = (int)buyer->sale->scenario->segments;
     bool has_moved = false;
-    FOR_EACH_LINE(line, buyer)
-    {
+    FOR_EACH_LINE(line, buyer) {
         if (line->is_short && line->segments_left == 0) {
             give_up_sold_out(buyer, line);
             return false;
@@ -68,8 +69,7 @@ bool cart_try_other_segments(Buyer *buyer)
     }
     if (!has_moved || !can_go_on(buyer) || buyer->must_stay)
         return false;
-    FOR_EACH_LINE(line, buyer)
-    {
+    FOR_EACH_LINE(line, buyer) {
         int shelf = line->item->shelf, segment = shelf % segments;
         line->segments_left -= line->is_short;
         point_at(line, shelf - segment + (segment + line->is_short) % segments);

@@ -80,6 +80,7 @@ static Ending read_reply(Buyer *buyer, const Reply *reply)
     }
     if (says_yes)
         return ENDING_ORDERED;
+    buyer->sale->faults[HAZARD_REFUSAL].was_injected = true;
     buyer->is_settled = !is_short;
     return is_short ? ENDING_SOLD_OUT : ENDING_DECLINED;
 }

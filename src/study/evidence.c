@@ -9,6 +9,10 @@ static char *why_fault_missed(const Fault *fault, const Summary *summary)
             "the %s fault never happened, because hold %s never came: the lock was granted %s at "
             "most. Name an earlier hold, or give more buyers, stock or tries",
             kind, count_text(fault->hold).text, counted(holds, "time").text);
+    if (fault->at == AT_RETURN)
+        return g_strdup_printf("the %s fault never happened, because it found no unpaid order. "
+                               "Give --unpaid 100%%, or name a hold that places an order",
+                               kind);
     Label who = fault->hold ? label_printf("hold %s never got", count_text(fault->hold).text)
                             : label_printf("no hold got");
     return g_strdup_printf("the %s fault never happened, because %s as far as %s. Name another "
@@ -48,8 +52,7 @@ static const char *why_repeats_are_untested(const Scenario *scenario, const Summ
             continue;
         if (fault->chance > 0 && !fault_set_has(&summary->injected, i))
             return "the repeat fault never happened. Give more --runs or a larger chance, or name "
-                   "a "
-                   "hold";
+                   "a hold";
         found_no_stock |= fault->at != AT_RETURN && repeat_found_no_stock(summary, i);
     }
     return found_no_stock ? "the stock ran out before a repeat could place a second order. Give "
@@ -79,6 +82,15 @@ static const char *why_returns_are_untested(const Plan *plan, const Summary *sum
     return NULL;
 }
 
+/* A script that checks nothing does as well as a right one, until it must say no. */
+static const char *why_script_is_untested(const Scenario *scenario, const Summary *summary)
+{
+    if (scenario->update != UPDATE_OWN || fault_set_has(&summary->injected, HAZARD_REFUSAL))
+        return NULL;
+    return "the script never said no, so its check of the stock was not tested. Give more buyers, "
+           "or less stock";
+}
+
 /* A user's own lock may have a lease, which any sale with a later buyer shows. */
 static bool stuck_lock_went_unseen(const Scenario *scenario, const Summary *summary)
 {
@@ -106,7 +118,8 @@ static char *why_untested(const Plan *plan, const Summary *summary)
         return g_strdup("a lock was left behind and may never come free, but no buyer asked for it "
                         "after that. Give more buyers, or name an earlier hold");
     const char *why = why_repeats_are_untested(scenario, summary);
-    return g_strdup(why ? why : why_returns_are_untested(plan, summary));
+    why = why ? why : why_returns_are_untested(plan, summary);
+    return g_strdup(why ? why : why_script_is_untested(scenario, summary));
 }
 
 static char *why_work_is_unknown(const Batch *batch, const Summary *summary)

@@ -93,6 +93,8 @@ static void keep_find(CellSearch *cell, const SearchSpace *space, const Search *
     if (verdict < summary->verdict || (verdict == summary->verdict && !is_sturdy && !space->judge))
         return;
     summary->verdict = verdict;
+    if (verdict >= VERDICT_AT_RISK) /* The search has shown what the samples did not. */
+        g_clear_pointer(&summary->no_answer, g_free);
     cJSON_Delete(cell->find);
     cell->find = scenario_to_json(&runner.plan.scenario);
 }

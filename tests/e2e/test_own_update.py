@@ -43,6 +43,15 @@ def test_a_script_that_never_says_yes_is_no_answer(tmp_path):
     assert flashlock("hunt", update_script=tmp_path, runs=9, out="-").returncode == 3
 
 
+def test_a_script_that_never_has_to_say_no_is_no_answer(tmp_path):
+    unchecked = script(tmp_path, "redis.call('DECR', KEYS[1]) return 1")
+    few = {**SMALL, "buyers": 5, "engine": "virtual", "update_script": unchecked}
+    report = sale(**few)
+    assert report["exit"] == 3 and "never said no" in report["no_answer"]
+    table = report_of("compare", runs=1, **few)
+    assert (table["exit"], table["rows"][0]["verdict"]) == (0, "corrupt")
+
+
 def test_a_built_in_key_may_name_the_product(tmp_path):
     folder = script(tmp_path, (ONE_PER_BUYER / "buy.lua").read_text(),
                     stock_key="deal:{product}:left",
@@ -71,8 +80,9 @@ def test_one_call_takes_a_whole_cart_or_none_of_it(tmp_path, engine, early, verd
 
 
 def test_a_secret_reaches_the_script_and_not_the_trace(tmp_path, monkeypatch):
-    text = "return #ARGV[1] == 10 and redis.call('DECR', KEYS[1]) + 1"
-    keys = dict(engine="virtual", buyers=1,
+    text = ("return #ARGV[1] == 10 and redis.call('GET', KEYS[1]) == '1' and "
+            "redis.call('DECR', KEYS[1]) + 1")
+    keys = dict(engine="virtual", stock=1, buyers=2,
                 update_script=script(tmp_path, text, buy={"args": ["k:{env:SALT}"]}))
     assert "set SALT" in flashlock("run", **keys).stderr
     monkeypatch.setenv("SALT", "hunter{2")
