@@ -35,6 +35,7 @@ static const Hazard hazards[] = {
     {"restart", "kind=restart,hold=1", NULL, false},
     {"failover", "kind=failover,hold=1", NULL, false},
     {"clock-jump", "kind=clock-jump,hold=1,by=LONG", NULL, false},
+    {"repeat", "kind=repeat,hold=1", NULL, true},
 };
 
 bool grid_shows_costs(const Variant *cell)
@@ -70,6 +71,9 @@ static bool add_line(GArray *variants, const Draft *draft, const char *lock, Upd
     for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++) {
         /* Every lock on real servers would take too long, but an adapter is the only line. */
         if (engine == ENGINE_REAL && !hazards[i].on_real_servers && !is_adapter)
+            continue;
+        /* As in hunt, only a sale that guards against repeats asks what one does. */
+        if (g_str_equal(hazards[i].name, "repeat") && sale->dedupe == DEDUPE_NONE)
             continue;
         g_autoptr(Draft) faulty = draft_copy(calm);
         if (!add_hazard(faulty, &hazards[i], sale->ttl, error))

@@ -66,6 +66,14 @@ def test_a_sale_with_dedupe_meets_repeats_unasked():
     assert "repeat" in find(lock="queue", update="atomic", dedupe="before-lock")["hazards"]
 
 
+@pytest.mark.parametrize("dedupe, verdicts", [
+    ("none", []), ("before-lock", ["corrupt"]), ("atomic", ["safe"])])
+def test_the_table_of_a_sale_with_dedupe_has_repeats(dedupe, verdicts):
+    table = report_of("compare", engine="virtual", lock="none", update="atomic", dedupe=dedupe,
+                      runs=1)
+    assert [row["verdict"] for row in table["rows"] if row["scenario"] == "repeat"] == verdicts
+
+
 @pytest.mark.parametrize("text, keys, total", [
     (CHECK_THEN_TAKE.replace("< quantity", "< 1"), {"quantity": 3}, "oversold"),
     (CHECK_THEN_TAKE.replace("< quantity", "< 0"), {}, "oversold"),

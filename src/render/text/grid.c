@@ -282,6 +282,8 @@ static void draw_safe_lines(const Grid *grid, Writer *out)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "",
                                    (const char *)grid->lines->pdata[line]);
     }
+    if (g_str_equal(names->str, "none")) /* By itself, that name would say the opposite. */
+        g_string_prepend(names, "--lock ");
     if (names->len)
         write_heading(out, TINT_BOLD, "Safe under every hazard that was tried: %s", names->str);
     else
