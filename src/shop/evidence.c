@@ -65,15 +65,20 @@ static char *why_missed(const SaleRecord *record, const Fault *fault)
         kind, record->faults.has_missed ? "ended too soon" : "never came");
 }
 
-char *why_shop_is_untested(const SaleRecord *record, const Story *story)
+char *why_shop_is_untested(const SaleRecord *record, const Story *story, bool *is_bad_luck)
 {
+    const Fault *chance_repeat = NULL;
     for (size_t i = 0; i < record->scenario->fault_count; i++) {
         const Fault *fault = &record->scenario->faults[i];
-        bool is_due =
-            fault->hold || fault->chance >= 1 || (fault->kind == FAULT_REPEAT && fault->chance > 0);
-        if (is_due && !fault_set_has(&story->outcome.injected, i))
+        bool is_certain = fault->hold || fault->chance >= 1;
+        if (is_certain && !fault_set_has(&story->outcome.injected, i))
             return why_missed(record, fault);
+        if (!is_certain && fault->kind == FAULT_REPEAT && fault->chance > 0)
+            chance_repeat = fault;
     }
+    *is_bad_luck = chance_repeat != NULL;
+    if (chance_repeat && !record->books.has_repeats)
+        return why_missed(record, chance_repeat);
     if (record->books.has_repeats && !story->outcome.values[TOTAL_REPEAT_ORDERS] &&
         !books_show_tested_repeat(&record->books))
         return g_strdup("the repeats showed nothing: no repeated request was ordered, or the stock "

@@ -209,7 +209,7 @@ static void conclude(Shop *shop, SaleRecord *record, GError *trouble, ShopSale *
     sale->story = account_story(record);
     sale->figures = shop_figures(record, sale->story);
     if (!sale->untested)
-        sale->untested = why_shop_is_untested(record, sale->story);
+        sale->untested = why_shop_is_untested(record, sale->story, &sale->is_bad_luck);
     tidy_up(shop, record);
 }
 

@@ -8,9 +8,10 @@
 typedef struct {
     Story *story;
     cJSON *figures;
-    char *cut_short; /* why it ended early, or NULL */
-    char *untested;  /* why it shows nothing, or NULL */
-    bool has_missed; /* a fault came too late for its hold */
+    char *cut_short;  /* why it ended early, or NULL */
+    char *untested;   /* why it shows nothing, or NULL */
+    bool is_bad_luck; /* another sale can make up for `untested` */
+    bool has_missed;  /* a fault came too late for its hold */
 } ShopSale;
 
 void shop_sale_clear(ShopSale *sale);

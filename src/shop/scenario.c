@@ -34,8 +34,7 @@ static bool check_crowd(const Scenario *scenario, const ShopFile *file, GError *
                          "products: %s must say which one; put {product} in \"buy\" and in "
                          "\"stock\"",
                          file->path);
-    if (scenario->quantity.most > 1 && !request_uses(file->buy, SLOT_QUANTITY) &&
-        scenario->quantity.least != scenario->quantity.most)
+    if (scenario->quantity.most > 1 && !request_uses(file->buy, SLOT_QUANTITY))
         return bad_input(error, "quantity: %s must say how many; put {quantity} in \"buy\"",
                          file->path);
     return true;

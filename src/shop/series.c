@@ -98,7 +98,8 @@ bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const Stud
     g_autoptr(Judge) judge = is_judged ? judge_new(scenario->expect, NULL) : NULL;
     g_autoptr(Tally) tally = tally_new();
     Batch batch = {&plan, scenario->seed, MAX(options->runs, 1), tally, judge, shop->notes};
-    g_autofree char *untested = NULL, *cut_short = NULL;
+    g_autofree char *untested = NULL, *unlucky = NULL, *cut_short = NULL;
+    bool is_any_tested = false;
     for (int64_t run = 0; run < batch.runs && !cut_short; run++) {
         plan.scenario.seed = seed_after(scenario->seed, run);
         g_auto(ShopSale) sale = {0};
@@ -114,7 +115,9 @@ bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const Stud
         tally_add(tally, &sale.story->outcome);
         if (judge)
             judge_sale(judge, &sale.story->outcome);
-        untested = untested ? untested : g_strdup(sale.untested);
+        char **why = sale.is_bad_luck ? &unlucky : &untested;
+        *why = *why ? *why : g_strdup(sale.untested);
+        is_any_tested |= !sale.untested;
         cut_short = g_strdup(sale.cut_short);
         if (is_worse(&sale, &series->worst)) {
             ShopSale better = series->worst;
@@ -126,7 +129,7 @@ bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const Stud
     }
     g_free(series->worst.cut_short);
     series->worst.cut_short = g_steal_pointer(&cut_short);
-    series->found = batch_conclude_unless(&batch, untested);
+    series->found = batch_conclude_unless(&batch, untested || is_any_tested ? untested : unlucky);
     series->replay = series_command(scenario, series->found.summary->worst_seed, options, NULL);
     return true;
 }

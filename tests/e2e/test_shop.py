@@ -345,6 +345,20 @@ def test_an_answer_calls_the_resend_off():
     assert report["verdict"] == "safe" and report["shop"]["answers"] == {"200": 3, "409": 3}
 
 
+@pytest.mark.parametrize("chance, verdict", [("30%", "safe"), ("0.001%", "inconclusive")])
+def test_a_series_needs_a_chance_repeat_in_only_one_sale(chance, verdict):
+    def buy(service, seen):
+        with service.mutex:
+            is_new = seen.body not in known
+            known.add(seen.body)
+        return 200 if not is_new or service.take() else 409, ""
+    known = set()
+    with Service(buy) as service:
+        report = sell(service, dict(buyers=1, runs=6, seed=1, fault=f"repeat,chance={chance}"),
+                      buy={"request": "POST /buy", "body": "id={request}"})
+    assert report["verdict"] == verdict and len(service.seen) < 12
+
+
 def test_stock_of_another_product_does_not_test_a_repeat():
     with Service(lambda it, seen: (200 if it.take(seen.query["p"]) else 409, "")) as service:
         report = sell(service, dict(products=2, stock=1, buyers=1, fault="repeat,hold=1"),
@@ -486,6 +500,7 @@ HERE = "http://127.0.0.1:1"
     (dict(start="true", stock={"request": "GET /", "json": "left"}), {}, "not a JSON Pointer"),
     (dict(start="true"), dict(fault="kind=restart,hold=1"), "a shop cannot have this fault"),
     (dict(start="true"), dict(fault="kind=repeat,hold=1"), "has no {request}"),
+    (dict(start="true"), dict(quantity=2), "put {quantity}"),
     (dict(start="true"), dict(products=2), "put {product} in"),
     (dict(start="true"), dict(engine="virtual"), "only in real time"),
     (dict(start="true"), dict(out="shop.json"), "is an input"),
