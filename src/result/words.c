@@ -5,8 +5,8 @@
 const Words verdict_words[VERDICT_COUNT] = {
     [VERDICT_SAFE] = {"Safe", TONE_GOOD, "the stock was protected", "✓"},
     [VERDICT_INCONCLUSIVE] = {"Inconclusive", TONE_NEUTRAL, "there is no answer", "?"},
-    [VERDICT_AT_RISK] = {"At risk", TONE_WARNING,
-                         "the lock failed, and nothing else guards the stock", "▲"},
+    [VERDICT_AT_RISK] = {"At risk", TONE_WARNING, "nothing was oversold, but the sale is not safe",
+                         "▲"},
     [VERDICT_STUCK] = {"Stuck", TONE_STUCK, "nobody could get the lock any more", "■"},
     [VERDICT_CORRUPT] = {"Corrupt", TONE_BAD, "the orders and the stock do not add up", "✕"},
 };

@@ -226,6 +226,15 @@ static void advise_on_costs(const Adviser *adviser)
                         lock_type_picked(PICK_FAIR), "");
 }
 
+/* Whether carts that did not deadlock only had luck. */
+static bool could_deadlock(const Adviser *adviser)
+{
+    const Scenario *scenario = adviser->scenario;
+    return scenario->cart.most > 1 && scenario->lock_order != LOCK_ORDER_SORTED &&
+           scenario->buyers > 1 && scenario->tries > 1 && scenario->wait > 0 &&
+           adviser->plan->checker.is_exclusive;
+}
+
 /* No lock cures these. Returns whether the sale showed any. */
 static bool advise_on_orders(const Adviser *adviser)
 {
@@ -265,6 +274,10 @@ void advise(GArray *advice, const Plan *plan, const Summary *summary, const Stud
         advise_on_jam(&adviser);
     else if (in_danger)
         advise_on_danger(&adviser);
+    else if (summary->verdict == VERDICT_SAFE && could_deadlock(&adviser))
+        suggest(&adviser,
+                "These carts did not deadlock, but they can. Take their locks in one order",
+                "--lock-order sorted");
     else if (summary->verdict == VERDICT_SAFE)
         advise_on_costs(&adviser);
 }

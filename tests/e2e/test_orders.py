@@ -50,6 +50,7 @@ def test_a_repeat_that_finds_no_stock_proves_nothing(keys, code):
 @pytest.mark.parametrize("keys, says", [
     (dict(unpaid="0.01%", update="atomic"), "no order was returned"),
     (dict(unpaid="100%"), "after the last checkout"),
+    (dict(unpaid="0.01%", fault="repeat,at=return,hold=1"), "no unpaid order"),
     (dict(unpaid="100%", update="atomic", fault="repeat,at=return,chance=0.01%"), "repeat fault")])
 def test_a_return_that_met_no_danger_proves_nothing(keys, says):
     report = sale(engine="virtual", buyers=3, work="10ms", seed=1, **keys)
@@ -61,6 +62,13 @@ def test_a_double_restock_that_another_error_hides_is_not_safe():
                   return_after="50ms", fault="repeat,hold=1,at=return,after=1s")
     assert (report["verdict"], *totals(report, "stock_drift")) == ("at-risk", 0)
     assert "came twice" in report["cause"]
+
+
+def test_carts_that_only_had_luck_are_told_to_sort_their_locks():
+    keys = dict(engine="virtual", lock="queue", products=1000, cart=2, buyers=2, seed=1)
+    for order, is_told in [("cart", True), ("sorted", False)]:
+        report = sale(lock_order=order, **keys)
+        assert (report["verdict"], "deadlock" in str(report["advice"])) == ("safe", is_told)
 
 
 def test_a_repeat_reaches_another_host():

@@ -30,6 +30,10 @@ static void explain_cost(Tuner *tuner)
                   duration_text(point->ttl).text,
                   shelf_count(&tuner->plan.scenario) > 1 ? " of its lock" : "",
                   duration_words(point->crash_stall).text);
+    if (point->crash_stall != NEVER && tuner->model.cart_sales)
+        tuner_say(tuner,
+                  "A cart that waits so long may overrun the lease of a lock that it already "
+                  "holds. No TTL prevents that, but renewal does.");
 }
 
 static void explain_waits(Tuner *tuner)
