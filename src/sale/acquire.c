@@ -1,5 +1,6 @@
 #include "sale/acquire.h"
 
+#include "sale/cart.h"
 #include "sale/hold.h"
 #include "sale/record.h"
 #include "sale/stuck/livelock.h"

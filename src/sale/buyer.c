@@ -1,5 +1,6 @@
 #include "sale/buyer.h"
 
+#include "sale/cart.h"
 #include "sale/hold.h"
 #include "sale/purchase.h"
 #include "sale/returns.h"

@@ -1,5 +1,4 @@
-/* Which shelves a buyer's cart takes its units from. */
-#include "sale/state.h"
+#include "sale/cart.h"
 
 static void point_at(CartLine *line, int shelf)
 {

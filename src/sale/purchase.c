@@ -1,6 +1,7 @@
 #include "sale/purchase.h"
 
 #include "sale/acquire.h"
+#include "sale/cart.h"
 #include "sale/compensation.h"
 #include "sale/dedupe.h"
 #include "sale/hold.h"

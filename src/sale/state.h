@@ -193,9 +193,3 @@ static inline void poll_start(Poll *poll, const Scenario *scenario, Random *retr
                    .since = now,
                    .give_up_at = MIN(now + scenario->wait, FOREVER)};
 }
-
-/* cart.c */
-void cart_fill(Buyer *buyer);
-void cart_fill_with(Buyer *buyer, int shelf, int units);
-bool cart_sees_too_little(CartLine *line);
-bool cart_try_other_segments(Buyer *buyer);

@@ -1,5 +1,6 @@
 #include "sale/update.h"
 
+#include "sale/cart.h"
 #include "sale/hold.h"
 #include "sale/own_update.h"
 #include "sale/record.h"
