@@ -20,11 +20,10 @@ def virtual() -> None:
         show(f"  with {buyers:,} buyers, {stock} stock, work up to {work:,} ms",
              median_of(3, lambda: times_simpy(buyers, stock, work)), "x",
              at_least=8 if buyers == stock else 15)
-    # Each random sleep must be drawn, even if its poll is skipped.
-    for change, goal in [("--store redis", 3), ("--retry 10ms", 3), ("--retry 50ms..250ms", 5),
-                         ("--retry backoff(1ms..128ms)", 3)]:
+    for change in ["--store redis", "--retry 10ms", "--retry 50ms..250ms",
+                   "--retry backoff(1ms..128ms)"]:
         show(f"time with {change}", median_of(3, lambda: seconds_a_sale(
-            f"iphone-overrun {change}")) / base, "x", at_most=goal)
+            f"iphone-overrun {change}")) / base, "x", at_most=3)
     show("time with 1,000 buyers and 200 stock", median_of(3, lambda: seconds_a_sale(
         "iphone-overrun --buyers 1000 --stock 200")) / base, "x", at_most=15)
 
