@@ -204,7 +204,7 @@ def test_a_game_shows_commands_keys_and_beliefs(lab):
     assert board["position"]["keys"][:2] == [
         {"name": "lock", "value": "buyer-1.1", "left_ms": 1000}, {"name": "stock", "value": "1"}]
 
-    board = play(lab, question, (2, read), (0, "Wait until a key expires"),
+    board = play(lab, question, (2, read), (0, "Wait: a key expires"),
                  (2, "Try the lock again"))
     assert board["position"]["keys"][0]["value"] == "buyer-2.1"
     assert board["position"]["buyers"] == [
