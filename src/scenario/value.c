@@ -120,6 +120,23 @@ cJSON *value_exact_number(double number)
     return cJSON_CreateString(value_number_text(number).text);
 }
 
+void value_append_plain(GString *text, const cJSON *value)
+{
+    if (!value->child) {
+        char *json = cJSON_IsString(value) ? NULL : cJSON_PrintUnformatted(value);
+        g_string_append(text, json ? json : value->valuestring);
+        cJSON_free(json);
+    }
+    for (const cJSON *item = value->child; item; item = item->next) {
+        if (cJSON_IsObject(value))
+            g_string_append_printf(text, "%s=", item->string);
+        g_string_append(text, cJSON_IsObject(item) ? "[" : "");
+        value_append_plain(text, item);
+        g_string_append(text, cJSON_IsObject(item) ? "]" : "");
+        g_string_append(text, item->next ? "," : "");
+    }
+}
+
 char *value_list_text(const char *const *names, const char *last_joint)
 {
     GString *list = g_string_new(names[0]);

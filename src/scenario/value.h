@@ -11,6 +11,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 /* A JSON string, number or truth value as text, so that a file reads just as an option does. */
 char *value_text(const cJSON *value, GError **error);
 
+/* As an option takes it: "530ms,443ms" or "kind=crash,hold=1". An inner object gets brackets. */
+void value_append_plain(GString *text, const cJSON *value);
+
 /* A name in its usual spelling: trimmed, in lower case, with - for _. */
 char *value_name(const char *text);
 

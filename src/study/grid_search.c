@@ -1,4 +1,5 @@
 /* Each cell of the table is a search with one fault. Its sampled sales only say what to beat. */
+#include "scenario/value.h"
 #include "study/commands.h"
 #include "study/grid.h"
 #include "study/hunt/search.h"
@@ -152,20 +153,36 @@ static bool set_from(Draft *draft, const cJSON *scenario, const char *key, GErro
     return draft_set(draft, key, text, error);
 }
 
+static bool set_faults(Draft *draft, const CellSearch *cell, GError **error)
+{
+    draft_forget_faults(draft);
+    if (cell->calm->fault_count && !draft_set(draft, "faults", "none", error))
+        return false;
+    const cJSON *faults = cJSON_GetObjectItem(cell->find, "faults");
+    for (const cJSON *fault = faults ? faults->child : NULL; fault; fault = fault->next) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        value_append_plain(text, fault);
+        if (!draft_add_fault(draft, text->str, error))
+            return false;
+    }
+    return true;
+}
+
 /* The cell's own options, with the find's keys over them. */
 static bool write_replay(const CellSearch *cell, const StudyOptions *options, GError **error)
 {
     static const char *const found_keys[] = {
-        "stock",    "buyers",     "purchases", "products", "segments", "hosts",  "resends", "cart",
-        "quantity", "popularity", "unpaid",    "arrival",  "work",     "faults", "schedule"};
+        "stock", "buyers",   "purchases",  "products", "segments", "hosts", "resends",
+        "cart",  "quantity", "popularity", "unpaid",   "arrival",  "work",  "schedule"};
     g_autoptr(Draft) draft = draft_copy(cell->variant->calm);
-    draft_forget_faults(draft);
+    if (!set_faults(draft, cell, error))
+        return false;
     g_autoptr(cJSON) given = scenario_to_json(cell->calm);
     for (size_t i = 0; i < G_N_ELEMENTS(found_keys); i++) {
         const char *key = found_keys[i];
         bool is_as_given = cJSON_Compare(cJSON_GetObjectItem(given, key),
                                          cJSON_GetObjectItem(cell->find, key), true);
-        if ((!is_as_given || cell->calm->fault_count) && !set_from(draft, cell->find, key, error))
+        if (!is_as_given && !set_from(draft, cell->find, key, error))
             return false;
     }
     g_autoptr(Scenario) scenario = draft_resolve(draft, error);

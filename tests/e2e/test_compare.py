@@ -65,6 +65,7 @@ def test_every_letter_replays(grid):
     for row in grid["rows"]:
         if row.get("verdict", "safe") != "safe":
             assert sale(*shlex.split(row["replay"])[2:])["verdict"] == row["verdict"], row["replay"]
+            assert "{" not in row["replay"] and "--faults" not in row["replay"]
 
 
 @pytest.mark.parametrize("lock, hazard, verdict", [

@@ -1,6 +1,8 @@
 /* The report of `compare`: a table with a row for each combination, or the grid. */
 #include "render/text/sections.h"
 
+#include "scenario/value.h"
+
 #include <inttypes.h>
 
 static const Row *row_at(const Report *report, guint index)
@@ -125,33 +127,12 @@ static const Row *worst_row(const Report *report)
     return worst;
 }
 
-/* As an option takes it: "530ms,443ms", or "[kind=crash,hold=1],[kind=evict,hold=2]". */
-static void append_value(GString *text, const cJSON *value)
-{
-    if (cJSON_IsString(value)) {
-        g_string_append(text, value->valuestring);
-    } else if (value->child) {
-        bool is_object = cJSON_IsObject(value);
-        g_string_append(text, is_object ? "[" : "");
-        for (const cJSON *item = value->child; item; item = item->next) {
-            if (is_object)
-                g_string_append_printf(text, "%s=", item->string);
-            append_value(text, item);
-            g_string_append(text, item->next ? "," : is_object ? "]" : "");
-        }
-    } else {
-        char *json = cJSON_PrintUnformatted(value);
-        g_string_append(text, json);
-        cJSON_free(json);
-    }
-}
-
 static void draw_given(Writer *out, const cJSON *given)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (const cJSON *key = given ? given->child : NULL; key; key = key->next) {
         g_autoptr(GString) value = g_string_new(NULL);
-        append_value(value, key);
+        value_append_plain(value, key);
         g_autofree char *clipped = display_clip(value->str, 200);
         g_string_append_printf(line, "%s%s %s", line->len ? ", " : "", key->string, clipped);
     }
