@@ -1,6 +1,7 @@
 #include "sale/plan.h"
 
 #include "lock/own.h"
+#include "scenario/preset.h"
 #include "scenario/value.h"
 
 enum { VIRTUAL_RTT = MILLISECOND / 5 };
@@ -10,6 +11,12 @@ static const LockType *lock_of(const Scenario *scenario, GError **error)
     const LockType *lock = lock_type_named(scenario->lock);
     if (lock)
         return lock->choose ? lock->choose(scenario, error) : lock;
+    const Preset *preset = preset_find(scenario->lock, NULL);
+    if (preset) {
+        bad_input(error, "lock: \"%s\" is a library's preset; write --like %s instead",
+                  preset->name, preset->name);
+        return NULL;
+    }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (const LockType *const *type = lock_types; *type; type++)
         g_strv_builder_add(builder, (*type)->name);

@@ -44,6 +44,7 @@ def write(content, name="sale.json"):
     ('"precheck": "maybe"', ["precheck", "true"]),
     ('"update": "atomik"', ['did you mean "atomic"']),
     ('"lock": "set-lau"', ['did you mean "set-lua"']),
+    ('"lock": "Redisson"', ["--like redisson"]),
     ('"store": "disk"', ['"disk" is not a store', "postgres"]),
     ('"like": "redison"', ['did you mean "redisson"']),
     ('"work": "@missing.csv"', ["work", "missing.csv"]),

@@ -76,6 +76,8 @@ def test_one_screen_tells_what_went_wrong_and_markdown_tells_more():
     (("run", "iphone-oversell", *VIRTUAL), "CORRUPT: "),
     (("run", "iphone-replay", *VIRTUAL), "SAFE: "),
     (("run", "iphone-oversell", "--runs", 20, *VIRTUAL), "CORRUPT in 20 of 20 sales"),
+    (("run", "iphone-replay", "--runs", 2, "--expect", "oversold.share<=1%", *VIRTUAL),
+     "NO ANSWER: safe in 2 of 2 sales"),
     (VARIED, "4 combinations: 2 corrupt, 1 safe, 1 skipped"),
     (GRID, "No lock here is safe under every hazard"),
     (("hunt", "--seed", 1), "FOUND after"),

@@ -212,6 +212,7 @@ def test_a_ttl_that_only_a_lucky_sample_supports_is_not_passed():
 def test_example_work_cannot_pass_a_ttl():
     report = tune(check="1h")
     assert (report["exit"], report["check"]) == (3, "unknown") and "no --work" in said(report)
+    assert tune(runs=1)["headline"].startswith("For the example work")
 
 
 def test_a_fault_that_never_strikes_gives_no_answer():

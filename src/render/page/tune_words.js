@@ -6,7 +6,7 @@ const MARK_NAMES = {
   round_ms: 'advised',
   shortest_ms: 'shortest',
   checked_ms: 'checked',
-  present_ms: 'present',
+  present_ms: 'current',
   p99_ms: 'p99 of the work',
 };
 

@@ -201,7 +201,10 @@ static void draw_summary(Writer *out, const Report *report)
     g_autofree char *extent =
         g_strdup_printf(" in %s of %s", count_text(summary->verdicts[summary->verdict]).text,
                         counted(summary->runs, "sale").text);
-    draw_verdict(out, summary->verdict, extent, verdict_words[summary->verdict].meaning);
+    if (summary->verdict == VERDICT_SAFE && report->no_answer)
+        write_heading(out, TINT_WARNING, "NO ANSWER: safe%s, but that is not enough", extent);
+    else
+        draw_verdict(out, summary->verdict, extent, verdict_words[summary->verdict].meaning);
     draw_why_no_answer(out, report);
     draw_checks(out, report);
     draw_verdict_counts(out, summary);

@@ -61,7 +61,7 @@ static void chance_cells(Table *table, const Tuning *tuning, const Chances *chan
 static char *marks_at(const Tuning *tuning, Micros ttl)
 {
     static const char *const names[TTL_MARK_COUNT] = {
-        [TTL_P99] = "p99 of the work", [TTL_PRESENT] = "present", [TTL_CHECKED] = "checked",
+        [TTL_P99] = "p99 of the work", [TTL_PRESENT] = "current", [TTL_CHECKED] = "checked",
         [TTL_SHORTEST] = "shortest",   [TTL_ROUND] = "advised",
     };
     GString *text = g_string_new(NULL);
@@ -90,7 +90,7 @@ static void draw_curve(Writer *out, const Tuning *tuning)
     g_autoptr(Table) table = table_new(1);
     table_column(table, "TTL", ALIGN_RIGHT);
     chance_columns(table);
-    table_column(table, "crash blocks", ALIGN_RIGHT);
+    table_column(table, "crash stall", ALIGN_RIGHT);
     table_column(table, "", ALIGN_LEFT);
     list_each(const CurvePoint, point, tuning->curve) {
         g_autofree char *marks = marks_at(tuning, point->ttl);

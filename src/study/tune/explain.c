@@ -211,7 +211,9 @@ static char *answer_words(const Tuner *tuner)
         return g_strdup(reasons[tuning->found]);
     if (tuning->check != CHECK_NOT_ASKED && lacks_work(tuner))
         return g_strdup("That depends on how long your work takes.");
-    return g_strdup_printf("Set the TTL to %s.", duration_text(tuning->marks[TTL_ROUND]).text);
+    return g_strdup_printf("%s the TTL to %s.",
+                           lacks_work(tuner) ? "For the example work, set" : "Set",
+                           duration_text(tuning->marks[TTL_ROUND]).text);
 }
 
 static char *headline_of(const Tuner *tuner)
