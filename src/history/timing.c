@@ -1,5 +1,7 @@
 #include "history/timing.h"
 
+#include "base/percentile.h"
+
 /* Moves the value of this rank, counted from 0, to its sorted place: Hoare's selection. */
 static Micros select_rank(Micros *values, int64_t count, int64_t rank)
 {
@@ -36,10 +38,10 @@ static Micros largest(const Micros *values, int64_t count)
 /* p50, p99 and the largest, each by nearest rank, with so many more times that had no end. */
 static void rank_times(Micros *times, int64_t count, int64_t endless, int64_t *three)
 {
-    static const int percents[] = {50, 99, 100};
+    static const double shares[] = {0.5, 0.99, 1};
     int64_t done = 0;
-    for (size_t i = 0; count + endless && i < G_N_ELEMENTS(percents); i++) {
-        int64_t rank = ((count + endless) * percents[i] + 99) / 100 - 1;
+    for (size_t i = 0; count + endless && i < G_N_ELEMENTS(shares); i++) {
+        int64_t rank = (int64_t)nearest_rank((double)(count + endless), shares[i]) - 1;
         if (rank >= count - 1) {
             three[i] = rank < count ? largest(times + done, count - done) : FOREVER;
             continue;

@@ -1,23 +1,16 @@
 #include "shop/report.h"
 
-static int by_value(const void *first, const void *second)
-{
-    Micros a = *(const Micros *)first, b = *(const Micros *)second;
-    return (a > b) - (a < b);
-}
+#include "base/percentile.h"
 
 static void add_latency(cJSON *object, GArray *times)
 {
-    static const struct {
-        const char *name;
-        guint64 percent;
-    } ranks[] = {{"p50", 50}, {"p99", 99}, {"max", 100}};
-    g_array_sort(times, by_value);
-    for (size_t i = 0; times->len && i < G_N_ELEMENTS(ranks); i++)
-        cJSON_AddNumberToObject(
-            object, ranks[i].name,
-            duration_in_ms(
-                g_array_index(times, Micros, (times->len * ranks[i].percent + 99) / 100 - 1)));
+    static const char *const names[] = {"p50", "p99", "max"};
+    static const double shares[] = {0.5, 0.99, 1};
+    g_array_sort(times, compare_times);
+    for (size_t i = 0; times->len && i < G_N_ELEMENTS(shares); i++) {
+        Micros time = g_array_index(times, Micros, (guint)nearest_rank(times->len, shares[i]) - 1);
+        cJSON_AddNumberToObject(object, names[i], duration_in_ms(time));
+    }
 }
 
 cJSON *shop_figures(const SaleRecord *record, const Story *story)

@@ -1,6 +1,6 @@
 #include "scenario/measured/measured.h"
 
-#include <math.h>
+#include "base/percentile.h"
 
 Measured *measured_new(const char *name)
 {
@@ -57,8 +57,7 @@ static size_t point_of(const Measured *measured, int64_t rank)
 
 Micros measured_quantile(const Measured *measured, double fraction)
 {
-    /* 0.07 x 100 is a hair above 7 in binary, which must not round up to 8. */
-    int64_t needed = (int64_t)ceil(fraction * (double)measured->count * (1 - 1e-14));
+    int64_t needed = (int64_t)nearest_rank((double)measured->count, fraction);
     size_t point = point_of(measured, CLAMP(needed, 1, measured->count) - 1);
     return point < measured->point_count ? measured->times[point] : FOREVER;
 }

@@ -3,6 +3,7 @@
  * and each percentile a column. In a long one (ab -e) each row is a percentile and its time.
  * Numbers and positions tell the columns apart, so the headings may be in any language.
  */
+#include "base/percentile.h"
 #include "scenario/measured/formats.h"
 
 #include <math.h>
@@ -129,7 +130,7 @@ static bool add_buckets(const Table *table, Layout *layout, double count, GError
         /* Locust rounds its percentiles to two digits, so one may be a little above the maximum. */
         if (time - time / 16 - MILLISECOND > above)
             return bad_line(error, point.line, "%s", "a higher percentile has a shorter time");
-        double rank = ceil(count * point.share * (1 - 1e-14));
+        double rank = nearest_rank(count, point.share);
         if (!buckets_add(reading, above, left - rank, point.line, error))
             return false;
         above = rank == count && above != FOREVER ? above : MIN(time, above);

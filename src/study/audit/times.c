@@ -1,5 +1,7 @@
 #include "study/audit/times.h"
 
+#include "base/percentile.h"
+
 static void add_count(Times *times, Micros rounded, int64_t count)
 {
     if (!times->counts)
@@ -36,15 +38,9 @@ void times_clear(Times *times)
     g_clear_pointer(&times->counts, g_hash_table_unref);
 }
 
-static int by_time(const void *first, const void *second)
+static Micros at_share(const Times *times, const GList *pairs, double share)
 {
-    Micros a = *(const Micros *)first, b = *(const Micros *)second;
-    return (a > b) - (a < b);
-}
-
-static Micros at_percent(const Times *times, const GList *pairs, int percent)
-{
-    int64_t rank = (times->count * percent + 99) / 100;
+    int64_t rank = (int64_t)nearest_rank((double)times->count, share);
     while (pairs->next && (rank -= ((int64_t *)pairs->data)[1]) > 0)
         pairs = pairs->next;
     return MIN(((int64_t *)pairs->data)[0], times->max);
@@ -54,6 +50,6 @@ Percentiles times_percentiles(const Times *times)
 {
     if (!times->count)
         return (Percentiles){NEVER, NEVER, NEVER};
-    g_autoptr(GList) pairs = g_list_sort(g_hash_table_get_keys(times->counts), by_time);
-    return (Percentiles){at_percent(times, pairs, 50), at_percent(times, pairs, 99), times->max};
+    g_autoptr(GList) pairs = g_list_sort(g_hash_table_get_keys(times->counts), compare_times);
+    return (Percentiles){at_share(times, pairs, 0.5), at_share(times, pairs, 0.99), times->max};
 }
