@@ -3,9 +3,9 @@
 #include "base/interrupt.h"
 #include "shop/address.h"
 #include "world/real/process/output.h"
+#include "world/real/process/port.h"
 #include "world/real/process/process.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -161,28 +161,17 @@ void service_free(Service *service)
     g_free(service);
 }
 
-/* 0 if there is none. */
-static int free_port(void)
-{
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t length = sizeof address;
-    int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (probe < 0)
-        return 0;
-    if (bind(probe, (struct sockaddr *)&address, length) == 0)
-        getsockname(probe, (struct sockaddr *)&address, &length);
-    close(probe);
-    return ntohs(address.sin_port);
-}
-
 /* Each start gets a new port, since the old one may not be free yet. */
 static bool launch_instance(Service *service, int index, GError **error)
 {
     Instance *instance = &service->instances[index];
     stop_instance(instance);
-    instance->port = free_port();
-    if (!instance->port)
+    struct sockaddr_in address;
+    int reservation = port_reserve(&address);
+    if (reservation < 0)
         return no_answer(error, "no port is free for the service (%s)", g_strerror(errno));
+    close(reservation); /* The service may bind without SO_REUSEADDR. */
+    instance->port = ntohs(address.sin_port);
     instance->address = label_printf("http://127.0.0.1:%d", instance->port);
     instance->started = g_get_monotonic_time();
     g_auto(GStrv) environment = g_environ_setenv(environment_for(&service->access[index]), "PORT",

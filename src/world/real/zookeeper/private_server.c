@@ -1,9 +1,9 @@
 #include "world/real/zookeeper/private_server.h"
 
+#include "world/real/process/port.h"
 #include "world/real/process/startup.h"
 
 #include <errno.h>
-#include <netinet/in.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,13 +34,8 @@ bool private_zookeeper_is_installed(GError **error)
 
 static bool reserve_port(PrivateZookeeper *server, GError **error)
 {
-    struct sockaddr *address = (struct sockaddr *)&server->address;
-    socklen_t length = sizeof server->address;
-    server->address.sin_family = AF_INET;
-    server->address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    server->reservation = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (server->reservation < 0 || bind(server->reservation, address, length) < 0 ||
-        getsockname(server->reservation, address, &length) < 0 ||
+    server->reservation = port_reserve(&server->address);
+    if (server->reservation < 0 ||
         setsockopt(server->reservation, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0)
         return no_answer(error, "cannot get a port on 127.0.0.1 for ZooKeeper (%s)",
                          g_strerror(errno));
