@@ -1,4 +1,5 @@
 /* `run --shop`. */
+#include "study/run.h"
 #include "shop/study.h"
 
 #include "shop/report.h"
@@ -25,9 +26,7 @@ Report *study_shop_run(const ShopOptions *given, const Scenario *scenario,
         series_command(scenario, scenario->seed, options, options->runs > 1 ? more.text : NULL);
     report->checks = series.found.checks;
     report->cut_short = g_steal_pointer(&worst.cut_short);
-    report->no_answer = report->cut_short ? NULL : g_strdup(summary->no_answer);
-    report->exit_code =
-        report->cut_short ? cut_short_exit_code(summary) : judge_exit_code(report->checks, summary);
+    run_set_answer(report, summary);
     note_answers(worst.figures, report->notes);
     note_limits(shop, scenario_has_fault(scenario, FAULT_FAILOVER), rests_on_unknown(summary));
     shop_note_unused_keys(scenario, report->notes);

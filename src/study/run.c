@@ -1,4 +1,6 @@
 /* `flashlock run`: one sale told in full, or many summed up. */
+#include "study/run.h"
+
 #include "study/commands.h"
 #include "study/evidence.h"
 
@@ -49,12 +51,15 @@ static Report *start_report(const Plan *plan, int64_t runs, const StudyOptions *
     return report;
 }
 
-static void give_no_answer(Report *report, const Summary *summary)
+void run_set_answer(Report *report, const Summary *summary)
 {
-    report->no_answer = g_strdup(summary->no_answer);
-    Story *story = report->story;
-    if (!story || summary->verdict != VERDICT_INCONCLUSIVE)
-        return;
+    report->no_answer = report->cut_short ? NULL : g_strdup(summary->no_answer);
+    report->exit_code =
+        report->cut_short ? cut_short_exit_code(summary) : judge_exit_code(report->checks, summary);
+}
+
+static void mark_untested(Story *story)
+{
     story->outcome.verdict = VERDICT_INCONCLUSIVE;
     g_free(story->cause);
     story->cause = g_strdup("Nothing went wrong, but this sale did not test what you asked.");
@@ -99,15 +104,13 @@ Report *study_run(const Scenario *scenario, const StudyOptions *options, GError 
         g_propagate_error(error, g_steal_pointer(&trouble));
         return NULL;
     }
-    report->exit_code = judge_exit_code(report->checks, summary);
-    if (trouble) {
+    if (trouble)
         report->cut_short = g_strdup(trouble->message);
-        report->exit_code = cut_short_exit_code(summary);
-    } else if (summary->cut_short) {
+    else if (summary->cut_short)
         report->cut_short = why_cut_short(scenario, summary);
-    } else if (summary->no_answer) {
-        give_no_answer(report, summary);
-    }
+    run_set_answer(report, summary);
+    if (report->no_answer && report->story && summary->verdict == VERDICT_INCONCLUSIVE)
+        mark_untested(report->story);
     advise(report->advice, &plan, summary, options);
     if (runs > 1) {
         report->replay = command_to_run(&plan, summary->worst_seed, options, NULL);
