@@ -49,14 +49,12 @@ function lockName({ vary }, first) {
 
 const COST_HEADINGS = ['Sell-out', 'Wait p99', 'Round trips per order'];
 
-/** @param {Summary} row */
-function costs({ summary }) {
+/** @param {RanRow} row */
+function costs({ summary, sold_out }) {
   const orders = summary.orders.mean;
   const mean = (/** @type {string} */ name) => measureWords(name, summary[name].mean);
-  const sellOut =
-    summary.unsold.share > 0 || summary.final_stock.max > 0 ? '–' : mean('last_order_ms');
   return [
-    sellOut,
+    sold_out ? mean('last_order_ms') : '–',
     mean('wait_ms.p99'),
     orders > 0 ? figure(summary.lock_round_trips.mean / orders) : '–',
   ];

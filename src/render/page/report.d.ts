@@ -186,6 +186,7 @@ interface RowName {
 interface RanRow extends RowName, Summary {
   /** What the row's checks come to. */
   exit_code?: number;
+  sold_out: boolean;
   no_answer?: string;
   /** Only a row that was searched has these. */
   complete?: boolean;

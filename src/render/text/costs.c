@@ -1,6 +1,8 @@
 /* What a lock costs, in the tables of `compare`. */
 #include "render/text/sections.h"
 
+#include "result/costs.h"
+
 void mean_cell(Table *table, const Summary *summary, Measure measure, bool is_shown)
 {
     const Spread *spread = &summary->spreads[measure];
@@ -19,9 +21,7 @@ void cost_columns(Table *table)
 void cost_cells(Table *table, const Summary *summary, bool with_unsold)
 {
     mean_cell(table, summary, TOTAL_UNSOLD, with_unsold);
-    const Spread *spreads = summary->spreads;
-    bool sold_out = spreads[TOTAL_UNSOLD].share == 0 && spreads[TOTAL_FINAL_STOCK].max <= 0;
-    mean_cell(table, summary, TOTAL_LAST_ORDER, sold_out);
+    mean_cell(table, summary, TOTAL_LAST_ORDER, summary_sold_out(summary));
     mean_cell(table, summary, TIMING_WAIT_P99, true);
     double orders = summary->spreads[TOTAL_ORDERS].mean;
     double trips = MIN(summary->spreads[TOTAL_LOCK_ROUND_TRIPS].mean / orders, (double)FOREVER);

@@ -1,6 +1,7 @@
 /* The JSON report of `compare`. */
 #include "result/json/sections.h"
 
+#include "result/costs.h"
 #include "scenario/fault_text.h"
 
 static void code_row(const Codec *codec, Row *row, bool with_bins)
@@ -30,7 +31,10 @@ static void code_row(const Codec *codec, Row *row, bool with_bins)
         if (codec_has(codec, "buyers_searched", true))
             row->buyers_searched = codec_count(codec, "buyers_searched", row->buyers_searched);
     }
-    if (row->checks && !codec->is_reading)
+    if (codec->is_reading)
+        return;
+    codec_flag(codec, "sold_out", summary_sold_out(row->summary));
+    if (row->checks)
         codec_count(codec, "exit_code", judge_exit_code(row->checks, row->summary));
 }
 

@@ -1,4 +1,5 @@
 /* What each TTL risks and costs, and how the sale goes at one of them. */
+#include "result/costs.h"
 #include "scenario/tail.h"
 #include "study/tune/chances.h"
 #include "study/tune/steps.h"
@@ -97,8 +98,7 @@ static SaleAtTtl describe_sale(const Tuner *tuner, const Trial *trial, int64_t s
         .has_lock = has_lock,
         .sales = trial->summary->runs,
         .last_order = llround(trial_spread(trial, TOTAL_LAST_ORDER)->mean),
-        .sells_out = trial_spread(trial, TOTAL_UNSOLD)->max == 0 &&
-                     trial_spread(trial, TOTAL_FINAL_STOCK)->max <= 0,
+        .sells_out = summary_sold_out(trial->summary),
         .wait_p99 = has_whole_crowd ? llround(trial_spread(trial, TIMING_WAIT_P99)->mean) : NEVER,
         .gave_up = trial_spread(trial, TOTAL_GAVE_UP)->mean,
         .unsold = trial_spread(trial, TOTAL_UNSOLD)->mean,
