@@ -1,5 +1,19 @@
 #include "shop/books.h"
 
+void books_add(ShopBooks *books, const Purchase *purchase)
+{
+    ProductBooks *product = &books->products[purchase->item.product];
+    int64_t units = purchase->item.units, repeats = MAX(purchase->not_refused - 1, 0);
+    product->units[purchase->result] += units;
+    product->repeated_units += repeats * units;
+    books->purchases[purchase->result]++;
+    books->repeats += repeats;
+    books->has_repeats |= purchase->sent > 1;
+    if (purchase->sent > 1 && purchase->result == RESULT_ORDERED &&
+        (!product->least_repeated_order || units < product->least_repeated_order))
+        product->least_repeated_order = units;
+}
+
 int64_t books_first_stock(const ShopBooks *books)
 {
     return books->stock * books->product_count;

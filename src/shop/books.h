@@ -2,6 +2,7 @@
 #pragma once
 
 #include "result/outcome.h"
+#include "scenario/cart.h"
 #include "shop/answers.h"
 
 #define NOT_COUNTED INT64_MIN
@@ -26,6 +27,17 @@ typedef struct {
     int64_t still_running;  /* requests that we left, and that the service may be at work on */
     int64_t counted_orders; /* by the shop itself, during the sale; or NOT_COUNTED */
 } ShopBooks;
+
+/* One request, with its repeats. */
+typedef struct {
+    int64_t number;
+    CartItem item;
+    PurchaseResult result;       /* the best known so far */
+    int sent, open, not_refused; /* counts of the request and its repeats */
+} Purchase;
+
+/* For a purchase that has no request left open. */
+void books_add(ShopBooks *books, const Purchase *purchase);
 
 /* What is wrong, by the kindest reading of the unknown orders. It is all zeros if they balance. */
 typedef struct {

@@ -9,15 +9,6 @@
 #define HANDSHAKE_TURN (50 * MILLISECOND)
 #define LONGEST_HANDSHAKE (2 * SECOND)
 
-/* One request, with its repeats. */
-typedef struct {
-    int64_t number;
-    CartItem item;
-    PurchaseResult result; /* the best known so far */
-    int sent, open;
-    int not_refused;
-} Purchase;
-
 /* A buyer, or a repeat of its request. */
 typedef struct Visitor {
     HttpClient *client;
@@ -126,17 +117,7 @@ static void leave_purchase(ShopBooks *books, Visitor *visitor, PurchaseResult re
     purchase->not_refused += result != RESULT_REFUSED;
     if (--purchase->open)
         return;
-    ProductBooks *product = &books->products[purchase->item.product];
-    product->units[purchase->result] += purchase->item.units;
-    books->purchases[purchase->result]++;
-    books->has_repeats |= purchase->sent > 1;
-    if (purchase->sent > 1 && purchase->result == RESULT_ORDERED)
-        product->least_repeated_order =
-            MIN(product->least_repeated_order ? product->least_repeated_order : INT64_MAX,
-                purchase->item.units);
-    int64_t repeats = MAX(purchase->not_refused - 1, 0);
-    product->repeated_units += repeats * purchase->item.units;
-    books->repeats += repeats;
+    books_add(books, purchase);
     g_free(purchase);
 }
 
