@@ -62,8 +62,7 @@ static void take_in(Sight *sight, const Reply *part, const char *owner)
     sight->hash += g_str_hash(part->text); /* A sum, since a set's members come in any order. */
 }
 
-/* `content` is the first of the replies to a look. The second, if there are two, is that to PTTL.
- */
+/* `content` is the reply that read the key. If there are two replies, PTTL's follows it. */
 static Sight sight_of(const Reply *content, int reply_count, const char *owner)
 {
     Sight sight = {.exists = content->type == REPLY_INTEGER && content->integer,
@@ -90,6 +89,7 @@ CallResult own_call(const OwnLock *own, OwnScript which, const CallValues *value
         [HELD_IN_LIST] = {"LRANGE", 4},    [HELD_IN_SORTED_SET] = {"ZRANGE", 5},
     };
     const ScriptCall *call = &own->calls[which];
+    /* Each shift also keeps the bits of the later placeholders: {now_s} follows {now_ms}. */
     bool tells_time = call->uses >> PLACEHOLDER_NOW_MS;
     Label ttl_s = {""}, now_ms = {""}, now_s = {""};
     if (call->uses >> PLACEHOLDER_TTL_S) {

@@ -1,6 +1,6 @@
-#include "base/list.h"
 #include "scenario/draft_state.h"
 
+#include "base/list.h"
 #include "scenario/builtin.h"
 #include "scenario/document.h"
 #include "scenario/expect.h"

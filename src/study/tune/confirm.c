@@ -1,8 +1,7 @@
 /* Simulated sales check the formula. If they clearly show a higher risk, the TTL is raised. */
 #include "study/tune/steps.h"
 
-/* The user's scripts may give a shorter lease than the TTL. A hold that needs all of it shows that.
- */
+/* A hold that needs the whole TTL shows whether the user's scripts give a shorter lease. */
 static const Trial *add_longest_hold(GPtrArray *trials, const Tuner *tuner)
 {
     if (!tuner->plan.scenario.own_lock || tuner->model.renews)

@@ -50,8 +50,7 @@ static const Cure cures[] = {
     {PICK_SIMPLE, UPDATE_ATOMIC, "Use a lock that always expires, and decrement in one step"},
 };
 
-/* More servers help only if one fails, and only while so few buyers poll that votes seldom split.
- */
+/* More servers help only if one fails, and if so few buyers poll that votes seldom split. */
 static bool majority_may_help(const Scenario *sale)
 {
     enum { MOST_POLLS_A_SECOND = 50000 };
@@ -74,7 +73,6 @@ static bool advise_cures(Tuner *tuner, GError **error)
         if (cure->lock && given->own_lock) /* the question is about that lock */
             continue;
         Trial *trial = add_long_ttl_trial(trials, tuner);
-
         if (cure->update != UPDATE_COUNT)
             trial->scenario.update = cure->update;
         if (cure->lock)
@@ -108,6 +106,12 @@ static bool advise_cures(Tuner *tuner, GError **error)
     return true;
 }
 
+/* The formula allows for these faults. Only a sale can show what another does. */
+static bool is_in_formula(FaultKind kind)
+{
+    return kind == FAULT_PAUSE || kind == FAULT_SLOWDOWN;
+}
+
 static char *name_cause(const Plan *plan)
 {
     if (plan->checker.leak)
@@ -116,7 +120,7 @@ static char *name_cause(const Plan *plan)
     unsigned named = 0;
     for (size_t i = 0; i < plan->scenario.fault_count; i++) {
         FaultKind kind = plan->scenario.faults[i].kind;
-        if (kind == FAULT_PAUSE || kind == FAULT_SLOWDOWN || named >> kind & 1)
+        if (is_in_formula(kind) || named >> kind & 1)
             continue;
         g_string_append_printf(cause, "%s %s", named ? "," : "", fault_kind_names[kind]);
         named |= 1U << kind;
@@ -149,14 +153,13 @@ static bool explain_failure(Tuner *tuner, Verdict verdict, GError **error)
     return advise_cures(tuner, error);
 }
 
-/* The formula allows for a pause or a slowdown. Only a sale can show what another fault does. */
 static void check_faults_injected(Tuner *tuner, const Trial *trial)
 {
     const Scenario *given = &tuner->plan.scenario;
     for (size_t i = 0; i < given->fault_count; i++) {
         const Fault *fault = &given->faults[i];
-        if (fault->kind == FAULT_PAUSE || fault->kind == FAULT_SLOWDOWN ||
-            (!fault->hold && fault->chance == 0) || fault_set_has(&trial->summary->injected, i))
+        if (is_in_formula(fault->kind) || (!fault->hold && fault->chance == 0) ||
+            fault_set_has(&trial->summary->injected, i))
             continue;
         tuner->tuning->found = TUNE_UNTESTED;
         tuner_say(tuner,

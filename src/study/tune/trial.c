@@ -134,7 +134,6 @@ int64_t trial_sales_with(const Trial *trial, Measure measure)
 bool tuner_asked_pause(const Tuner *tuner, Fault *pause)
 {
     const Scenario *scenario = &tuner->plan.scenario;
-
     *pause = (Fault){.kind = FAULT_PAUSE,
                      .at = AT_BEFORE_WRITE,
                      .hold = 1,
@@ -143,7 +142,7 @@ bool tuner_asked_pause(const Tuner *tuner, Fault *pause)
     return pause->length > 0 && !scenario_has_fault(scenario, FAULT_PAUSE);
 }
 
-/* What a sale like the one just run costs. */
+/* What one more sale like this one costs, in microseconds of a typical core. */
 static double cost_of_sale(const Plan *plan, const Summary *sale)
 {
     double holds = sale->spreads[TIMING_HOLD_COUNT].mean,

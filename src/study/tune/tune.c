@@ -201,7 +201,7 @@ Report *study_tune(const Scenario *scenario, const TuneOptions *asked, const Stu
         return NULL;
     g_autoptr(Report) report = report_new(REPORT_TUNE, ENGINE_VIRTUAL, scenario->seed);
     report->tuning = tuning_new(asked->risk);
-    g_ptr_array_extend(report->notes, scenario->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    note_add_all(report->notes, scenario->notes);
     if (scenario->work.measured)
         report->work_file = work_file_describe(scenario->work.measured);
 
