@@ -2,6 +2,7 @@
  * A cart holds one lock while it waits for the next, so no formula gives the length of a hold.
  * It comes from simulated sales whose leases never lapse.
  */
+#include "scenario/tail.h"
 #include "study/tune/steps.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ static void check_measured_work(Tuner *tuner)
     Tuning *tuning = tuner->tuning;
     RiskModel *model = &tuner->model;
     const Measured *measured = model->scenario->work.measured;
-    if (!measured || model->scenario->timeout <= measured->times[measured->point_count - 1])
+    if (!measured || model->scenario->timeout <= tail_last_known(measured))
         return;
     double unseen = risk_upper_bound_beyond_times(model);
     model->unseen_risk = unseen;

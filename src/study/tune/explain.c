@@ -1,5 +1,6 @@
 /* Puts the result into words: the answer first, and then the reasons. */
 #include "scenario/cart.h"
+#include "scenario/tail.h"
 #include "study/tune/steps.h"
 
 #include <math.h>
@@ -9,11 +10,6 @@ static Label holds_words(double holds)
     if (holds == floor(holds) || holds >= 100)
         return label_printf("%s hold%s", count_text(llround(holds)).text, holds == 1 ? "" : "s");
     return label_printf("about %.1f holds", holds);
-}
-
-static bool lacks_work(const Tuner *tuner)
-{
-    return !tuner->model.renews && !scenario_gives(&tuner->plan.scenario, "work");
 }
 
 /* The TTL that the user should end up with. */
@@ -110,7 +106,7 @@ static void explain_inputs(Tuner *tuner)
 {
     const Scenario *scenario = &tuner->plan.scenario;
     Micros timeout = tuner->changes.ignored_timeout;
-    if (lacks_work(tuner))
+    if (tuner_lacks_work(tuner))
         tuner_say(
             tuner,
             "You gave no --work, so these numbers are only an example. Give your own hold times.");
@@ -157,7 +153,7 @@ static void explain_missing_times(Tuner *tuner)
 {
     const Tuning *tuning = tuner->tuning;
     const Measured *measured = tuner->plan.scenario.work.measured;
-    Micros last = measured->times[measured->point_count - 1];
+    Micros last = tail_last_known(measured);
     if (tuning->found == TUNE_TOO_FEW_TIMES) {
         Label has = label_printf("has %s", count_text(tuning->work_count).text);
         tuner_say(tuner, "A risk of %s over %s needs %s measured times. The file %s.",
@@ -209,10 +205,10 @@ static char *answer_words(const Tuner *tuner)
     const Tuning *tuning = tuner->tuning;
     if (tuning->found != TUNE_ANSWERED)
         return g_strdup(reasons[tuning->found]);
-    if (tuning->check != CHECK_NOT_ASKED && lacks_work(tuner))
+    if (tuning->check != CHECK_NOT_ASKED && tuner_lacks_work(tuner))
         return g_strdup("That depends on how long your work takes.");
     return g_strdup_printf("%s the TTL to %s.",
-                           lacks_work(tuner) ? "For the example work, set" : "Set",
+                           tuner_lacks_work(tuner) ? "For the example work, set" : "Set",
                            duration_text(tuning->marks[TTL_ROUND]).text);
 }
 

@@ -180,8 +180,8 @@ double risk_upper_bound(const RiskModel *model, Micros ttl)
 
 double risk_upper_bound_beyond_times(const RiskModel *model)
 {
-    const Measured *measured = model->scenario->work.measured;
-    return MIN(model->holds * upper_tail(model, measured->times[measured->point_count - 1]), 1);
+    Micros last = tail_last_known(model->scenario->work.measured);
+    return MIN(model->holds * upper_tail(model, last), 1);
 }
 
 double risk_lower_bound(const RiskModel *model, Micros ttl)
@@ -208,8 +208,7 @@ bool risk_is_open(const RiskModel *model, Micros ttl)
     const Measured *measured = model->scenario->work.measured;
     Micros work = risk_time_for_work(model, ttl);
     return measured && !model->renews && !model->cart_sales &&
-           (double)work / MAX(model->work_factor, 1) >
-               (double)measured->times[measured->point_count - 1] &&
+           (double)work / MAX(model->work_factor, 1) > (double)tail_last_known(measured) &&
            measured_above(measured, work) > 0;
 }
 

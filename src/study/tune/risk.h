@@ -43,8 +43,7 @@ double risk_upper_bound_beyond_times(const RiskModel *model);
 /* Only what the measured times prove: a histogram does not say where in a bucket they lie. */
 double risk_lower_bound(const RiskModel *model, Micros ttl);
 
-/* If none of n times overruns, each hold may still have a chance of 3/n. This is that, for a sale.
- */
+/* The least risk that n times can show: if none overruns, each hold may still have 3/n. */
 double risk_least_known(const RiskModel *model);
 
 /* Whether the risk depends on times in a histogram's open bucket. */

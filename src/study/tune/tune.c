@@ -99,7 +99,7 @@ static TtlCheck judge_check(const Tuner *tuner)
     if (ttl == NEVER)
         return CHECK_NOT_ASKED;
     /* Our example work says nothing about the user's TTL. */
-    if (!tuner->model.renews && !scenario_gives(&tuner->plan.scenario, "work"))
+    if (tuner_lacks_work(tuner))
         return CHECK_UNKNOWN;
     /* The TTL for carts is itself an upper bound, so a shorter one may still be long enough. */
     if (tuner->model.cart_sales && (tuning->found == TUNE_TOO_FEW_SALES ||
@@ -142,8 +142,7 @@ static bool find_costs(Tuner *tuner, GError **error)
         marks[TTL_SHORTEST] = tuning->ttl;
         marks[TTL_ROUND] = ttl_to_set(tuner);
     } else {
-        const Measured *measured = scenario->work.measured;
-        centre = measured->times[measured->point_count - 1] + model->round_trips + model->pause;
+        centre = tail_last_known(scenario->work.measured) + model->round_trips + model->pause;
     }
     tuning->sales_ttl = checked != NEVER ? checked : marks[TTL_ROUND];
     return tune_find_costs(tuner, centre, error);

@@ -40,6 +40,12 @@ static inline bool tuner_counts_waits(const Tuner *tuner)
     return tuner->plan.scenario.cart.most > 1 && !tuner->model.renews;
 }
 
+/* Whether the answer depends on the work, and the user gave none. */
+static inline bool tuner_lacks_work(const Tuner *tuner)
+{
+    return !tuner->model.renews && !scenario_gives(&tuner->plan.scenario, "work");
+}
+
 /* Whether there is one lock, and one hold with work for each item. */
 bool has_one_hold_per_item(const Scenario *scenario);
 
