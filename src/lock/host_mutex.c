@@ -7,12 +7,12 @@ typedef struct {
     bool locked, is_left_behind;
     bool refused; /* somebody has had to wait for the present holder */
     GQueue waiters;
-} Mutex;
+} HostMutex;
 
 struct HostMutexes {
     int count;
     atomic_bool any_left_behind;
-    Mutex of_host[];
+    HostMutex of_host[];
 };
 
 typedef struct {
@@ -25,30 +25,30 @@ HostMutexes *host_mutexes_new(const Scenario *scenario)
 {
     /* One more than the buyers, so that even a lone buyer's repeat can reach another host. */
     int count = (int)MIN(scenario->hosts, scenario->buyers + 1);
-    HostMutexes *mutexes = g_malloc0(sizeof *mutexes + (size_t)count * sizeof(Mutex));
+    HostMutexes *mutexes = g_malloc0(sizeof *mutexes + (size_t)count * sizeof(HostMutex));
     mutexes->count = count;
     return mutexes;
 }
 
-static Mutex *mutex_of(HostMutexes *mutexes, const Lock *buyer)
+static HostMutex *mutex_of(HostMutexes *mutexes, const Lock *buyer)
 {
     return &mutexes->of_host[lock_host(buyer) % mutexes->count];
 }
 
-static void enter(Mutex *mutex, Task *task)
+static void enter(HostMutex *mutex, Task *task)
 {
     while (atomic_exchange(&mutex->busy, true))
         world_sleep_until(task, world_now(task) + MILLISECOND / 10);
 }
 
-static void leave(Mutex *mutex)
+static void leave(HostMutex *mutex)
 {
     atomic_store(&mutex->busy, false);
 }
 
 bool host_mutex_lock(HostMutexes *mutexes, const Lock *buyer, Micros deadline)
 {
-    Mutex *mutex = mutex_of(mutexes, buyer);
+    HostMutex *mutex = mutex_of(mutexes, buyer);
     enter(mutex, buyer->task);
     Waiter me = {.link.data = &me, .buyer = buyer, .granted = !mutex->locked};
     mutex->refused = mutex->locked;
@@ -69,7 +69,7 @@ bool host_mutex_lock(HostMutexes *mutexes, const Lock *buyer, Micros deadline)
 
 void host_mutex_unlock(HostMutexes *mutexes, const Lock *buyer)
 {
-    Mutex *mutex = mutex_of(mutexes, buyer);
+    HostMutex *mutex = mutex_of(mutexes, buyer);
     enter(mutex, buyer->task);
     GList *first = g_queue_pop_head_link(&mutex->waiters);
     mutex->locked = first != NULL;
@@ -84,7 +84,7 @@ void host_mutex_unlock(HostMutexes *mutexes, const Lock *buyer)
 
 void host_mutex_leave_behind(HostMutexes *mutexes, const Lock *buyer)
 {
-    Mutex *mutex = mutex_of(mutexes, buyer);
+    HostMutex *mutex = mutex_of(mutexes, buyer);
     enter(mutex, buyer->task);
     mutex->is_left_behind = true;
     leave(mutex);
@@ -95,7 +95,7 @@ static Inspection inspect(HostMutexes *mutexes, Task *supervisor, bool only_left
 {
     Inspection worst = FOUND_FREE;
     for (int host = 0; host < mutexes->count; host++) {
-        Mutex *mutex = &mutexes->of_host[host];
+        HostMutex *mutex = &mutexes->of_host[host];
         enter(mutex, supervisor);
         if (only_left_behind ? mutex->is_left_behind : mutex->locked)
             worst = mutex->refused ? FOUND_JAMMED : MAX(worst, FOUND_TAKEN);
@@ -117,7 +117,7 @@ Inspection host_mutexes_inspect_left_behind(HostMutexes *mutexes, Task *supervis
 void host_mutexes_digest(const HostMutexes *mutexes, int name, Digest *digest)
 {
     for (int host = 0; host < mutexes->count; host++) {
-        const Mutex *mutex = &mutexes->of_host[host];
+        const HostMutex *mutex = &mutexes->of_host[host];
         if (!mutex->locked)
             continue;
         digest_add(digest, name);
