@@ -53,6 +53,9 @@ static inline void *key_field(const Key *key, const Scenario *scenario)
     return (char *)scenario + key->offset;
 }
 
+/* For a KeyType's functions, which all have a `key` and a `scenario`. */
+#define FIELD_AS(type) (*(type *)key_field(key, scenario))
+
 /* Replaces the key's field. `scenario` is zeroed, or was filled by this function. */
 bool key_read(const Key *key, const cJSON *value, Scenario *scenario, GError **error);
 bool key_read_text(const Key *key, const char *text, Scenario *scenario, GError **error);

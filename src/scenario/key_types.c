@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define FIELD_AS(type) (*(type *)key_field(key, scenario))
-
 #define LEAST_RATE 1e-6
 #define MOST_RATE 1e9
 

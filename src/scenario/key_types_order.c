@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define FIELD_AS(type) (*(type *)key_field(key, scenario))
-
 #define STEEPEST_ZIPF 10
 
 static bool read_range(const Key *key, const cJSON *value, Scenario *scenario, GError **error)

@@ -247,7 +247,7 @@ Report *study_hunt(const Scenario *scenario, const HuntRequest *request,
 {
     g_autoptr(Report) report = report_new(REPORT_HUNT, ENGINE_VIRTUAL, scenario->seed);
     report->hunt = hunt_new();
-    g_ptr_array_extend(report->notes, scenario->notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    note_add_all(report->notes, scenario->notes);
     g_auto(SearchSpace) space = {0};
     if (!open_space(&space, scenario, request, report, error))
         return NULL;
