@@ -45,6 +45,12 @@ typedef struct {
     int64_t schedules_tried, buyers_searched;
 } Row;
 
+/* Whether the costs under a table of hazards come from this row's sales. */
+static inline bool row_shows_costs(const Row *row)
+{
+    return g_str_equal(row->scenario, "none") || g_str_equal(row->scenario, "crash");
+}
+
 typedef struct {
     ReportKind kind;
     Engine engine;

@@ -6,13 +6,18 @@
 
 enum { VIRTUAL_RUNS = 1000, VIRTUAL_GRID_RUNS = 200, FIRST_GRID_RUNS = 20 };
 
+/* The purchases that a cell samples, if its search is complete: 200 sales of 20 buyers. */
+enum { SAMPLED_PURCHASES = 4000 };
+
 /* A variant, made ready to run. */
 typedef struct {
     Plan plan;
     char *skipped;
     Tally *tally;
     Judge *judge;
-    int64_t runs; /* that have been started */
+    int64_t runs;   /* that have been started */
+    int64_t wanted; /* by the end of the next round of sampling */
+    bool may_grow;  /* its search decides how many sales it gets */
 } Cell;
 
 static void cell_clear(void *item)
@@ -64,6 +69,8 @@ static void add_row(Report *report, Variant *variant, const Cell *cell, const St
         .skipped = g_strdup(cell->skipped),
     };
     Batch batch = batch_of(cell, 0, report);
+    if (cell->may_grow) /* a fault that has not happened yet may still happen */
+        batch.notes = NULL;
     Conclusion found = cell->tally ? batch_conclude(&batch) : (Conclusion){0};
     g_autoptr(Summary) summary = found.summary;
     if (summary && summary->runs == 0) {
@@ -129,30 +136,62 @@ static void add_notes(Report *report, const Variant *variant, const Cell *cell)
         report->work_file = work_file_describe(scenario->work.measured);
 }
 
-/* If all its sales are corrupt, more of them cannot change a cell's verdict. */
-static bool is_settled(const Variant *variant, const Cell *cell)
-{
-    if (cell->runs == 0 || cell->judge || grid_shows_costs(variant))
-        return false;
-    g_autoptr(Summary) summary = tally_summarise(cell->tally);
-    return summary->verdicts[VERDICT_CORRUPT] == cell->runs;
-}
-
-/* Brings each cell that is not settled up to so many sales. */
-static bool sample(Report *report, const GArray *variants, GArray *cells, int64_t runs,
-                   const StudyOptions *options, GError **error)
+/* Brings each cell up to the sales that it wants. */
+static bool sample(Report *report, GArray *cells, const StudyOptions *options, GError **error)
 {
     g_autofree Batch *batches = g_new(Batch, cells->len);
     size_t count = 0;
-    for (guint i = 0; i < cells->len; i++) {
-        Cell *cell = &g_array_index(cells, Cell, i);
-        if (!cell->tally || is_settled(&g_array_index(variants, Variant, i), cell))
+    list_each(Cell, cell, cells) {
+        if (!cell->tally || cell->wanted <= cell->runs)
             continue;
         int64_t first = cell->runs;
-        cell->runs = runs;
+        cell->runs = cell->wanted;
         batches[count++] = batch_of(cell, first, report);
     }
     return batches_run(batches, count, options, error);
+}
+
+/* A complete search is the evidence. Samples only add the user's size, so large ones are few. */
+static int64_t runs_after_search(const Variant *variant, const Row *row)
+{
+    if (!row->summary || (row->summary->verdict == VERDICT_CORRUPT && !row_shows_costs(row)))
+        return 0;
+    if (!row->is_complete || row->summary->no_answer)
+        return VIRTUAL_GRID_RUNS;
+    const Scenario *sale = variant->scenario;
+    double buyers = (double)sale->buyers;
+    double purchases = MIN(buyers * (double)sale->purchases, buyers + (double)sale->stock);
+    return (int64_t)CLAMP(SAMPLED_PURCHASES / purchases, FIRST_GRID_RUNS, VIRTUAL_GRID_RUNS);
+}
+
+/* The row's verdict and replay may be the search's, so only a worse sale replaces them. */
+static void update_row(Row *row, const Cell *cell, Report *report, const StudyOptions *options)
+{
+    Batch batch = batch_of(cell, 0, report);
+    g_autoptr(Summary) before = row->summary;
+    Summary *summary = row->summary = batch_conclude(&batch).summary;
+    if (before->verdict < VERDICT_AT_RISK || summary->verdict > before->verdict) {
+        g_free(row->replay);
+        row->replay = command_to_run(&cell->plan, summary->worst_seed, options, NULL);
+        return;
+    }
+    if (summary->verdict < before->verdict || !before->no_answer)
+        g_clear_pointer(&summary->no_answer, g_free);
+    summary->verdict = before->verdict;
+}
+
+static void sample_after_search(Report *report, const GArray *variants, GArray *cells,
+                                const StudyOptions *options, GError **error)
+{
+    for (guint i = 0; i < cells->len; i++)
+        g_array_index(cells, Cell, i).wanted = runs_after_search(
+            &g_array_index(variants, Variant, i), &g_array_index(report->rows, Row, i));
+    sample(report, cells, options, error);
+    for (guint i = 0; i < cells->len; i++) {
+        Row *row = &g_array_index(report->rows, Row, i);
+        if (row->summary)
+            update_row(row, &g_array_index(cells, Cell, i), report, options);
+    }
 }
 
 static Report *run_cells(GArray *variants, GArray *cells, int64_t runs, const StudyOptions *options,
@@ -175,15 +214,18 @@ static Report *run_cells(GArray *variants, GArray *cells, int64_t runs, const St
         options->watcher.started(options->watcher.context, NULL, options->engine, runs * can_run);
 
     g_autoptr(GError) trouble = NULL;
-    if (first->calm && !options->runs && runs > FIRST_GRID_RUNS)
-        sample(report, variants, cells, FIRST_GRID_RUNS, options, &trouble);
-    if (!trouble)
-        sample(report, variants, cells, runs, options, &trouble);
+    bool search_decides = first->calm && options->engine == ENGINE_VIRTUAL && !options->runs &&
+                          !g_array_index(cells, Cell, 0).judge;
+    list_each(Cell, cell, cells) {
+        cell->may_grow = search_decides;
+        cell->wanted = search_decides ? FIRST_GRID_RUNS : runs;
+    }
+    sample(report, cells, options, &trouble);
     for (guint i = 0; i < cells->len; i++)
         add_row(report, &g_array_index(variants, Variant, i), &g_array_index(cells, Cell, i),
                 options);
-    if (!trouble)
-        grid_search(variants, report->rows, options, &trouble);
+    if (!trouble && grid_search(variants, report->rows, options, &trouble) && search_decides)
+        sample_after_search(report, variants, cells, options, &trouble);
     report->cut_short = trouble ? g_strdup(trouble->message) : why_limited(report);
     report->exit_code = comparison_exit_code(report);
     return g_steal_pointer(&report);

@@ -38,11 +38,6 @@ static const Hazard hazards[] = {
     {"repeat", "kind=repeat,hold=1", NULL, true},
 };
 
-bool grid_shows_costs(const Variant *cell)
-{
-    return g_str_equal(cell->name, "none") || g_str_equal(cell->name, "crash");
-}
-
 static bool add_hazard(Draft *draft, const Hazard *hazard, Micros ttl, GError **error)
 {
     g_autoptr(GString) fault = g_string_new(hazard->fault);

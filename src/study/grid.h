@@ -6,9 +6,6 @@
 /* Adds its cells. The draft's own keys win over the table's small sale. */
 bool grid_add_variants(GArray *variants, const Draft *draft, Engine engine, GError **error);
 
-/* Whether the table of costs is made from this cell's sales. */
-bool grid_shows_costs(const Variant *cell);
-
 /*
  * `rows` has one for each variant. Searches those that are marked for it, for a sale that is worse
  * than their sampled ones, and for one that fails their checks.

@@ -10,7 +10,7 @@
  * The first is far more than any lock that we know needs. The second ends the table of a sale with
  * carts, repeats and returns at once. They are counts, so that a seed gives one table.
  */
-enum { MOST_SCHEDULES = 2000000, MOST_SCHEDULES_IF_NOT_PLAIN = 100000 };
+enum { MOST_SCHEDULES = 2000000, MOST_SCHEDULES_IF_NOT_PLAIN = 200000 };
 
 typedef struct {
     const Variant *variant;

@@ -55,10 +55,22 @@ def test_a_jammed_lock_stalls_for_ever_though_its_sales_are_corrupt():
     assert costs.splitlines()[1].endswith("for ever")
 
 
-def test_only_a_cell_whose_first_sales_are_all_corrupt_stops_early():
-    rows = report_of("compare", lock="setnx", seed=1)["rows"]
-    runs = {row["scenario"]: row["runs"] for row in rows if "runs" in row}
-    assert runs == dict.fromkeys(runs, 200) | {"evict": 20, "restart": 20, "failover": 20}
+@pytest.mark.parametrize("buyers, sales", [(20, 200), (50, 80), (400, 20)])
+def test_a_complete_cell_samples_fewer_large_sales_and_a_corrupt_one_stops(buyers, sales):
+    done = flashlock("compare", lock="setnx", stock=buyers // 2, buyers=buyers, seed=1,
+                     out="t.json")
+    rows = [row for row in json.loads(pathlib.Path("t.json").read_text())["rows"] if "runs" in row]
+    runs = {row["scenario"]: row["runs"] for row in rows}
+    assert runs == dict.fromkeys(runs, sales) | {"evict": 20, "restart": 20, "failover": 20}
+    assert [row["verdict"] for row in rows] == [
+        VERDICTS[letter] for letter in TABLE["setnx", "read-write"].split() if letter != "-"]
+    assert f"\n{sales} sales each for the costs" in done.stdout
+
+
+def test_an_expectation_keeps_all_the_samples():
+    calm = report_of("compare", lock="none", update="atomic", buyers=50, stock=50,
+                     expect="oversold=0")["rows"][0]
+    assert (calm["complete"], calm["runs"]) == (True, 200)
 
 
 def test_every_letter_replays(grid):
@@ -98,12 +110,13 @@ def test_the_search_also_seeks_what_fails_an_expected_total():
 
 
 def test_a_cell_whose_deadlines_the_search_cannot_see_is_no_plain_dot():
-    done = flashlock("compare", lock_script=ROOT / "tests/locks/clock-lease", runs=5,
-                     update="read-write", out="t.json")
+    done = flashlock("compare", lock_script=ROOT / "tests/locks/clock-lease", buyers=21,
+                     stock=2, update="read-write", out="t.json")
     letters = next(line for line in done.stdout.splitlines() if line.startswith("own")).split()
     assert letters[1:3] == [".?", "C"] and "." not in letters
     rows = json.loads(pathlib.Path("t.json").read_text())["rows"]
-    assert not any(row["complete"] for row in rows if row.get("verdict") == "safe")
+    assert {(row["complete"], row["runs"]) for row in rows
+            if row.get("verdict") == "safe"} == {(False, 200)}
 
 
 @pytest.mark.asleep

@@ -40,7 +40,7 @@ const Subcommand command_compare = {
     .about = "Runs each SCENARIO with each combination of the varied keys, all on the same work "
              "times, and prints one table. With neither, it runs every lock against every hazard. "
              "The engine is virtual unless --engine says otherwise. Each row has 1,000 virtual "
-             "sales (200 for every lock against every hazard) or one real one, unless --runs says "
+             "sales (20 to 200 for every lock against every hazard) or one real one, unless --runs says "
              "otherwise.",
     .examples = {
         {"", "every lock against every hazard"},

@@ -172,15 +172,19 @@ static void draw_tally(Writer *out, const Report *report)
 
 static void draw_sampling(Writer *out, const Report *report)
 {
-    int64_t runs = 0;
+    int64_t runs = 0, fewest = INT64_MAX;
     bool is_searched = false;
-    for (guint i = 0; i < report->rows->len; i++) {
-        is_searched |= row_at(report, i)->is_searched;
-        if (row_at(report, i)->summary)
-            runs = MAX(runs, row_at(report, i)->summary->runs);
+    list_each(const Row, row, report->rows) {
+        is_searched |= row->is_searched;
+        if (!row->summary || (row->is_searched && !row_shows_costs(row)))
+            continue;
+        runs = MAX(runs, row->summary->runs);
+        fewest = MIN(fewest, row->summary->runs);
     }
+    Label from =
+        is_searched && fewest < runs ? label_printf("%" PRId64 " to ", fewest) : (Label){""};
     write_gap(out);
-    write_paragraph(out, TINT_FAINT, "%s each%s; %s engine, seed %" PRId64,
+    write_paragraph(out, TINT_FAINT, "%s%s each%s; %s engine, seed %" PRId64, from.text,
                     counted(runs, "sale").text,
                     report->is_grid ? (is_searched ? " for the costs" : "")
                     : runs > 1      ? ", and the numbers are means"
