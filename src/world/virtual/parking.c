@@ -21,8 +21,28 @@ static bool backs_off(const Parked *parked)
     return parked->retry->kind == DISTRIBUTION_BACKOFF;
 }
 
+/* The commonest random retry has a loop with no call in it. It draws as distribution_draw does. */
+static void skip_uniform(const Parked *parked, NextPoll *next, Micros moment, int64_t most_attempts)
+{
+    Micros low = parked->retry->low, choices = parked->retry->high - low + 1;
+    Micros arrival = next->arrival;
+    int64_t attempts = next->attempts;
+    Random random = next->random;
+    for (; arrival < moment && attempts < most_attempts; attempts++) {
+        Micros sleep = low + random_below(&random, choices);
+        arrival += parked->busy + MAX(sleep, parked->shortest_sleep);
+    }
+    next->arrival = arrival;
+    next->attempts = attempts;
+    next->random = random;
+}
+
 void parked_skip(const Parked *parked, NextPoll *next, Micros moment, int64_t most_attempts)
 {
+    if (!parked->period && parked->retry->kind == DISTRIBUTION_UNIFORM) {
+        skip_uniform(parked, next, moment, most_attempts);
+        return;
+    }
     Micros arrival = next->arrival, period = parked->period;
     int64_t attempts = next->attempts;
     while (!period && arrival < moment && attempts < most_attempts) {
