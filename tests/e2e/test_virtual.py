@@ -58,6 +58,15 @@ def test_a_sale_that_can_never_end_is_noticed():
     assert "never end" in endless["cut_short"]
 
 
+@large
+def test_a_crowd_that_keeps_splitting_redlocks_votes_is_told_what_to_change():
+    crowd = {"engine": "virtual", "lock": "redlock", "buyers": 1000, "stock": 100, "seed": 1}
+    split = sale(**crowd, retry=0)
+    assert (split["verdict"], split["exit"]) == ("inconclusive", 3)
+    assert "use a longer retry" in split["cut_short"]
+    assert sale(**crowd, retry="100ms")["verdict"] == "safe"
+
+
 def peak_megabytes(**keys):
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *arguments(
         "run", engine="virtual", out="report.json", **keys)], capture_output=True, text=True)

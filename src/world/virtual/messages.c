@@ -43,6 +43,28 @@ static void insert_after(Messages *messages, Connection *earlier, Connection *me
     *link = message;
 }
 
+static Connection **landmark_for(Messages *messages, const Connection *message)
+{
+    return &messages->landmarks[(uint64_t)message->lands_at / 4 % LANDMARKS];
+}
+
+/* Of the messages in flight, the last that lands no later than this one; or NULL. */
+static Connection *find_earlier(Messages *messages, Connection *message)
+{
+    Connection *earlier = messages->last;
+    if (!earlier || earlier->lands_at <= message->lands_at)
+        return earlier;
+    /* A crowd that polls several nodes has hundreds in flight, too many to walk past. */
+    Connection **landmark = landmark_for(messages, message);
+    earlier = *landmark ? *landmark : earlier;
+    *landmark = message;
+    while (earlier->later && earlier->later->lands_at <= message->lands_at)
+        earlier = earlier->later;
+    while (earlier && earlier->lands_at > message->lands_at)
+        earlier = earlier->earlier;
+    return earlier;
+}
+
 void message_send(Simulator *sim, Connection *connection, const Command *command)
 {
     Messages *messages = &sim->messages;
@@ -54,16 +76,15 @@ void message_send(Simulator *sim, Connection *connection, const Command *command
     if (sim->world.needs.lock_nodes > 1 && connection->role >= ROLE_LOCK)
         polling_expect_command(connection);
 
-    /* Delays differ little, so a message's place is at or near the end, unless it is backdated. */
     bool is_first = fiber->is_backdated && connection->lands_at == sim->now;
-    Connection *earlier = is_first ? NULL : messages->last;
-    while (earlier && earlier->lands_at > connection->lands_at)
-        earlier = earlier->earlier;
-    insert_after(messages, earlier, connection);
+    insert_after(messages, is_first ? NULL : find_earlier(messages, connection), connection);
 }
 
 void message_take(Messages *messages, Connection *message)
 {
+    Connection **landmark = landmark_for(messages, message);
+    if (*landmark == message)
+        *landmark = NULL;
     *(message->earlier ? &message->earlier->later : &messages->first) = message->later;
     *(message->later ? &message->later->earlier : &messages->last) = message->earlier;
 }

@@ -3,6 +3,9 @@
 #include "world/virtual/fibers.h"
 #include "world/virtual/servers.h"
 
+/* Polls that meet each other on several nodes cannot be skipped, so a sale may run only so many. */
+enum { SPLITS_IN_A_SALE = 1000000, SPLITS_FOR_A_GRANT = 20000 };
+
 void polling_clear(Simulator *sim)
 {
     Pollings *pollings = &sim->pollings;
@@ -89,6 +92,7 @@ void polling_reset(Simulator *sim)
             model_watch_keys(sim->nodes[0].model, notice_key, sim);
         }
     }
+    pollings->splits_left = SPLITS_IN_A_SALE;
     for (Polling *polling = pollings->of_lock; polling < pollings->of_lock + count; polling++) {
         polling->is_opaque = polling->is_shut = polling->may_be_free = polling->is_won = false;
         polling->last_upset = -1;
@@ -317,6 +321,17 @@ static bool would_be_repeated(const Simulator *sim, const Polling *polling,
            (polling->is_shut || !may_depend_on_more);
 }
 
+static void count_split_votes(Task *task, const Poll *poll)
+{
+    Pollings *pollings = &simulator_of(task)->pollings;
+    if (poll->granted)
+        pollings->splits_left += SPLITS_FOR_A_GRANT;
+    else if (fiber_of(task)->attempt.was_disturbed && --pollings->splits_left == 0)
+        world_fail(task,
+                   "so many buyers ask for the lock at once that they keep splitting the "
+                   "nodes' votes, and few get a majority; use a longer retry or fewer buyers");
+}
+
 void polling_attempt_ends(Task *task, const Poll *poll)
 {
     Simulator *sim = simulator_of(task);
@@ -332,6 +347,8 @@ void polling_attempt_ends(Task *task, const Poll *poll)
     if (poll->likeness == ALIKE_IF_IDLE) /* Any other attempt tells as little as a disturbed one. */
         attempt->was_disturbed |= poll->granted || attempt->own_changes || attempt->clock_reads;
     bool was_answered = !poll->failed && !attempt->met_fault;
+    if (sim->world.needs.lock_nodes > 1 && was_answered && sim->pollings.mode != POLLS_LITERAL)
+        count_split_votes(task, poll);
     if (poll->opaque && was_answered && !attempt->was_disturbed)
         learn_whether_shut(sim, polling, poll, attempt);
     polling->is_won &= sim->now < polling->next_expiry;

@@ -119,10 +119,14 @@ typedef struct {
     Micros last_change;
 } Server;
 
+enum { LANDMARKS = 64 };
+
 typedef struct {
     Connection *first, *last; /* in the order in which they land */
     Micros jitter;            /* the most by which two links' delays differ */
     Micros shortest_poll;     /* from when a buyer sends a poll until a server may have it */
+    /* By time of landing, a message from which to look for the next one's place; or NULL. */
+    Connection *landmarks[LANDMARKS];
 } Messages;
 
 typedef struct {
@@ -162,8 +166,9 @@ typedef struct {
     Polls mode;
     int count;
     Polling *of_lock;
-    Timers due;       /* of the locks that have parked buyers */
-    Polling *touched; /* those whose timers must be set again */
+    Timers due;          /* of the locks that have parked buyers */
+    Polling *touched;    /* those whose timers must be set again */
+    int64_t splits_left; /* how many more polls may split the votes before the sale is given up */
     /* Where locks may meet. */
     GHashTable *of_key;
     Polling *in_use; /* by the command that is running */
