@@ -64,7 +64,7 @@ extern const char *const verdict_names[VERDICT_COUNT + 1]; /* ends in NULL */
 enum {
     HAZARD_RESEND = MOST_FAULTS,
     HAZARD_RETURN,
-    HAZARD_REFUSAL, /* a sale with a stock script turned a purchase down */
+    HAZARD_REFUSAL, /* a stock script said no; it is tested if only the stock can be the reason */
     MOST_HAZARDS,
 };
 

@@ -1,5 +1,6 @@
 #include "sale/cart.h"
 
+#include "sale/own_update.h"
 static void point_at(CartLine *line, int shelf)
 {
     line->item->shelf = shelf;
@@ -51,7 +52,7 @@ static void give_up_sold_out(Buyer *buyer, const CartLine *line)
     const Scenario *scenario = buyer->sale->scenario;
     buyer->is_settled = buyer->met_stock = true;
     if (scenario->update == UPDATE_OWN) /* A precheck may keep such buyers from the script. */
-        buyer->sale->faults[HAZARD_REFUSAL].was_injected = true;
+        own_update_note_sold_out(buyer);
     buyer->saw_no_stock = scenario->products == 1 && line->item->units == scenario->quantity.least;
 }
 

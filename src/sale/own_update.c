@@ -2,6 +2,29 @@
 
 #include "lock/own_call.h"
 
+enum { MAY_HAVE_ORDERED = 1, FOUND_TOO_LITTLE = 2 };
+
+void own_update_open(Sale *sale)
+{
+    if (sale->scenario->update == UPDATE_OWN)
+        sale->script_answers = g_new0(atomic_uchar, sale->scenario->buyers + 1);
+}
+
+/* A script that never looks at the stock may still refuse a buyer who already has an order. */
+void own_update_close(Sale *sale)
+{
+    for (int64_t i = 1; sale->script_answers && i <= sale->scenario->buyers; i++)
+        if (sale->script_answers[i] == FOUND_TOO_LITTLE)
+            sale->faults[HAZARD_REFUSAL].was_tested = true;
+    g_free(g_steal_pointer(&sale->script_answers));
+}
+
+void own_update_note_sold_out(const Buyer *buyer)
+{
+    buyer->sale->faults[HAZARD_REFUSAL].was_injected = true;
+    buyer->sale->script_answers[buyer->number] |= FOUND_TOO_LITTLE;
+}
+
 /* The call as it would be for one line of the cart alone. */
 typedef struct {
     Label stock, buyer, request, product, quantity, cart;
@@ -91,6 +114,10 @@ Ending own_update_run(Buyer *buyer)
     for (int i = 0; i < buyer->line_count; i++)
         fill_for_line(&buyer->lines[i], &lines[i]);
     Ending ending = read_reply(buyer, run_script(buyer, lines));
+    if (ending == ENDING_SOLD_OUT)
+        own_update_note_sold_out(buyer);
+    else if (ending != ENDING_DECLINED)
+        buyer->sale->script_answers[buyer->number] |= MAY_HAVE_ORDERED;
     for (int i = 0; i < buyer->line_count; i++)
         call_words_clear(&lines[i].filled);
     return ending;

@@ -1,3 +1,4 @@
+#include "sale/own_update.h"
 #include "sale/supervisor.h"
 
 Sale *sale_new(void)
@@ -53,7 +54,9 @@ Outcome sale_run(Sale *sale, const Plan *plan, World *world, int64_t seed, const
                  GError **error)
 {
     reset(sale, plan, seed, observer);
+    own_update_open(sale);
     world_run(world, seed, supervisor_main, sale, error);
+    own_update_close(sale);
     if (!sale->supervisor) { /* It never ran, so the checker still has the sale before. */
         checker_open(sale->checker, &plan->checker);
         checker_add_key(sale->checker, NULL);

@@ -110,6 +110,7 @@ struct Sale {
     RenewerPool renewers;
     FollowUpPool follow_ups;
     FaultState faults[MOST_HAZARDS];
+    atomic_uchar *script_answers; /* what a stock script told each buyer, by number */
 
     /* The supervisor's alone. */
     Checker *checker;

@@ -82,13 +82,29 @@ static const char *why_returns_are_untested(const Plan *plan, const Summary *sum
     return NULL;
 }
 
-/* A script that checks nothing does as well as a right one, until it must say no. */
+static bool stock_check_is_untested(const Scenario *scenario, const Summary *summary)
+{
+    return scenario->update == UPDATE_OWN && !fault_set_has(&summary->tested, HAZARD_REFUSAL);
+}
+
+/* Only with more stock than demand is a sale plainly about its repeats, and not the last item. */
+static bool script_passed_repeats(const Scenario *scenario, const Summary *summary)
+{
+    bool is_tested = fault_set_has(&summary->tested, HAZARD_RESEND);
+    for (size_t i = 0; i < scenario->fault_count; i++)
+        is_tested |= scenario->faults[i].kind == FAULT_REPEAT &&
+                     scenario->faults[i].at != AT_RETURN && fault_set_has(&summary->tested, i);
+    return is_tested && fault_set_has(&summary->injected, HAZARD_REFUSAL) &&
+           scenario->buyers * scenario->purchases * scenario->quantity.most < scenario->stock;
+}
+
+/* A script that ignores the stock does as well as a right one, until the stock runs out. */
 static const char *why_script_is_untested(const Scenario *scenario, const Summary *summary)
 {
-    if (scenario->update != UPDATE_OWN || fault_set_has(&summary->injected, HAZARD_REFUSAL))
+    if (!stock_check_is_untested(scenario, summary) || script_passed_repeats(scenario, summary))
         return NULL;
-    return "the script never said no, so its check of the stock was not tested. Give more buyers, "
-           "or less stock";
+    return "the script never said no to a new buyer when the stock was too low, so its check of "
+           "the stock was not tested. Give more buyers, or less stock";
 }
 
 /* A user's own lock may have a lease, which any sale with a later buyer shows. */
@@ -145,8 +161,11 @@ static void withdraw_safe(Summary *summary)
     summary->verdict = MAX(summary->verdict, VERDICT_INCONCLUSIVE);
 }
 
-static void note_missed_faults(const Scenario *scenario, const Summary *summary, GPtrArray *notes)
+static void note_untested(const Scenario *scenario, const Summary *summary, GPtrArray *notes)
 {
+    if (stock_check_is_untested(scenario, summary) && summary->verdict == VERDICT_SAFE)
+        note_add(notes, "This shows only that the script refuses a repeat. To test its check of "
+                        "the stock too, run a sale with more buyers than stock.");
     for (size_t i = 0; i < scenario->fault_count; i++) {
         if (fault_set_has(&summary->injected, i) || scenario->faults[i].chance <= 0)
             continue;
@@ -181,7 +200,7 @@ static Conclusion conclude(const Batch *batch, Summary *summary, const char *unt
     } else if (is_whole) {
         why = why_work_is_unknown(batch, summary);
         if (batch->notes)
-            note_missed_faults(scenario, summary, batch->notes);
+            note_untested(scenario, summary, batch->notes);
     }
 
     Conclusion found = {summary, batch->judge ? judge_checks(batch->judge, summary) : NULL};

@@ -23,6 +23,7 @@ def test_one_per_buyer_is_safe_with_no_lock_in_sale_after_sale(engine):
     report = sale(engine=engine, update_script=ONE_PER_BUYER, runs=3, fault="repeat,chance=100%",
                   **{**SMALL, "buyers": 4})
     assert (report["verdicts"]["safe"], report["summary"]["orders"]["mean"]) == (3, 4)
+    assert "only that the script refuses a repeat" in " ".join(report["notes"])
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -50,6 +51,16 @@ def test_a_script_that_never_has_to_say_no_is_no_answer(tmp_path):
     assert report["exit"] == 3 and "never said no" in report["no_answer"]
     table = report_of("compare", runs=1, **few)
     assert (table["exit"], table["rows"][0]["verdict"]) == (0, "corrupt")
+
+
+@pytest.mark.parametrize("keys", [
+    dict(buyers=3, purchases=2), dict(buyers=5, purchases=2),
+    dict(buyers=5, fault="repeat,chance=100%")])
+def test_a_no_to_a_buyer_who_has_an_order_does_not_test_the_stock(tmp_path, keys):
+    unchecked = script(tmp_path, "if redis.call('SADD', 'seen', ARGV[1]) == 0 then return 0 end "
+                                 "redis.call('DECR', KEYS[1]) return 1")
+    report = sale(engine="virtual", update_script=unchecked, **{**SMALL, **keys})
+    assert report["exit"] == 3 and "check of the stock was not tested" in report["no_answer"]
 
 
 def test_a_built_in_key_may_name_the_product(tmp_path):
