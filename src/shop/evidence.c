@@ -65,6 +65,16 @@ static char *why_missed(const SaleRecord *record, const Fault *fault)
         kind, record->faults.has_missed ? "ended too soon" : "never came");
 }
 
+/* The story leaves out such a hold, so its verdict does not count it. */
+static bool may_have_overrun(const SaleRecord *record)
+{
+    list_each(const TrafficHold, hold, record->watch.holds)
+        if (hold->end == END_UNCERTAIN && hold->may_have_overrun &&
+            !was_struck(record, hold->number))
+            return true;
+    return false;
+}
+
 char *why_shop_is_untested(const SaleRecord *record, const Story *story, bool *is_bad_luck)
 {
     const Fault *chance_repeat = NULL;
@@ -76,6 +86,10 @@ char *why_shop_is_untested(const SaleRecord *record, const Story *story, bool *i
         if (!is_certain && fault->kind == FAULT_REPEAT && fault->chance > 0)
             chance_repeat = fault;
     }
+    if (story->outcome.verdict == VERDICT_SAFE && !record->file->is_guarded &&
+        may_have_overrun(record))
+        return g_strdup("a lease ran out, and the traffic does not show if its holder was still "
+                        "working. Give the lock a longer TTL, or release it by its owner's value");
     *is_bad_luck = chance_repeat != NULL;
     if (chance_repeat && !record->books.has_repeats)
         return why_missed(record, chance_repeat);

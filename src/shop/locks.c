@@ -1,5 +1,6 @@
 #include "shop/locks.h"
 
+#include "base/list.h"
 #include "traffic/hold_list.h"
 #include "traffic/operation.h"
 
@@ -132,6 +133,8 @@ void lock_watch_finish(LockWatch *watch, int64_t orders, ShopProfile *profile, G
     for (guint i = watch->holds->len; i-- > 0;)
         if (!is_shops_lock(profile, g_array_index(watch->holds, TrafficHold, i).family))
             g_array_remove_index_fast(watch->holds, i);
+    list_each(TrafficHold, hold, watch->holds)
+        traffic_review(hold);
     hold_list_sort(watch->holds);
     profile->keeps_more_in_redis |= watch->has_counter;
     if (found)
