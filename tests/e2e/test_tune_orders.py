@@ -39,6 +39,8 @@ def test_a_carts_ttl_covers_its_waits():
     assert report["exit"] == 0 and "is waiting for" in " ".join(report["explanation"])
     assert "may overrun the lease" in " ".join(report["explanation"])
     assert 0.01 < share_with_overruns(report["ttl_ms"], **CARTS) <= 0.1
+    longest = report["curve"][-1]
+    assert longest["beyond_data"] and longest["risk_at_most"] == pytest.approx(3 / 200, rel=0.02)
 
     for_work_alone = tune(work=WORK, stock=20)["ttl_ms"]
     assert share_with_overruns(for_work_alone, **CARTS) > 0.2

@@ -2,6 +2,7 @@
 
 interface Chances {
   beyond_data: boolean;
+  risk_at_most?: number;
   corrupt_share: number | null;
   corrupt_ci95: [number, number];
 }

@@ -30,13 +30,16 @@ export function marksAt(report, ttl) {
  * @param {number} overrun
  * @param {Chances} chances
  */
-export function chanceFigures({ risk }, overrun, { beyond_data, corrupt_ci95: [low, high] }) {
+export function chanceFigures({ risk }, overrun, chances) {
+  const { beyond_data, risk_at_most } = chances;
+  const [low, high] = chances.corrupt_ci95;
   const least = Math.min(1e-6, risk / 100);
   const chance = (/** @type {number} */ share) =>
     share > 0 && share < least ? `<${percent(least)}` : percent(share);
   const upTo = high === 1 ? 'unknown' : `up to ${percent(high)}`;
   const range = low < least ? upTo : `${percent(low)} to ${percent(high)}`;
-  return [beyond_data ? 'unknown' : chance(overrun), high < least ? chance(high) : range];
+  const beyond = risk_at_most ? `up to ${percent(risk_at_most)}` : 'unknown';
+  return [beyond_data ? beyond : chance(overrun), high < least ? chance(high) : range];
 }
 
 /** @param {TuneReport} report @param {CurvePoint} point */

@@ -48,7 +48,10 @@ static void chance_columns(Table *table)
 
 static void chance_cells(Table *table, const Tuning *tuning, const Chances *chances)
 {
-    if (chances->is_beyond_data)
+    if (chances->overrun_at_most > 0)
+        table_cell(table, chances->overrun_at_most > tuning->risk ? TINT_PLAIN : TINT_GOOD,
+                   range_words(tuning, (double[]){0, chances->overrun_at_most}).text);
+    else if (chances->is_beyond_data)
         table_cell(table, TINT_FAINT, "unknown");
     else
         table_cell(table, chances->overrun > tuning->risk ? TINT_BAD : TINT_GOOD,

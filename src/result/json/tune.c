@@ -45,6 +45,8 @@ static void code_chances(const Codec *codec, const char *overrun_key, Chances *c
         chances->is_beyond_data = codec_flag(codec, "beyond_data", chances->is_beyond_data);
     else /* in a report of the first release, this 0 only means that none was seen */
         chances->is_beyond_data = chances->overrun == 0;
+    if (codec_has(codec, "risk_at_most", chances->overrun_at_most > 0))
+        chances->overrun_at_most = codec_share(codec, "risk_at_most", chances->overrun_at_most);
     if (codec_has(codec, "corrupt_ci95", true)) {
         chances->corrupt = code_share_or_nan(codec, "corrupt_share", chances->corrupt);
         codec_numbers(codec, "corrupt_ci95", chances->corrupt_range, 2, 2, 1);

@@ -14,6 +14,8 @@ Chances chances_by_formula(const RiskModel *model, Micros ttl)
         risk_upper_bound(model, ttl) > 0 && (chances.overrun < least || risk_is_open(model, ttl));
     if (chances.is_beyond_data)
         chances.overrun = MAX(chances.overrun, least);
+    if (chances.is_beyond_data && model->cart_sales)
+        chances.overrun_at_most = MIN(risk_upper_bound(model, ttl), 1);
     return chances;
 }
 
@@ -45,7 +47,7 @@ Chances chances_of_trial(const Tuner *tuner, const RiskModel *model, const Trial
         chances.overrun =
             MAX(chances.overrun, overran ? (double)overran / (double)sales : range[1]);
     }
-    if (chances.is_beyond_data)
+    if (chances.is_beyond_data && chances.overrun_at_most == 0)
         return chances;
 
     /*
