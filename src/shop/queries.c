@@ -102,6 +102,108 @@ static bool count_orders(const Shop *shop, const Scenario *scenario, int64_t *su
     return true;
 }
 
+static bool read_once(Shop *shop, const Scenario *scenario, ShopBooks *books, GError **error)
+{
+    for (int i = 0; i < scenario->products; i++)
+        if (!ask(shop, &shop->file->stock, scenario, i, &books->products[i].final_stock, error))
+            return false;
+    int64_t orders = 0;
+    if (!count_orders(shop, scenario, &orders, error))
+        return false;
+    books->counted_orders =
+        query_is_given(&shop->file->orders) ? orders - shop->orders_before : NOT_COUNTED;
+    return true;
+}
+
+/* How long the counts must stand still, if confirmed orders are not written. */
+static Micros wait_for_queue(const ShopFile *file, const ShopBooks *books)
+{
+    Imbalance found = books_balance(books);
+    if (found.drift <= 0 && found.miscount >= 0)
+        return 0;
+    return file->writes_within < FOREVER ? file->writes_within : LONGEST_LAG;
+}
+
+/* No later write mends an oversold stock. One is enough to show that the answers are orders. */
+static Micros wait_for_verdict(const ShopFile *file, const ShopBooks *books)
+{
+    Imbalance found = books_balance(books);
+    if (books->purchases[RESULT_ORDERED] > books_first_stock(books))
+        return books_units_taken(books) ? 0 : wait_for_queue(file, books);
+    if (!is_imbalanced(found))
+        return 0;
+    if (file->writes_within < FOREVER)
+        return MAX(file->writes_within, SECOND);
+    return only_lags(found) ? LONGEST_LAG : SECOND;
+}
+
+/* It ends the study, since writes that are still to come would spoil the next sale too. */
+static bool cannot_tell_lag_from_loss(const ShopBooks *books, GError **error)
+{
+    g_autofree char *standing = books_explain(books);
+    return no_answer(error,
+                     "after %s, %s. These writes are lost, or they still wait in a queue. To find "
+                     "out, say in the shop file how long a write can take, like "
+                     "\"writes_within\": \"30s\", or \"0s\" if there is no queue",
+                     duration_words(LONGEST_LAG).text, standing);
+}
+
+/* Reads the books again, until `patience` says that they have stood still for long enough. */
+static bool await_writes(Shop *shop, const Scenario *scenario, ShopBooks *books,
+                         Micros (*patience)(const ShopFile *, const ShopBooks *), GError **error)
+{
+    for (Micros waited = 0, still = 0; still < patience(shop->file, books); waited += READ_EVERY) {
+        if (interrupt_requested())
+            return no_answer(error, "interrupted");
+        if (waited > LONGEST_CHANGING + patience(shop->file, books))
+            return no_answer(error, "the stock still changes long after the sale. Is somebody "
+                                    "else buying from this shop?");
+        int64_t stock_before = books_final_stock(books), orders_before = books->counted_orders;
+        g_usleep(READ_EVERY);
+        if (!read_once(shop, scenario, books, error))
+            return false;
+        bool is_same =
+            books_final_stock(books) == stock_before && books->counted_orders == orders_before;
+        still = is_same ? still + READ_EVERY : 0;
+    }
+    return true;
+}
+
+/* A shop may answer first, and write a little later. */
+bool shop_read_books(Shop *shop, const Scenario *scenario, ShopBooks *books, GError **error)
+{
+    if (!service_start(shop->service, error) || !read_once(shop, scenario, books, error) ||
+        !await_writes(shop, scenario, books, wait_for_verdict, error))
+        return false;
+    if (shop->file->writes_within == FOREVER && only_lags(books_balance(books)))
+        return cannot_tell_lag_from_loss(books, error);
+    bool was_awaited = shop->file->writes_within < FOREVER && wait_for_verdict(shop->file, books);
+    if (!shop->has_no_queue && !was_awaited && wait_for_queue(shop->file, books)) {
+        shop->unsettled = *books;
+        shop->unsettled.products =
+            g_memdup2(books->products, (gsize)books->product_count * sizeof(ProductBooks));
+    }
+    return true;
+}
+
+/* A sale that was corrupt at once was not waited for. Its late writes must not hit the next. */
+static bool settle_last_sale(Shop *shop, const Scenario *next, GError **error)
+{
+    ShopBooks *books = &shop->unsettled;
+    if (!books->products)
+        return true;
+    g_autofree ProductBooks *products = books->products;
+    Scenario last = *next;
+    last.products = books->product_count;
+    int64_t stock = books_final_stock(books), orders = books->counted_orders;
+    bool is_settled = await_writes(shop, &last, books, wait_for_queue, error);
+    shop->has_no_queue = shop->file->writes_within == FOREVER &&
+                         wait_for_queue(shop->file, books) && books_final_stock(books) == stock &&
+                         books->counted_orders == orders;
+    books->products = NULL;
+    return is_settled;
+}
+
 bool shop_restock(Shop *shop, const Scenario *scenario, GError **error)
 {
     const ShopFile *file = shop->file;
@@ -109,6 +211,8 @@ bool shop_restock(Shop *shop, const Scenario *scenario, GError **error)
         g_prefix_error(error, "%s: ", file->path);
         return false;
     }
+    if (!settle_last_sale(shop, scenario, error))
+        return false;
     for (int i = 0; i < times_to_ask(&file->reset, scenario); i++)
         if (!ask(shop, &file->reset, scenario, i, NULL, error))
             return false;
@@ -126,64 +230,4 @@ bool shop_restock(Shop *shop, const Scenario *scenario, GError **error)
         return blame(shop, &file->reset, error);
     }
     return count_orders(shop, scenario, &shop->orders_before, error);
-}
-
-static bool read_once(Shop *shop, const Scenario *scenario, ShopBooks *books, GError **error)
-{
-    for (int i = 0; i < scenario->products; i++)
-        if (!ask(shop, &shop->file->stock, scenario, i, &books->products[i].final_stock, error))
-            return false;
-    int64_t orders = 0;
-    if (!count_orders(shop, scenario, &orders, error))
-        return false;
-    books->counted_orders =
-        query_is_given(&shop->file->orders) ? orders - shop->orders_before : NOT_COUNTED;
-    return true;
-}
-
-/* How long counts that do not balance must stand still. */
-static Micros time_to_wait(const ShopFile *file, const ShopBooks *books)
-{
-    if (file->writes_within < FOREVER)
-        return MAX(file->writes_within, SECOND);
-    return only_lags(books_balance(books)) ? LONGEST_LAG : SECOND;
-}
-
-/* It ends the study, since writes that are still to come would spoil the next sale too. */
-static bool cannot_tell_lag_from_loss(const ShopBooks *books, GError **error)
-{
-    g_autofree char *standing = books_explain(books);
-    return no_answer(error,
-                     "after %s, %s. These writes are lost, or they still wait in a queue. To find "
-                     "out, say in the shop file how long a write can take, like "
-                     "\"writes_within\": \"30s\", or \"0s\" if there is no queue",
-                     duration_words(LONGEST_LAG).text, standing);
-}
-
-/* A shop may answer first, and write a little later. No later write mends an oversold stock. */
-bool shop_read_books(Shop *shop, const Scenario *scenario, ShopBooks *books, GError **error)
-{
-    if (!service_start(shop->service, error) || !read_once(shop, scenario, books, error))
-        return false;
-    for (Micros waited = 0, still = 0; still < time_to_wait(shop->file, books);
-         waited += READ_EVERY) {
-        bool is_beyond_repair = books->purchases[RESULT_ORDERED] > books_first_stock(books);
-        if (is_beyond_repair || !is_imbalanced(books_balance(books)))
-            return true;
-        if (interrupt_requested())
-            return no_answer(error, "interrupted");
-        if (waited > LONGEST_CHANGING + time_to_wait(shop->file, books))
-            return no_answer(error, "the stock still changes long after the sale. Is somebody "
-                                    "else buying from this shop?");
-        ShopBooks before = *books;
-        int64_t stock_before = books_final_stock(books);
-        g_usleep(READ_EVERY);
-        if (!read_once(shop, scenario, books, error))
-            return false;
-        bool is_same = books_final_stock(books) == stock_before &&
-                       books->counted_orders == before.counted_orders;
-        still = is_same ? still + READ_EVERY : 0;
-    }
-    return shop->file->writes_within < FOREVER || !only_lags(books_balance(books)) ||
-           cannot_tell_lag_from_loss(books, error);
 }

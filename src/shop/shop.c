@@ -40,6 +40,7 @@ void shop_close(Shop *shop)
     service_free(shop->service);
     g_clear_pointer(&shop->redis, shop_redis_free);
     g_free(shop->profile.family);
+    g_free(shop->unsettled.products);
     g_free(shop);
     curl_global_cleanup();
 }

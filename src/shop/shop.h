@@ -1,6 +1,7 @@
 /* A shop under test, from one sale to the next: its service and its Redis. */
 #pragma once
 
+#include "shop/books.h"
 #include "shop/locks.h"
 #include "shop/redis.h"
 
@@ -19,6 +20,8 @@ typedef struct {
     ShopProfile profile;
     GPtrArray *notes;      /* borrowed */
     int64_t orders_before; /* its own count, after the reset */
+    ShopBooks unsettled;   /* the last sale's, if it may have writes to come; else no products */
+    bool has_no_queue;     /* such writes were awaited once, and none came */
 } Shop;
 
 /* What is not on loopback is refused before any look-up, unless it is allowed. */

@@ -249,6 +249,26 @@ def test_a_shop_may_write_after_it_has_answered(delay, fields, expected):
     assert expected[0] == "safe" or "writes_within" in report["cut_short"]
 
 
+def test_the_late_writes_of_an_oversold_sale_do_not_reach_the_next():
+    def write(service):
+        with service.mutex:
+            service.left["1"] -= 1
+
+    def buy(service, seen):
+        """It checks no stock, and knows a repeat."""
+        with service.mutex:
+            if seen.query["id"] not in queue:
+                queue[seen.query["id"]] = threading.Timer(delays.pop(0), write, [service])
+                queue[seen.query["id"]].start()
+        return 202, ""
+    queue, delays = {}, [0.3, *[1.3] * 5, 1.5, 1.5]
+    with Service(buy) as service:
+        shop = shop_file(url=service.url, buy={"request": "POST /buy?id={request}"})
+        report = report_of("compare", shop=shop, stock=4, buyers=6, runs=1)
+    rows = [(row["scenario"], row["verdict"]) for row in report["rows"] if not row.get("skipped")]
+    assert rows == [("none", "corrupt"), ("repeat", "safe")]
+
+
 @pytest.mark.parametrize("buyers", [2, 3])
 def test_a_sale_with_no_race_for_the_last_item_is_no_answer(buyers):
     with Service() as service:
@@ -304,7 +324,7 @@ def test_an_answer_that_is_too_long_to_keep_is_an_unknown_order():
 
 def test_a_login_page_is_no_order():
     with Service(lambda *_: (200, "please log in")) as service:
-        report = sell(service, dict(runs=2))
+        report = sell(service, dict(runs=2), writes_within="0s")
     assert report["exit"] == 3
     assert "the stock never changed" in report["no_answer"] and "log in" in report["no_answer"]
 
