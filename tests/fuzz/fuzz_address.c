@@ -1,13 +1,19 @@
-/* The address of a user's Redis. It is read, and never connected to. */
+/* The address of a user's Redis, or of a cluster's node. It is read, and never connected to. */
 #include "support.h"
 
 #include "cli/message.h"
-#include "world/real/redis/url.h"
+#include "world/real/redis/monitor_nodes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = g_strndup((const char *)data, size);
     g_free(without_passwords(text));
+
+    g_auto(RedisUrl) node = {0};
+    if (text && cluster_read_primary(text, &(RedisUrl){.tls = size % 2}, &node) && node.host) {
+        g_assert(node.port > 0 && node.port <= UINT16_MAX);
+        g_free(redis_url_place(&node));
+    }
 
     g_autoptr(GError) error = NULL;
     g_auto(RedisUrl) url = {0};

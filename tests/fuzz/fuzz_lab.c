@@ -1,4 +1,5 @@
 /* A question from the lab's page. One that is accepted names no file, and keeps to the bounds. */
+#include "lab/answer.h"
 #include "lab/question.h"
 #include "support.h"
 
@@ -22,7 +23,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     draft_list_files(question.draft, files);
     g_assert(files->len == 0 && question.move_count <= MOST_MOVES);
     g_autoptr(Scenario) scenario = question_scenario(&question, &error);
-    if (check_answer(scenario, &error))
-        check_scenario(scenario);
+    if (!check_answer(scenario, &error))
+        return 0;
+    check_scenario(scenario);
+    if (question.move_count)
+        g_free(answer(&(Lab){start, NULL}, topic_named("play"), text));
     return 0;
 }

@@ -17,8 +17,6 @@ enum { CHUNK = 1 << 16, CHUNKS_A_ROUND = 4 };
 
 typedef struct {
     WatchedNodes nodes;
-    void (*take)(void *context, char *line);
-    void *context;
     MonitorResult *result;
 } Watch;
 
@@ -90,10 +88,9 @@ static Micros next_time(const Watched *node)
     return !client || g_str_has_prefix(client, " lua]") ? 0 : at;
 }
 
-/* Gives the lines up to that time, the earliest first. */
-static void deliver(Watch *watch, Micros until)
+void monitor_deliver(const GPtrArray *nodes, Micros until, void (*take)(void *context, char *line),
+                     void *context)
 {
-    const GPtrArray *nodes = watch->nodes.all;
     for (;;) {
         Watched *first = NULL;
         Micros earliest = FOREVER;
@@ -108,7 +105,7 @@ static void deliver(Watch *watch, Micros until)
         char *end = memchr(line, '\n', first->text->len - first->taken);
         first->taken += (size_t)(end - line) + 1;
         end[end > line && end[-1] == '\r' ? -1 : 0] = '\0';
-        watch->take(watch->context, line);
+        take(context, line);
     }
 }
 
@@ -125,7 +122,7 @@ static void await_any(const GPtrArray *nodes, Micros span)
 bool monitor_watch(const MonitorRequest *request, void (*take)(void *context, char *line),
                    void *context, MonitorResult *result, GError **error)
 {
-    Watch watch = {.take = take, .context = context, .result = result};
+    Watch watch = {.result = result};
     bool is_open = watched_nodes_open(&watch.nodes, request, result, error);
     if (is_open && request->began)
         request->began(result->place, request->span);
@@ -144,7 +141,7 @@ bool monitor_watch(const MonitorRequest *request, void (*take)(void *context, ch
         is_last |= result->cut_short != NULL;
         for (guint i = 0; is_last && i < nodes->len; i++)
             connection_close(&((Watched *)nodes->pdata[i])->connection);
-        deliver(&watch, is_last ? FOREVER : settled);
+        monitor_deliver(nodes, is_last ? FOREVER : settled, take, context);
         settled = latest;
         if (!has_more && !is_last)
             await_any(nodes, end - g_get_monotonic_time());

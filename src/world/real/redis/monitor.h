@@ -22,3 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MonitorResult, monitor_result_clear)
 /* Gives each line, without its ending, in the order of their times. `take` may change the line. */
 bool monitor_watch(const MonitorRequest *request, void (*take)(void *context, char *line),
                    void *context, MonitorResult *result, GError **error);
+
+/* Gives the whole lines that have come from these `Watched` nodes, up to that time. */
+void monitor_deliver(const GPtrArray *nodes, Micros until, void (*take)(void *context, char *line),
+                     void *context);

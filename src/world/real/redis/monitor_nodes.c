@@ -57,28 +57,37 @@ static const char *ask(Watched *node, const Command *command)
     return is_answered ? node->connection.reply.text : NULL;
 }
 
-/* A line of CLUSTER NODES: "ID IP:PORT@PORT[,HOSTNAME] FLAGS PRIMARY PING PONG EPOCH LINK SLOTS".
- */
-static bool add_primary(WatchedNodes *nodes, const Watched *first, const char *line, GError **error)
+/* A line is "ID IP:PORT@PORT[,HOSTNAME] FLAGS PRIMARY PING PONG EPOCH LINK SLOTS". */
+bool cluster_read_primary(const char *line, const RedisUrl *like, RedisUrl *url)
 {
     enum { ADDRESS = 1, FLAGS = 2, SLOTS = 8 };
     g_auto(GStrv) fields = g_strsplit(line, " ", SLOTS + 1);
     if (g_strv_length(fields) <= SLOTS || !strstr(fields[FLAGS], "master") ||
         strstr(fields[FLAGS], "myself"))
-        return true;
+        return false;
     g_auto(GStrv) parts = g_strsplit_set(fields[ADDRESS], "@,", -1);
     char *colon = parts[0] ? strrchr(parts[0], ':') : NULL;
-    if (!colon)
-        return no_answer(error, "Redis at %s names a node with no address", first->place);
+    guint64 port = 0;
+    *url = (RedisUrl){0};
+    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT16_MAX, &port, NULL))
+        return true;
     *colon = '\0';
-    const RedisUrl *like = &first->peer.url;
     bool has_name = like->tls && parts[1] && parts[2] && *parts[2] && !strchr(parts[2], '=');
-    RedisUrl url = {.host = g_strdup(has_name ? parts[2] : parts[0]),
-                    .port = (int)g_ascii_strtoll(colon + 1, NULL, 10),
-                    .tls = like->tls,
-                    .user = g_strdup(like->user),
-                    .password = g_strdup(like->password)};
-    return add_node(nodes, url, error) != NULL;
+    *url = (RedisUrl){.host = g_strdup(has_name ? parts[2] : parts[0]),
+                      .port = (int)port,
+                      .tls = like->tls,
+                      .user = g_strdup(like->user),
+                      .password = g_strdup(like->password)};
+    return true;
+}
+
+static bool add_primary(WatchedNodes *nodes, const Watched *first, const char *line, GError **error)
+{
+    RedisUrl url;
+    if (!cluster_read_primary(line, &first->peer.url, &url))
+        return true;
+    return url.host ? add_node(nodes, url, error) != NULL
+                    : no_answer(error, "Redis at %s names a node with no address", first->place);
 }
 
 /* A replica is shown only the writes that worked, so a late release would never be seen there. */

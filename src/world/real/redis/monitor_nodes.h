@@ -28,3 +28,9 @@ void watched_nodes_clear(WatchedNodes *nodes);
 
 /* "Redis at HOST:PORT", and what the link's trouble is. */
 char *watched_trouble(const Watched *node);
+
+/*
+ * Whether this line of CLUSTER NODES is of another primary. If so, `url` is `like` with its
+ * address, or is all zeros if it has none.
+ */
+bool cluster_read_primary(const char *line, const RedisUrl *like, RedisUrl *url);
