@@ -83,8 +83,11 @@ static const char *why_corrupt(const SaleRecord *record, const Story *story)
         return NULL;
     if (!story->holds->len)
         return "the shop took no Redis lock";
-    return record->faults.strikes->len
-               ? NULL
+    if (record->faults.strikes->len)
+        return NULL;
+    return record->scenario->quantity.most > 1
+               ? "no hold lost its lock, so look for a check or an update that ignores the "
+                 "quantity, a read before the lock, or a commit after it"
                : "no hold lost its lock, so look for a read before the lock, or a commit after it";
 }
 

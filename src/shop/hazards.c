@@ -125,11 +125,15 @@ static void run_hazard(HazardTable *table, FaultKind kind)
 static Scenario *resolve_calm(Draft *draft, GError **error)
 {
     g_autoptr(Scenario) asked = draft_resolve(draft, error);
-    if (!asked || (!scenario_gives(asked, "stock") && !draft_set(draft, "stock", "10", error)))
+    if (!asked)
         return NULL;
-    int64_t stock =
-        scenario_gives(asked, "stock") ? asked->stock * asked->products : 10 * asked->products;
-    Label buyers = integer_text(CLAMP(stock + 10, 20, 1000));
+    /* Only with a unit left over does a shop oversell that checks for one and takes several. */
+    int64_t units = asked->quantity.least, stock = units > 1 ? 5 * units + 1 : 10;
+    if (scenario_gives(asked, "stock"))
+        stock = asked->stock;
+    else if (!draft_set(draft, "stock", integer_text(stock).text, error))
+        return NULL;
+    Label buyers = integer_text(CLAMP(stock * asked->products + 10, 20, 1000));
     return scenario_gives(asked, "buyers") || draft_set(draft, "buyers", buyers.text, error)
                ? draft_resolve(draft, error)
                : NULL;

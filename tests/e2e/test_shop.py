@@ -329,6 +329,18 @@ def test_a_login_page_is_no_order():
     assert "the stock never changed" in report["no_answer"] and "log in" in report["no_answer"]
 
 
+def test_compare_leaves_a_unit_over_for_a_shop_that_checks_for_only_one():
+    def buy(service, seen):
+        with service.mutex:
+            has_one = service.left["1"] > 0
+            service.left["1"] -= has_one * int(seen.query["q"])
+        return 200 if has_one else 409, ""
+    with Service(buy) as service:
+        shop = shop_file(url=service.url, buy={"request": "POST /buy?q={quantity}"})
+        report = report_of("compare", shop=shop, quantity=2, runs=1)
+    assert report["rows"][0]["verdict"] == "corrupt"
+
+
 def test_products_and_quantities_have_books_of_their_own():
     def buy(service, seen):
         return (200, "") if service.take(seen.query["p"], int(seen.query["q"])) else (409, "")
