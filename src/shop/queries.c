@@ -192,7 +192,6 @@ static bool settle_last_sale(Shop *shop, const Scenario *next, GError **error)
     ShopBooks *books = &shop->unsettled;
     if (!books->products)
         return true;
-    g_autofree ProductBooks *products = books->products;
     Scenario last = *next;
     last.products = books->product_count;
     int64_t stock = books_final_stock(books), orders = books->counted_orders;
@@ -200,7 +199,7 @@ static bool settle_last_sale(Shop *shop, const Scenario *next, GError **error)
     shop->has_no_queue = shop->file->writes_within == FOREVER &&
                          wait_for_queue(shop->file, books) && books_final_stock(books) == stock &&
                          books->counted_orders == orders;
-    books->products = NULL;
+    g_clear_pointer(&books->products, g_free);
     return is_settled;
 }
 
