@@ -1,5 +1,6 @@
 """--lock-script: the user's own Lua, in both engines."""
 import json
+import re
 import shutil
 
 import pytest
@@ -90,7 +91,8 @@ def test_a_ttl_in_the_wrong_unit_is_not_put_down_to_the_machine(engine):
     report = sale(engine=engine, lock_script=WRONG / "ttl-too-short",
                   **{**SMALL, "work": "300ms", "ttl": "2s"})
     assert report["verdict"] == "corrupt"
-    assert "ms lease, although the TTL is 2,000 ms" in report["cause"]
+    # A lease of 2 ms may be nearly over when a busy buyer hears of its grant.
+    assert re.search("ms lease( had run out)?, although the TTL is 2,000 ms", report["cause"])
     assert report["holds"][0]["lease_end_ms"] - report["holds"][0]["acquired_ms"] < 3
 
 
