@@ -36,8 +36,10 @@ void entries_empty(Entries *entries)
 {
     entries->count = 0;
     keep_pages(entries, PAGES_ALWAYS_KEPT);
-    g_array_set_size(entries->dropped_waits, 0);
-    g_array_set_size(entries->dropped_lengths, 0);
+    if (entries->dropped_waits->len) {
+        g_array_set_size(entries->dropped_waits, 0);
+        g_array_set_size(entries->dropped_lengths, 0);
+    }
 }
 
 Entry *entries_add(Entries *entries, int32_t hold)

@@ -14,6 +14,14 @@ typedef struct {
     int64_t units_in_flight, unsettled_units;
 } Books;
 
+static Books *new_books(const Checker *checker)
+{
+    Books *books = g_new(Books, checker->keys->len + 1);
+    for (guint key = 0; key <= checker->keys->len; key++)
+        books[key] = (Books){.lowest = INT32_MAX, .highest = INT32_MIN};
+    return books;
+}
+
 /* on_lost_lock kept this hold's order off the books, so its lapse did no harm. */
 static bool is_excused(const Hold *hold)
 {
@@ -92,10 +100,6 @@ static Entry *standing_order(const Checker *checker, guint index)
 /* A table with a place for the first seller of each item of each key. */
 static int32_t *new_seller_table(const Checker *checker, Books *all_books)
 {
-    for (guint key = 0; key < checker->keys->len; key++) {
-        all_books[key].lowest = INT32_MAX;
-        all_books[key].highest = INT32_MIN;
-    }
     for (guint i = 0; i < checker->orders->len; i++) {
         const Entry *entry = standing_order(checker, i);
         if (!entry || entry->hold.item == NO_FIGURE)
@@ -245,7 +249,7 @@ Outcome checker_outcome(Checker *checker, const Closing *closing)
         .values[TOTAL_LOCK_ROUND_TRIPS] = closing->lock_round_trips,
         .values[TIMING_STALL_MAX] = MAX(checker->longest_stall.length, checker->longest_open_stall),
     };
-    g_autofree Books *books = g_new0(Books, checker->keys->len + 1);
+    g_autofree Books *books = new_books(checker);
     bool was_stopped = closing->cut_short || closing->stuck;
     bool lost_lock = count_holds(checker, was_stopped, books, outcome.values);
     bool overlapped = count_overlaps(checker, books, outcome.values);

@@ -14,7 +14,7 @@ enum { SLOTS = 64 };
  * their order. Bin number b is kept in slot b mod SLOTS.
  */
 typedef struct {
-    int64_t count, not_zero, min, max;
+    int64_t count, min, max;
     Sum sum;
     int shift;
     int64_t slots[SLOTS];
@@ -25,7 +25,9 @@ struct Tally {
     FaultSet injected, tested;
     int64_t verdicts[VERDICT_COUNT];
     Outcome worst;
+    /* Most measures of most sales are 0, so those are only counted until the summary. */
     Histogram histograms[MEASURE_COUNT];
+    int64_t zeros[MEASURE_COUNT];
 };
 
 static size_t slot_of(int64_t bin)
@@ -65,7 +67,6 @@ static void histogram_add(Histogram *histogram, int64_t value)
         cover(histogram, value, value);
     histogram->slots[slot_of(value >> histogram->shift)]++;
     histogram->count++;
-    histogram->not_zero += value != 0;
     histogram->sum += value;
 }
 
@@ -76,7 +77,6 @@ static void histogram_merge(Histogram *into, const Histogram *from)
     cover(into, from->min, from->max);
     pour(into, from);
     into->count += from->count;
-    into->not_zero += from->not_zero;
     into->sum += from->sum;
 }
 
@@ -127,9 +127,14 @@ void tally_add(Tally *tally, const Outcome *outcome)
     add_faults(&tally->injected, &outcome->injected);
     add_faults(&tally->tested, &outcome->tested);
     tally->verdicts[outcome->verdict]++;
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (outcome_knows(outcome, measure))
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (!outcome_knows(outcome, measure))
+            continue;
+        if (outcome->values[measure] == 0)
+            tally->zeros[measure]++;
+        else
             histogram_add(&tally->histograms[measure], outcome->values[measure]);
+    }
 }
 
 void tally_merge(Tally *into, const Tally *from)
@@ -145,18 +150,22 @@ void tally_merge(Tally *into, const Tally *from)
     add_faults(&into->tested, &from->tested);
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         into->verdicts[verdict] += from->verdicts[verdict];
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         histogram_merge(&into->histograms[measure], &from->histograms[measure]);
+        into->zeros[measure] += from->zeros[measure];
+    }
 }
 
-static void summarise(const Histogram *histogram, Spread *spread)
+static void summarise(const Histogram *not_zero, int64_t zeros, Spread *spread)
 {
-    share_interval(histogram->not_zero, histogram->count, spread->share_ci95);
+    Histogram *histogram = &(Histogram){.count = zeros, .slots[0] = zeros};
+    histogram_merge(histogram, not_zero);
+    share_interval(not_zero->count, histogram->count, spread->share_ci95);
     if (histogram->count == 0)
         return;
     spread->mean = (double)histogram->sum / (double)histogram->count;
     spread->max = histogram->max;
-    spread->share = (double)histogram->not_zero / (double)histogram->count;
+    spread->share = (double)not_zero->count / (double)histogram->count;
 
     int shift = histogram->shift;
     int64_t width = INT64_C(1) << shift;
@@ -181,7 +190,7 @@ Summary *tally_summarise(const Tally *tally)
     summary->verdict = tally->runs > 0 ? tally->worst.verdict : VERDICT_INCONCLUSIVE;
     summary->worst_seed = tally->worst.seed;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        summarise(&tally->histograms[measure], &summary->spreads[measure]);
+        summarise(&tally->histograms[measure], tally->zeros[measure], &summary->spreads[measure]);
     const Histogram *drift = &tally->histograms[TOTAL_STOCK_DRIFT];
     if (-drift->min > drift->max)
         summary->spreads[TOTAL_STOCK_DRIFT].max = drift->min;

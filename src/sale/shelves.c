@@ -1,11 +1,12 @@
 #include "sale/shelves.h"
 
+#include <string.h>
+
 static const char *lock_key(Task *supervisor, Label suffix, const char *ending)
 {
-    Label name = {"lock"};
-    g_strlcat(name.text, suffix.text, sizeof name.text);
-    g_strlcat(name.text, ending, sizeof name.text);
-    return world_key(supervisor, name.text);
+    char name[2 * sizeof(Label)];
+    stpcpy(stpcpy(stpcpy(name, "lock"), suffix.text), ending);
+    return world_key(supervisor, name);
 }
 
 static void open_shelf(Sale *sale, int number)

@@ -136,12 +136,12 @@ static void set_up(Store *store, G_GNUC_UNUSED Task *supervisor)
 {
     const Scenario *scenario = store->scenario;
     Memory *memory = store->state =
-        g_malloc0(sizeof(Memory) + shelf_count(scenario) * sizeof(Counter));
-    memory->mutex = MUTEX_UNLOCKED;
+        g_malloc(sizeof(Memory) + shelf_count(scenario) * sizeof(Counter));
+    *memory = (Memory){.mutex = MUTEX_UNLOCKED};
     if (scenario->dedupe != DEDUPE_NONE)
         memory->marks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     for (int shelf = 0; shelf < shelf_count(scenario); shelf++)
-        memory->of_shelf[shelf].stock = shelf_first_stock(scenario, shelf);
+        memory->of_shelf[shelf] = (Counter){.stock = shelf_first_stock(scenario, shelf)};
 }
 
 static void tear_down(Store *store, G_GNUC_UNUSED Task *supervisor)

@@ -8,24 +8,24 @@ static uint64_t stir(uint64_t hash, uint64_t bytes)
     return hash ^ (hash >> 32);
 }
 
-static uint64_t eight_bytes(const char *text)
+static uint64_t four_bytes(const char *text)
 {
-    uint64_t bytes;
+    uint32_t bytes;
     memcpy(&bytes, text, sizeof bytes);
     return bytes;
 }
 
-/* Eight bytes at a time, since keys have long prefixes. */
+/* Four bytes at a time, since few names are shorter and many are little longer. */
 static uint32_t hash_of(Word name)
 {
     uint64_t hash = name.length;
-    if (name.length < 8) {
+    if (name.length < 4) {
         for (size_t i = 0; i < name.length; i++)
             hash = hash << 8 | (unsigned char)name.text[i];
     } else {
-        for (size_t i = 0; i + 8 < name.length; i += 8)
-            hash = stir(hash, eight_bytes(name.text + i));
-        hash ^= eight_bytes(name.text + name.length - 8);
+        for (size_t i = 0; i + 4 < name.length; i += 4)
+            hash = stir(hash, four_bytes(name.text + i));
+        hash ^= four_bytes(name.text + name.length - 4);
     }
     return (uint32_t)stir(stir(hash, 0), 0);
 }
