@@ -17,7 +17,8 @@ target_compile_options(flashlock_core PRIVATE -fprofile-use=${counts} ${prefix}/
                        -fprofile-partial-training -Wno-missing-profile)
 
 # The training is short, since a new user waits for it. Its tables cover the locks, stores, updates,
-# faults and carts. The last sale is the published one, with its spin.
+# faults and carts. GCC compiles rare code for size, so many small sales train what runs once a sale.
+# The last sale is the published one, with its spin.
 set(sales --engine virtual --jobs 1 --seed 1)
 set(table flashlock_counting compare ${sales} --out /dev/null --ttl 500ms
           --vary lock=local,set-del,set-lua,watchdog,redlock,queue)
@@ -32,6 +33,7 @@ add_custom_command(
           --fault kind=crash,chance=5% --fault kind=partition,for=1s,chance=5%
           --fault kind=failover,chance=5% > /dev/null
   COMMAND ${table} ${small} --products 5 --cart 1..3 --arrival 100/s > /dev/null
+  COMMAND ${table} --stock 6 --buyers 8 --vary work=0ms..100ms,0ms..1s --runs 1000 > /dev/null
   COMMAND flashlock_counting run iphone-overrun ${sales} --runs 3000 --out ${counts}/run.json > /dev/null
   DEPENDS flashlock_counting
   VERBATIM)
