@@ -1,5 +1,7 @@
 #include "study/evidence.h"
 
+#include "scenario/tail.h"
+
 static char *why_fault_missed(const Fault *fault, const Summary *summary)
 {
     const char *kind = fault_kind_names[fault->kind];
@@ -144,7 +146,7 @@ static char *why_work_is_unknown(const Batch *batch, const Summary *summary)
                                 !(batch->judge && judge_depends_on_times(batch->judge))))
         return NULL;
     const Measured *measured = batch->plan->scenario.work.measured;
-    Micros last = measured->times[measured->point_count - 1];
+    Micros last = tail_last_known(measured);
     double share = (double)measured_above(measured, last) / (double)measured->count;
     return g_strdup_printf("%s of the measured times are above %s, and the file does not say how "
                            "far. Measure again with larger buckets%s",
