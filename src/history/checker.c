@@ -14,6 +14,7 @@ Checker *checker_new(void)
     checker->foreign_releases = g_array_new(FALSE, FALSE, sizeof(ForeignRelease));
     checker->details = g_array_new(FALSE, FALSE, sizeof(Detail));
     checker->requests = g_array_new(FALSE, FALSE, sizeof(OrderedRequest));
+    checker->returns = g_array_new(FALSE, FALSE, sizeof(Return));
     checker->faults = g_array_new(FALSE, FALSE, sizeof(Detail));
     return checker;
 }
@@ -23,9 +24,9 @@ void checker_free(Checker *checker)
     entries_clear(&checker->entries);
     deadlocks_clear(&checker->deadlocks);
     g_string_chunk_free(checker->names);
-    GArray *arrays[] = {checker->keys,    checker->sections, checker->orders,
-                        checker->details, checker->faults,   checker->foreign_releases,
-                        checker->requests};
+    GArray *arrays[] = {checker->keys,     checker->sections, checker->orders,
+                        checker->details,  checker->faults,   checker->foreign_releases,
+                        checker->requests, checker->returns};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(checker);
@@ -52,6 +53,7 @@ void checker_open(Checker *checker, const CheckerConfig *config)
         .details = emptied(checker->details),
         .faults = emptied(checker->faults),
         .requests = emptied(checker->requests),
+        .returns = emptied(checker->returns),
     };
 }
 
@@ -316,7 +318,7 @@ static void add_client_event(Checker *checker, Entry *entry, const Event *event)
         break;
     case EVENT_COMPENSATING:
         if (!entry->is_compensating)
-            entry->orders_at_return = checker->orders->len;
+            g_array_append_vals(checker->returns, &(Return){event->hold, checker->orders->len}, 1);
         entry->is_compensating = true;
         break;
     case EVENT_CANCELLED:
@@ -382,6 +384,14 @@ int64_t checker_standing_orders(const Checker *checker)
     return checker->standing_orders;
 }
 
+static uint32_t orders_before_return(const Checker *checker, int32_t hold)
+{
+    list_each(const Return, begun, checker->returns)
+        if (begun->hold == hold)
+            return begun->orders_before;
+    return 0;
+}
+
 void checker_digest(const Checker *checker, bool has_returns, Digest *digest)
 {
     for (guint i = 0; i < checker->orders->len; i++) {
@@ -391,7 +401,7 @@ void checker_digest(const Checker *checker, bool has_returns, Digest *digest)
         digest_add(digest, entry->hold.item);
         digest_add(digest, entry->hold.units);
         digest_add(digest, entry->hold.ending);
-        digest_add(digest, entry->orders_at_return);
+        digest_add(digest, orders_before_return(checker, entry->hold.n));
     }
     list_each(const OrderedRequest, request, checker->requests)
         digest_add(digest, request->request);

@@ -32,7 +32,6 @@ typedef struct {
     int32_t taken_by;           /* the hold whose release, renewal or fault took its lock */
     int32_t overlapping;        /* a hold that was at work when this one began */
     int32_t orders_before;      /* of its key, when it began */
-    uint32_t orders_at_return;  /* of all keys, when its order began to be taken back */
     uint32_t order[MARK_COUNT]; /* 0 for what has not happened */
     Taker taker : 2;
     FaultKind taker_fault : 5;

@@ -65,6 +65,12 @@ typedef struct {
     int32_t hold;
 } OrderedRequest;
 
+/* The moment at which an order began to be taken back. */
+typedef struct {
+    int32_t hold;
+    uint32_t orders_before; /* of all keys */
+} Return;
+
 struct Checker {
     CheckerConfig config;
     GArray *keys; /* of KeyState */
@@ -72,6 +78,7 @@ struct Checker {
     Entries entries;
     GArray *sections;         /* of CriticalSection */
     GArray *orders;           /* of hold numbers, in the order placed; the cancelled ones too */
+    GArray *returns;          /* of Return, in the order begun */
     GArray *foreign_releases; /* of ForeignRelease */
     GArray *details, *faults; /* of Detail */
     GArray *requests; /* of OrderedRequest, in the order placed, where the events name them */

@@ -150,25 +150,27 @@ static void count_orders(Checker *checker, Books *all_books, int64_t *totals)
     }
 }
 
+/* An order that was left unpaid had still been placed. One that was cancelled at once had not. */
+static bool was_placed(const Hold *hold)
+{
+    return hold->ending == ENDING_ORDERED || hold->ending == ENDING_RETURNED;
+}
+
 /* A return does not undo an oversell. An unpaid order stands until its return begins. */
 static void count_oversold_before_returns(Checker *checker, Books *all_books)
 {
-    guint count = checker->orders->len;
-    /* For each order, a list of the holds whose returns began just before it. */
-    g_autofree int32_t *first_return = g_new0(int32_t, count + 1);
-    g_autofree int32_t *next_return = g_new0(int32_t, checker->entries.count + 1);
     g_autofree int64_t *units = g_new0(int64_t, checker->keys->len + 1);
-    for (guint i = 0; i < count; i++) {
-        for (int32_t n = first_return[i]; n; n = next_return[n])
-            units[entry_of(checker, n)->key] -= entry_of(checker, n)->hold.units;
+    const Return *next = (const Return *)(void *)checker->returns->data;
+    guint returns_left = checker->returns->len;
+    for (guint i = 0; i < checker->orders->len; i++) {
+        for (; returns_left && next->orders_before <= i; returns_left--, next++) {
+            const Entry *returned = entry_of(checker, next->hold);
+            units[returned->key] -= was_placed(&returned->hold) ? returned->hold.units : 0;
+        }
         Entry *entry = entry_of(checker, g_array_index(checker->orders, int32_t, i));
         Hold *hold = &entry->hold;
-        if (hold->ending != ENDING_ORDERED && hold->ending != ENDING_RETURNED)
+        if (!was_placed(hold))
             continue;
-        if (entry->is_compensating) {
-            next_return[hold->n] = first_return[entry->orders_at_return];
-            first_return[entry->orders_at_return] = hold->n;
-        }
         KeyState *key = key_state(checker, entry->key);
         units[entry->key] += hold->units;
         key->most_units = MAX(key->most_units, units[entry->key]);
@@ -180,7 +182,6 @@ static void count_oversold_before_returns(Checker *checker, Books *all_books)
     }
 }
 
-/* An order that was left unpaid had still been placed. One that was cancelled at once had not. */
 static void count_repeats(Checker *checker, int64_t *totals)
 {
     if (!checker->requests->len)
@@ -188,7 +189,7 @@ static void count_repeats(Checker *checker, int64_t *totals)
     g_autoptr(GHashTable) first_orders = g_hash_table_new(g_int64_hash, g_int64_equal);
     list_each(OrderedRequest, order, checker->requests) {
         Hold *hold = &entry_of(checker, order->hold)->hold;
-        if (hold->ending != ENDING_ORDERED && hold->ending != ENDING_RETURNED)
+        if (!was_placed(hold))
             continue;
         const OrderedRequest *first = g_hash_table_lookup(first_orders, &order->request);
         if (first)

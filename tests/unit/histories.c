@@ -64,6 +64,7 @@ static Event event_of(char **words)
         {"survives", {.kind = EVENT_INJECTED, .fault = index_of(fault_kind_names, first)}},
         {"crashes", {.kind = EVENT_ABANDONED, .ending = ENDING_CRASHED}},
         {"compensating", {.kind = EVENT_COMPENSATING}},
+        {"returned", {.kind = EVENT_RETURNED, .stock = number}},
         {"cancelled", {.kind = EVENT_CANCELLED}},
         {"gives-up", {.kind = EVENT_TURNED_AWAY, .gave_up = true}},
         {"leaves", {.kind = EVENT_TURNED_AWAY}},

@@ -202,6 +202,17 @@ TEST(purchases_in_flight_are_not_drift)
     check("1 enters 2; 1 frees error", 1, "stuck failed_releases=1");
 }
 
+TEST(a_return_makes_room_only_for_later_orders)
+{
+    config.stock = 1;
+    sell("1 buys 1; 1 compensating; 1 returned 1; 2 buys 1", 0);
+    assert_int_equal(outcome.values[TOTAL_OVERSOLD], 0);
+    assert_int_equal(outcome.verdict, VERDICT_SAFE);
+    sell("1 buys 1; 2 buys 1; 1 compensating; 1 returned 0", 0);
+    assert_int_equal(outcome.values[TOTAL_OVERSOLD], 1);
+    assert_int_equal(outcome.verdict, VERDICT_CORRUPT);
+}
+
 TEST(an_order_that_awaits_its_cancelling_is_not_oversold_yet)
 {
     const char *queued = "1 enters 2; 1 orders 2; 1 frees error; 1 compensating; 2 buys 2";
@@ -426,6 +437,7 @@ int main(void)
         CHECKER_TEST(an_order_withheld_or_cancelled_does_not_count),
         CHECKER_TEST(an_item_put_back_may_be_sold_again_once),
         CHECKER_TEST(purchases_in_flight_are_not_drift),
+        CHECKER_TEST(a_return_makes_room_only_for_later_orders),
         CHECKER_TEST(an_order_that_awaits_its_cancelling_is_not_oversold_yet),
         CHECKER_TEST(an_order_in_a_transaction_stands_once_committed),
         CHECKER_TEST(a_lock_that_a_fault_took_is_no_overrun),
