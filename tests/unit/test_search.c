@@ -141,6 +141,28 @@ TEST(walks_that_go_on_past_a_choice_lose_no_state)
         assert_true(g_hash_table_contains(fast, hash));
 }
 
+/* A search with an expectation lets every sale run to its end. */
+TEST(stopping_read_write_at_known_states_changes_no_find)
+{
+    static const Setting settings[] = {
+        {"lock=setnx buyers=2", "slow,pause", 1},
+        {"lock=set-del buyers=2", "late-reply", 1},
+        {"lock=set-lua buyers=2 on_lost_lock=abort", "failover", 1},
+        {"lock=watchdog buyers=2", "lost-reply,evict", 1},
+    };
+    g_autoptr(cJSON) expect = cJSON_Parse("{\"verdict\": [\"safe\", \"at-risk\"]}");
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        g_auto(SearchSpace) stopping = {0};
+        g_auto(SearchSpace) whole = {0};
+        G_GNUC_UNUSED g_autoptr(Shop) one = open_space(&stopping, &settings[i], NULL);
+        G_GNUC_UNUSED g_autoptr(Shop) other = open_space(&whole, &settings[i], expect);
+        g_auto(Search) fast = search_all(&stopping, (SearchLimits){0});
+        g_auto(Search) slow = search_all(&whole, (SearchLimits){0});
+        assert_int_equal(fast.tried, slow.tried);
+        assert_int_equal(fast.verdict, slow.verdict);
+    }
+}
+
 /* ---- Against random sales ---- */
 
 /* The worst verdict of any schedule. The sale that shows it must do so again. */

@@ -161,8 +161,9 @@ static Frontier *plainest_frontier(Explorer *explorer)
 
 /*
  * A known state has had its future tried. With a guarded write, the only trouble that the past can
- * hold is a lost update, which a stopped sale shows too. A detailed state includes all of the past
- * but its risks, which a guarded update does not run.
+ * hold is a lost update, which a stopped sale shows too. So it is with read-write, until the lock
+ * fails; the walker stops no sale after that. A detailed state includes all of the past but its
+ * risks, which a guarded update does not run.
  */
 static bool may_stop_at_known_states(const SearchSpace *space)
 {
@@ -170,8 +171,20 @@ static bool may_stop_at_known_states(const SearchSpace *space)
     if (space->judge || space->plan.checker.compensates)
         return false;
     return space->is_plain
-               ? update == UPDATE_FENCED || update == UPDATE_VERSIONED
+               ? update == UPDATE_FENCED || update == UPDATE_VERSIONED ||
+                     update == UPDATE_READ_WRITE
                : space->least_verdict >= VERDICT_STUCK || space->plan.checker.update_is_guarded;
+}
+
+/*
+ * A game's hint asks where one move leads, so its sales run on from every state. So do those of
+ * read-write, whose first find is then the one with the fewest steps.
+ */
+static bool may_pass_choices(const Explorer *explorer)
+{
+    const SearchSpace *space = explorer->space;
+    return may_stop_at_known_states(space) && !explorer->limits->from &&
+           !(space->is_plain && space->plan.scenario.update == UPDATE_READ_WRITE);
 }
 
 static Walker *walker_of(Explorer *explorer, int job)
@@ -252,8 +265,7 @@ static bool run_batch(Explorer *explorer, Frontier *frontier, GError **error)
         if (!visit->options) {
             visit->forced = g_array_new(FALSE, FALSE, sizeof(Decision));
             visit->options = g_array_new(FALSE, FALSE, sizeof(Decision));
-            /* A game's hint asks where one move leads, so its sales run on from every state. */
-            if (may_stop_at_known_states(explorer->space) && !limits->from)
+            if (may_pass_choices(explorer))
                 visit->turns = g_array_new(FALSE, FALSE, sizeof(SideTurn));
         }
     }

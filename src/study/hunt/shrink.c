@@ -59,12 +59,15 @@ static Case with_late_fault(Case sale, size_t index)
     return sale;
 }
 
-/* How many small changes, of the kind that a real machine makes, would hide the failure. */
-static int frailty(const Shrinker *shrinker, Case sale)
+/*
+ * How many small changes, of the kind that a real machine makes, would hide the failure. It counts
+ * no further than `enough`.
+ */
+static int frailty(const Shrinker *shrinker, Case sale, int enough)
 {
     int misses = 0;
     for (int sign = -1; sign <= 1; sign += 2) {
-        for (size_t i = 0; i < case_time_count(&sale); i++) {
+        for (size_t i = 0; i < case_time_count(&sale) && misses < enough; i++) {
             Case shifted = sale;
             Micros *time = case_time(&shifted, i);
             if (!time)
@@ -74,14 +77,15 @@ static int frailty(const Shrinker *shrinker, Case sale)
         }
         Scenario scenario = case_scenario(shrinker->runner->space, &sale);
         scenario.ttl = MAX(scenario.ttl + sign * STURDY_MARGIN, MILLISECOND);
-        misses += !fails_alike(shrinker, &scenario);
+        misses += misses < enough && !fails_alike(shrinker, &scenario);
     }
-    for (size_t i = 0; i < sale.fault_count && sale.fault_count < MOST_DEPTH; i++) {
+    for (size_t i = 0; i < sale.fault_count && sale.fault_count < MOST_DEPTH && misses < enough;
+         i++) {
         Case late = with_late_fault(sale, i);
         misses += fault_hits_server(sale.faults[i].kind) && !case_fails(shrinker, &late);
     }
     for (sale.seed = 1; sale.seed <= SEEDS && !needs_its_seed(shrinker, &sale); sale.seed++)
-        misses += !case_fails(shrinker, &sale);
+        misses += misses < enough && !case_fails(shrinker, &sale);
     return misses;
 }
 
@@ -112,7 +116,7 @@ static bool needs_no_race(const Shrinker *shrinker, Case sale)
 
 static bool is_sturdy(const Shrinker *shrinker, Case sale)
 {
-    return frailty(shrinker, sale) == 0 && needs_no_race(shrinker, sale);
+    return frailty(shrinker, sale, 1) == 0 && needs_no_race(shrinker, sale);
 }
 
 /* ---- Fewer of everything ---- */
@@ -292,7 +296,7 @@ static void round_a_time(const Shrinker *shrinker, size_t index)
         if ((time != was && time != allowed(space, &sale, index, time)) ||
             !case_fails(shrinker, &sale))
             continue;
-        int misses = frailty(shrinker, sale);
+        int misses = frailty(shrinker, sale, least);
         misses += !misses && !needs_no_race(shrinker, sale);
         if (misses < least) {
             least = misses;
@@ -301,11 +305,18 @@ static void round_a_time(const Shrinker *shrinker, size_t index)
     }
 }
 
-static void round_times(const Shrinker *shrinker)
+/* Returns whether any time changed. */
+static bool round_times(const Shrinker *shrinker)
 {
-    for (size_t i = 0; i < case_time_count(shrinker->best); i++)
-        if (case_time(shrinker->best, i))
+    Case before = *shrinker->best;
+    bool has_changed = false;
+    for (size_t i = 0; i < case_time_count(&before); i++)
+        if (case_time(&before, i))
             round_a_time(shrinker, i);
+    for (size_t i = 0; i < case_time_count(&before); i++)
+        has_changed |=
+            case_time(&before, i) && *case_time(&before, i) != *case_time(shrinker->best, i);
+    return has_changed;
 }
 
 static bool make_least(const Shrinker *shrinker)
@@ -313,7 +324,8 @@ static bool make_least(const Shrinker *shrinker)
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         while (take_something_away(shrinker))
             continue;
-        round_times(shrinker);
+        if (!round_times(shrinker))
+            break;
     }
     return is_sturdy(shrinker, *shrinker->best);
 }
@@ -328,8 +340,8 @@ bool shrink(Runner *runner, Case *sale)
 
     /* The least sale needs luck. A slightly larger one may not. */
     shrinker.best = &careful;
-    for (int pass = 0; pass < MOST_PASSES; pass++)
-        round_times(&shrinker);
+    for (int pass = 0; pass < MOST_PASSES && round_times(&shrinker); pass++)
+        continue;
     shrinker.stays_sturdy = true;
     if (!is_sturdy(&shrinker, careful) || !make_least(&shrinker))
         return false;

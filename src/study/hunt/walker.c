@@ -287,7 +287,7 @@ void walker_show(Walker *walker, const Onlooker *onlooker)
     walker->runner.observer = &onlooker->observer;
 }
 
-static void start(Walker *walker, const Path *path, Visit *visit)
+static void walk(Walker *walker, const Path *path, Visit *visit)
 {
     walker->path = path;
     walker->steps_taken = 0;
@@ -298,14 +298,23 @@ static void start(Walker *walker, const Path *path, Visit *visit)
     *visit = (Visit){.turns = visit->turns ? g_array_set_size(visit->turns, 0) : NULL,
                      .forced = g_array_set_size(visit->forced, 0),
                      .options = g_array_set_size(visit->options, 0)};
+    visit->fails =
+        runner_plan_fails(&walker->runner, &walker->plans[path->opening], &walker->chooser);
+    visit->outcome = walker->runner.outcome;
 }
 
 bool walker_visit(Walker *walker, const Path *path, Visit *visit, GError **error)
 {
     Runner *runner = &walker->runner;
-    start(walker, path, visit);
-    visit->fails = runner_plan_fails(runner, &walker->plans[path->opening], &walker->chooser);
-    visit->outcome = runner->outcome;
+    walk(walker, path, visit);
+    /* A plain state leaves out past risks, so a sale that has run one must go on to its end. */
+    if (visit->was_stopped && !visit->fails && visit->outcome.verdict >= VERDICT_AT_RISK &&
+        runner->space->is_plain) {
+        KnownTest *is_known = walker->is_known;
+        walker->is_known = NULL;
+        walk(walker, path, visit);
+        walker->is_known = is_known;
+    }
     if (runner->error) {
         g_propagate_error(error, g_error_copy(runner->error));
         return false;
