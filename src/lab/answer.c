@@ -147,7 +147,7 @@ static cJSON *answer_attack(const Question *question, Scenario *scenario, GError
         return search_to_json(game, &search);
     g_auto(Runner) runner = runner_open(&game->space);
     Case sale;
-    shrink_schedule(&runner, &search.transcript, search.verdict, &sale);
+    shrink_schedule(&runner, &search.transcript, search.verdict, SHRINK_FULLY, &sale);
     return with_replay(search_to_json(game, &search), question, game, sale, error);
 }
 

@@ -84,10 +84,13 @@ static void keep_find(CellSearch *cell, const SearchSpace *space, const Search *
 {
     g_auto(Runner) runner = runner_open(space);
     Case sale;
-    bool is_sturdy = shrink_schedule(&runner, &search->transcript, search->verdict, &sale);
+    Summary *summary = cell->row->summary;
+    /* If the cell has a replay with this verdict already, a smaller one is worth less work. */
+    ShrinkEffort effort =
+        search->verdict > summary->verdict || space->judge ? SHRINK_FULLY : SHRINK_BRIEFLY;
+    bool is_sturdy = shrink_schedule(&runner, &search->transcript, search->verdict, effort, &sale);
     if (!runner_must_fail(&runner, &sale, &cell->error))
         return;
-    Summary *summary = cell->row->summary;
     if (space->judge)
         fail_checks(cell->row, &runner);
     Verdict verdict = runner.outcome.verdict;

@@ -139,7 +139,8 @@ static bool try_schedules(Report *report, const SearchSpace *space, const StudyO
     }
     g_auto(Runner) runner = runner_open(space);
     Case sale;
-    hunt->is_sturdy = shrink_schedule(&runner, &search.transcript, search.verdict, &sale);
+    hunt->is_sturdy =
+        shrink_schedule(&runner, &search.transcript, search.verdict, SHRINK_FULLY, &sale);
     return tell_find(report, space, sale, error);
 }
 

@@ -387,13 +387,14 @@ static Case loosened(const SearchSpace *space, const Transcript *transcript, Ran
     return sale;
 }
 
-bool shrink_schedule(Runner *runner, const Transcript *transcript, Verdict verdict, Case *sale)
+bool shrink_schedule(Runner *runner, const Transcript *transcript, Verdict verdict,
+                     ShrinkEffort effort, Case *sale)
 {
-    enum { TRIES = 6000, MOST_FINDS = 4 };
+    int tries = effort == SHRINK_FULLY ? 6000 : 300, most_finds = effort == SHRINK_FULLY ? 4 : 1;
     Shrinker shrinker = {runner, sale, .verdict = verdict};
     Random random = random_stream(0, RANDOM_SEARCH, 0);
     *sale = transcript->sale;
-    for (int i = 0, finds = 0; i < TRIES && finds < MOST_FINDS && !runner->error; i++) {
+    for (int i = 0, finds = 0; i < tries && finds < most_finds && !runner->error; i++) {
         Case loose = loosened(runner->space, transcript, &random);
         if (!case_fails(&shrinker, &loose))
             continue;
