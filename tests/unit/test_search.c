@@ -319,6 +319,7 @@ int main(void)
         cmocka_unit_test(a_digest_forgets_names_and_clocks_but_not_who_is_who_or_which_is_first),
         cmocka_unit_test(pruning_loses_no_way_for_a_sale_to_end),
         cmocka_unit_test(walks_that_go_on_past_a_choice_lose_no_state),
+        cmocka_unit_test(stopping_read_write_at_known_states_changes_no_find),
         cmocka_unit_test(no_random_sale_is_worse_than_the_worst_schedule),
         cmocka_unit_test(no_random_sale_with_two_faults_is_worse_either),
         cmocka_unit_test(nor_is_a_random_sale_of_carts_repeats_or_returns),
