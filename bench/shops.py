@@ -25,7 +25,7 @@ frontend nothing
     http-request return status 200 content-type text/plain string 1
 """
 SHOP = {"url": URL, "reset": {"request": "GET /"}, "stock": {"request": "GET /"},
-        "buy": {"request": "GET /buy", "ordered": {"status": 200}}}
+        "buy": {"request": "GET /buy", "ordered": {"status": 200}}, "writes_within": "0s"}
 ONE_CORE = ("taskset", "-c", min(os.sched_getaffinity(0)))
 
 
