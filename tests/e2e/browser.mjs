@@ -20,10 +20,15 @@ async function perform(method, ...given) {
   return name === 'evaluate' ? result : null;
 }
 
+/* Puppeteer sets the screen's orientation with each size. Firefox 140 knows only the size. */
+function complain(error) {
+  if (!String(error).includes('unknown command emulation.setScreenOrientationOverride')) {
+    complaints.push(String(error));
+  }
+}
+
 for await (const line of createInterface({ input: process.stdin })) {
-  const result = await perform(...JSON.parse(line)).catch((error) =>
-    complaints.push(String(error)),
-  );
+  const result = await perform(...JSON.parse(line)).catch(complain);
   console.log(JSON.stringify({ result: result ?? null, complaints: complaints.splice(0) }));
 }
 await browser.close();

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from harness import report_of
+from harness import report_of, wait_until
 
 
 @pytest.fixture(scope="session", params=[pytest.param(name, marks=pytest.mark.xdist_group(name))
@@ -47,6 +47,7 @@ class Browser:
         if self.size != (width, height):
             self.size = width, height
             self.do("setViewport", {"width": width, "height": height})
+            self.wait_for(f"innerWidth === {width} && innerHeight === {height}")
             self.settle()
 
     def open(self, path, width=1280, height=720, fragment=""):
@@ -76,6 +77,10 @@ class Browser:
 
     def js(self, expression):
         return self.do("evaluate", expression)
+
+    def wait_for(self, expression):
+        """Puppeteer's own wait calls eval, which the page forbids in Firefox 140."""
+        wait_until(lambda: self.js(expression))
 
     def each(self, selector, expression):
         """The value of an expression in `e`, for each element that the selector finds."""

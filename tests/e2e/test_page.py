@@ -109,8 +109,7 @@ def test_each_cell_of_a_comparison_gives_its_replay(browser):
     browser.click(".panel .copy")
     assert browser.js("getSelection().toString()").strip() == rows[0]["replay"]
     for is_reset in "!==", "===":
-        browser.do("waitForFunction",
-                   f"document.querySelector('.panel .copy').textContent {is_reset} 'Copy'")
+        browser.wait_for(f"document.querySelector('.panel .copy').textContent {is_reset} 'Copy'")
 
 
 def test_the_grid_is_one_tab_stop_and_its_cells_fit_a_finger(browser):

@@ -163,7 +163,7 @@ def test_zoom_pan_and_hover(browser):
     browser.do("keyboard.down", "Control")
     browser.do("mouse.wheel", {"deltaY": -100})
     browser.do("keyboard.up", "Control")
-    browser.do("waitForFunction", f"""document.querySelector(".lane[data-hold='10'] .lease")
+    browser.wait_for(f"""document.querySelector(".lane[data-hold='10'] .lease")
         .getBoundingClientRect().width > {zoomed['width'] + 5}""")
     browser.click(".fit")
     assert bar()["width"] == whole["width"]
