@@ -109,13 +109,6 @@ static const char *why_script_is_untested(const Scenario *scenario, const Summar
            "the stock was not tested. Give more buyers, or less stock";
 }
 
-/* A user's own lock may have a lease, which any sale with a later buyer shows. */
-static bool stuck_lock_went_unseen(const Scenario *scenario, const Summary *summary)
-{
-    return summary->verdict == VERDICT_SAFE &&
-           summary->may_be_stuck >= (scenario->own_lock ? summary->runs : 1);
-}
-
 /* NULL if the sales met all that the scenario has in store for them. */
 static char *why_untested(const Plan *plan, const Summary *summary)
 {
@@ -132,7 +125,7 @@ static char *why_untested(const Plan *plan, const Summary *summary)
     for (size_t i = 0; i < scenario->fault_count; i++)
         if (is_certain(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
             return why_fault_missed(&scenario->faults[i], summary);
-    if (stuck_lock_went_unseen(scenario, summary))
+    if (summary->verdict == VERDICT_SAFE && summary->may_be_stuck)
         return g_strdup("a lock was left behind and may never come free, but no buyer asked for it "
                         "after that. Give more buyers, or name an earlier hold");
     const char *why = why_repeats_are_untested(scenario, summary);

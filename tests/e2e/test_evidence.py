@@ -40,7 +40,8 @@ def test_what_went_wrong_is_an_answer_even_if_a_fault_never_struck():
 @pytest.mark.parametrize("keys, kind, code", [
     (dict(lock="setnx"), "crash", 3), (dict(lock="set-lua", ttl="none"), "crash", 3),
     (dict(lock="watchdog"), "forgotten-release", 3), (dict(lock="local"), "forgotten-release", 3),
-    (dict(lock_script=ROOT / "examples/right"), "crash", 3),
+    (dict(lock_script=ROOT / "examples/wrong/no-expiry"), "crash", 3),
+    (dict(lock_script=ROOT / "examples/right"), "crash", 0),
     (dict(lock="set-lua"), "crash", 0), (dict(lock="watchdog"), "crash", 0)])
 def test_a_lock_that_is_left_behind_is_safe_only_if_it_comes_free(keys, kind, code):
     report = virtual(buyers=1, work="1ms", fault=f"kind={kind},hold=1", **keys)

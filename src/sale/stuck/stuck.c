@@ -49,18 +49,28 @@ static Inspection inspect_local_locks(const Shelf *shelf, Task *supervisor)
                               : FOUND_FREE;
 }
 
-/* For a lock that nobody has asked for since its last hold. A user's own does not show its lease.
- */
+/* For one of our locks that nobody has asked for since its last hold. */
 static bool may_stay_taken(StuckWatch *watch, const Look *look)
 {
     const LockType *type = look->sale->plan->lock;
     const Shelf *shelf = watch->shelf;
     if (look->status->stalled_since == NEVER)
         return false;
-    if (lock_is(type, LOCK_OPAQUE) || shelf->hold_kept_for_ever == shelf->last_hold)
+    if (shelf->hold_kept_for_ever == shelf->last_hold)
         return true;
     Inspection found = type->inspect ? stuck_inspect(watch) : FOUND_FREE;
     return found == FOUND_JAMMED || (found == FOUND_TAKEN && !look->sale->lock->lease);
+}
+
+/* A user's own lock does not show its lease, so the probe waits for it in a buyer's place. */
+static Stuckness probe_unasked_lock(StuckWatch *watch, const Look *look)
+{
+    Stuckness found = own_lock_judge(watch, look);
+    if (found != STUCK)
+        return found;
+    look->sale->closing.may_be_stuck = true; /* It is not stuck, since it refused no buyer. */
+    watch->cleared = look->suspects;
+    return NOT_STUCK;
 }
 
 static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_gone)
@@ -76,8 +86,11 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
     /* A lock that cannot be inspected frees itself, unless its last holder keeps it alive. */
     bool may_be_jammed =
         type->inspect || (shelf->last_hold && shelf->hold_kept_for_ever == shelf->last_hold);
-    if (buyers_are_gone && !look.refused)
-        sale->closing.may_be_stuck |= local != FOUND_FREE || may_stay_taken(watch, &look);
+    bool is_unasked = buyers_are_gone && !look.refused;
+    if (is_unasked)
+        sale->closing.may_be_stuck |=
+            local != FOUND_FREE || (!is_own && may_stay_taken(watch, &look));
+    look.refused |= is_unasked && is_own && local == FOUND_FREE && status->stalled_since != NEVER;
     if ((!may_be_jammed && local == FOUND_FREE) || status->live_holds > 0 ||
         look.suspects == watch->cleared || (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
@@ -95,6 +108,8 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
     look.later = MIN(now + MAX(LOOK_EVERY, lease / 4), MAX(look.overdue_at, now + LOOK_EVERY));
     watch->was_refused = look.refused;
     watch->was_alone = buyers_are_gone;
+    if (is_unasked)
+        return probe_unasked_lock(watch, &look);
     /* With no lease, a mutex that nobody waits for is never overdue, but the lock may be jammed. */
     if (local == FOUND_FREE || (local == FOUND_TAKEN && !lease && may_be_jammed)) {
         Stuckness found = is_own ? own_lock_judge(watch, &look) : our_lock_judge(watch, &look);
