@@ -106,8 +106,8 @@ TEST(parked_polls_for_many_locks_give_the_very_sale_that_literal_polls_do)
         "segments=3 stock=10 buyers=20 lock=set-del unpaid=30% restock=locked return_after=71ms",
         "products=3 stock=9 buyers=15 renew=auto client_timeout=101ms fault=kind=crash,chance=10%",
         "products=4 stock=6 buyers=12 cart=1..3 lock=set-del fault=kind=evict,chance=30%",
-        "products=3 stock=9 buyers=15 lock=setnx-expire "
-        "fault=kind=pause,chance=30%,at=mid-acquire,for=70ms",
+        ("products=3 stock=9 buyers=15 lock=setnx-expire "
+         "fault=kind=pause,chance=30%,at=mid-acquire,for=70ms"),
         ("products=2 popularity=zipf(9) stock=4 buyers=200 arrival=5/s ttl=60s work=0s..90s "
          "retry=7013001us"),
     };
