@@ -3,7 +3,7 @@
 #include "sale/stuck/own_lock.h"
 #include "scenario/tail.h"
 
-enum { TTLS_UNTIL_STUCK = 3 };
+enum { TTLS_UNTIL_STUCK = 3, LONGEST_LEASE_TO_WAIT_FOR = 5 * SECOND };
 
 SaleWatch sale_watch_start(Sale *sale)
 {
@@ -49,20 +49,27 @@ static Inspection inspect_local_locks(const Shelf *shelf, Task *supervisor)
                               : FOUND_FREE;
 }
 
-/* For one of our locks that nobody has asked for since its last hold. */
+/* For a lock that nobody has asked for since its last hold, and that nobody will wait for. */
 static bool may_stay_taken(StuckWatch *watch, const Look *look)
 {
     const LockType *type = look->sale->plan->lock;
     const Shelf *shelf = watch->shelf;
     if (look->status->stalled_since == NEVER)
         return false;
-    if (shelf->hold_kept_for_ever == shelf->last_hold)
+    if (lock_is(type, LOCK_OPAQUE) || shelf->hold_kept_for_ever == shelf->last_hold)
         return true;
     Inspection found = type->inspect ? stuck_inspect(watch) : FOUND_FREE;
     return found == FOUND_JAMMED || (found == FOUND_TAKEN && !look->sale->lock->lease);
 }
 
 /* A user's own lock does not show its lease, so the probe waits for it in a buyer's place. */
+static bool probe_can_wait(const Look *look)
+{
+    const Sale *sale = look->sale;
+    return lock_is(sale->plan->lock, LOCK_OPAQUE) && look->status->stalled_since != NEVER &&
+           (sale->plan->engine == ENGINE_VIRTUAL || sale->lock->lease <= LONGEST_LEASE_TO_WAIT_FOR);
+}
+
 static Stuckness probe_unasked_lock(StuckWatch *watch, const Look *look)
 {
     Stuckness found = own_lock_judge(watch, look);
@@ -87,10 +94,10 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
     bool may_be_jammed =
         type->inspect || (shelf->last_hold && shelf->hold_kept_for_ever == shelf->last_hold);
     bool is_unasked = buyers_are_gone && !look.refused;
-    if (is_unasked)
-        sale->closing.may_be_stuck |=
-            local != FOUND_FREE || (!is_own && may_stay_taken(watch, &look));
-    look.refused |= is_unasked && is_own && local == FOUND_FREE && status->stalled_since != NEVER;
+    if (is_unasked && local == FOUND_FREE && probe_can_wait(&look))
+        look.refused = true;
+    else if (is_unasked)
+        sale->closing.may_be_stuck |= local != FOUND_FREE || may_stay_taken(watch, &look);
     if ((!may_be_jammed && local == FOUND_FREE) || status->live_holds > 0 ||
         look.suspects == watch->cleared || (buyers_are_gone && !look.refused)) {
         watch->hopeless_looks = 0;
