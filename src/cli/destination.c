@@ -44,6 +44,7 @@ static char *temporary_in(const char *folder)
 /* Only making a file tells: permissions say nothing of a read-only disk, or of /proc. */
 static bool can_create_in(const char *folder)
 {
+    interrupt_catch(); /* or a signal could leave this file behind, or the one written later */
     g_autofree char *probe = temporary_in(folder);
     int descriptor = g_mkstemp(probe);
     return descriptor >= 0 && close(descriptor) == 0 && unlink(probe) == 0;
