@@ -5,10 +5,8 @@
 #pragma once
 
 #include "base/digest.h"
-#include "world/mutex.h"
-#include "world/world.h"
+#include "sale/pool.h"
 
-typedef struct Sale Sale;
 typedef struct FollowUpRunner FollowUpRunner;
 
 typedef struct {
@@ -27,16 +25,16 @@ typedef void FollowUpMain(Task *task, Sale *sale, const FollowUp *follow_up);
 
 typedef struct {
     FollowUpMain *run;
-    Mutex mutex; /* guards the rest, and every runner */
-    FollowUpRunner *all, *idle;
-    int planned;
-    bool is_closing;
-} FollowUpPool;
+    Pool pool;
+    int planned; /* guarded by the pool's mutex */
+} FollowUps;
 
 typedef struct {
     FollowUpRunner *runner; /* NULL for no follow-up */
     int number;
 } FollowUpTicket;
+
+void follow_ups_init(Sale *sale, FollowUpMain *run);
 
 /* The sale stays open until the follow-up is done or called off. */
 FollowUpTicket follow_up_plan(Sale *sale, Task *sender, FollowUp follow_up);
@@ -45,9 +43,4 @@ FollowUpTicket follow_up_plan(Sale *sale, Task *sender, FollowUp follow_up);
 bool follow_up_call_off(Sale *sale, FollowUpTicket ticket);
 
 /* Adds an item for each follow-up that has yet to begin. */
-void follow_ups_digest(const FollowUpPool *pool, Digest *digest);
-
-/* For the supervisor: before the sale, when the tasks are to end, and once they have. */
-void follow_ups_init(FollowUpPool *pool, FollowUpMain *run);
-void follow_ups_close(FollowUpPool *pool);
-void follow_ups_clear(FollowUpPool *pool);
+void follow_ups_digest(const FollowUps *follow_ups, Digest *digest);

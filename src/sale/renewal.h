@@ -1,21 +1,15 @@
 /*
  * Renewal is a task beside the holder, on connections of its own, as a library's timer thread is.
- * So a renewal can be on its way when the release is sent, and land on either side of it. The tasks
- * are kept in a pool, since a thread and a connection for each hold would slow a real sale.
+ * So a renewal can be on its way when the release is sent, and land on either side of it.
  */
 #pragma once
 
 #include "lock/lock.h"
-#include "world/mutex.h"
+#include "sale/pool.h"
 
-typedef struct Sale Sale;
 typedef struct Renewer Renewer;
 
-typedef struct {
-    Mutex mutex; /* guards these, and every renewer */
-    Renewer *all, *idle;
-    bool is_closing;
-} RenewerPool;
+void renewers_init(Sale *sale);
 
 /* Renews this hold's lease a period from now, and a period after each answer. */
 Renewer *renewal_start(Sale *sale, const Lock *lock, int32_t hold);
@@ -26,8 +20,3 @@ void renewal_stop(Renewer *renewer);
 
 /* When the next renewal will be sent, unless it is frozen then; FOREVER if none will be. */
 Micros renewal_next_due(Renewer *renewer);
-
-/* For the supervisor: before the sale, when the tasks are to end, and once they have. */
-void renewers_init(RenewerPool *pool);
-void renewers_close(RenewerPool *pool);
-void renewers_clear(RenewerPool *pool);

@@ -107,8 +107,8 @@ struct Sale {
     atomic_bool has_open_work;  /* some came from the open bucket of measured times */
     atomic_bool is_stuck;
     atomic_bool is_closing;
-    RenewerPool renewers;
-    FollowUpPool follow_ups;
+    Pool renewers;
+    FollowUps follow_ups;
     FaultState faults[MOST_HAZARDS];
     atomic_uchar *script_answers; /* what a stock script told each buyer, by number */
 

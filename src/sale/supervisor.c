@@ -87,8 +87,8 @@ static void open_doors(Sale *sale)
     const Plan *plan = sale->plan;
     Task *task = sale->supervisor;
     shelves_open(sale);
-    follow_ups_init(&sale->follow_ups, buyer_run_follow_up);
-    renewers_init(&sale->renewers);
+    follow_ups_init(sale, buyer_run_follow_up);
+    renewers_init(sale);
     network_open(task, late_command_landed, sale);
     if (plan->checker.compensates)
         compensation_start(sale);
@@ -115,11 +115,11 @@ static void close_doors(Sale *sale)
     else if (sale->plan->checker.compensates)
         compensation_finish(sale);
     sale->is_closing = true;
-    renewers_close(&sale->renewers);
-    follow_ups_close(&sale->follow_ups);
+    pool_close(&sale->renewers);
+    pool_close(&sale->follow_ups.pool);
     network_close(task);
-    follow_ups_clear(&sale->follow_ups);
-    renewers_clear(&sale->renewers);
+    pool_clear(&sale->follow_ups.pool);
+    pool_clear(&sale->renewers);
     supervisor_feed_checker(sale);
     checker_close(sale->checker);
 
