@@ -1,5 +1,7 @@
 #include "render/text/selection.h"
 
+#include "result/words.h"
+
 /* A sale of up to `whole` holds is drawn whole; of a longer one, the `part` where it went wrong. */
 typedef struct {
     int whole, part, before_trouble;
@@ -37,15 +39,21 @@ static const char *busiest_key(const Story *story)
     return busiest;
 }
 
-/* Of several locks: that of the first finding, or of the first fault, or else the busiest. */
+/* Of several locks: that of the worst finding, or of the first fault, or else the busiest. */
 static void choose_keys(Selection *shown, const Story *story)
 {
+    Tone worst = TONE_NEUTRAL;
     list_each(const Finding, finding, story->findings) {
-        if (shown->key)
-            return;
-        shown->key = finding->key ? finding->key : key_of(story, finding->holds[0]);
-        if (finding->kind == FINDING_DEADLOCK)
-            shown->other_key = key_of(story, finding->holds[1]);
+        Tone tone = finding_words[finding->kind].tone;
+        if (shown->key && tone <= worst)
+            continue;
+        const char *key = finding->key ? finding->key : key_of(story, finding->holds[0]);
+        if (!key)
+            continue;
+        worst = tone;
+        shown->key = key;
+        shown->other_key =
+            finding->kind == FINDING_DEADLOCK ? key_of(story, finding->holds[1]) : NULL;
     }
     if (!shown->key && story->injections->len)
         shown->key = key_of(story, g_array_index(story->injections, Injection, 0).hold);
