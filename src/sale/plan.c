@@ -104,7 +104,8 @@ static CheckerConfig checker_config(const Plan *plan)
 {
     const Scenario *scenario = &plan->scenario;
     Update update = scenario->update;
-    const char *leak = plan->lock->leak;
+    bool has_one_mutex = lock_is(plan->lock, LOCK_PER_HOST) && scenario->hosts == 1;
+    const char *leak = has_one_mutex ? NULL : plan->lock->leak;
     if (!leak && update == UPDATE_RELEASE_FIRST)
         leak = "each write reaches the store only after its release, so no TTL can help";
     if (!leak && update == UPDATE_STALE_READ)

@@ -135,3 +135,12 @@ def test_a_table_states_every_key_that_was_given():
     assert list(given) == ["faults"]
     table = flashlock("compare", vary="ttl=1s,2s", fault=CRASH, runs=1, out="/dev/null").stdout
     assert f"With faults [{CRASH},at=after-read]" in table
+
+
+@pytest.mark.parametrize("keys, is_luck", [
+    (dict(lock="none"), True), (dict(lock="local"), True), (dict(update="stale-read"), True),
+    (dict(lock="local", hosts=1), False), (dict(lock="none", update="atomic"), False),
+    ({}, False)], ids=str)
+def test_a_sale_that_only_its_timing_saved_says_so(keys, is_luck):
+    report = sale(engine="virtual", buyers=2, arrival="0ms,1s", work="10ms", **keys)
+    assert (report["verdict"], "only the timing" in report["cause"]) == ("safe", is_luck)

@@ -208,6 +208,10 @@ static void say_safety(GString *text, const Checker *checker, const Outcome *out
         if (trouble)
             say(text, trouble);
         say(text, g_strdup("no two buyers worked at the same time, and the stock is right"));
+        const CheckerConfig *config = &checker->config;
+        if (config->leak && !config->update_is_guarded && config->purchases > 1)
+            say(text, g_strdup("but only the timing kept them apart. With this lock and this "
+                               "update, two buyers who come together can oversell"));
     }
     if (outcome->values[TOTAL_GAVE_UP] && outcome->values[TOTAL_UNSOLD])
         say(text, g_strdup_printf("but %s of the purchases gave up, and a stock of %s was not sold",
