@@ -7,6 +7,8 @@
 #include "base/digest.h"
 #include "sale/pool.h"
 
+#include <stdatomic.h>
+
 typedef struct FollowUpRunner FollowUpRunner;
 
 typedef struct {
@@ -26,7 +28,10 @@ typedef void FollowUpMain(Task *task, Sale *sale, const FollowUp *follow_up);
 typedef struct {
     FollowUpMain *run;
     Pool pool;
-    int planned; /* guarded by the pool's mutex */
+    atomic_int planned;
+    /* The pool's mutex guards these. */
+    int in_line; /* those of follow_up_line_up that have not begun */
+    GQueue rest; /* the later ones of those, which have no task yet */
 } FollowUps;
 
 typedef struct {
@@ -35,9 +40,16 @@ typedef struct {
 } FollowUpTicket;
 
 void follow_ups_init(Sale *sale, FollowUpMain *run);
+void follow_ups_clear(FollowUps *follow_ups);
 
 /* The sale stays open until the follow-up is done or called off. */
 FollowUpTicket follow_up_plan(Sale *sale, Task *sender, FollowUp follow_up);
+
+/*
+ * The same, for follow-ups that come in the order in which they are due. Only the first few have a
+ * task, so a million may wait.
+ */
+void follow_up_line_up(Sale *sale, Task *sender, FollowUp follow_up);
 
 /* False if it is too late: the follow-up has begun. */
 bool follow_up_call_off(Sale *sale, FollowUpTicket ticket);

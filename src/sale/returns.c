@@ -16,12 +16,12 @@ void return_if_unpaid(Buyer *buyer)
         !request_is_unpaid(sale->scenario, sale->seed, buyer->request))
         return;
     FOR_EACH_LINE(line, buyer)
-        follow_up_plan(sale, buyer->task,
-                       (FollowUp){.buyer = buyer->number,
-                                  .request = -line->hold,
-                                  .shelf = line->item->shelf,
-                                  .units = line->item->units,
-                                  .due = world_now(buyer->task) + sale->scenario->return_after});
+        follow_up_line_up(sale, buyer->task,
+                          (FollowUp){.buyer = buyer->number,
+                                     .request = -line->hold,
+                                     .shelf = line->item->shelf,
+                                     .units = line->item->units,
+                                     .due = world_now(buyer->task) + sale->scenario->return_after});
 }
 
 static bool put_back(Buyer *buyer, int32_t order)

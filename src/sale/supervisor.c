@@ -118,7 +118,7 @@ static void close_doors(Sale *sale)
     pool_close(&sale->renewers);
     pool_close(&sale->follow_ups.pool);
     network_close(task);
-    pool_clear(&sale->follow_ups.pool);
+    follow_ups_clear(&sale->follow_ups);
     pool_clear(&sale->renewers);
     supervisor_feed_checker(sale);
     checker_close(sale->checker);

@@ -59,6 +59,12 @@ def test_an_option(line, limit):
     assert_refused(capped(line), limit)
 
 
+def test_returns_that_wait_take_little_memory():
+    done = capped("run --engine virtual --stock 100000 --buyers 10 --purchases 10000 --work 1ms "
+                  "--update atomic --unpaid 100% --return-after 1h")
+    assert done.returncode == 0, done.stderr
+
+
 @pytest.mark.parametrize("key, make, limit", [
     ("title", lambda: "x" * 1001, "1,000"),
     ("product", lambda: "x" * 10001, "10,000"),

@@ -195,10 +195,31 @@ def test_segments_sell_every_item_and_sooner():
     ("cart-deadlock --seed 1", ["\nproduct 1\n", "\nproduct 2\n", ", deadlock"]),
     ("hot-product --seed 1", ["holds of product 1:"]),
     ("return-overwritten --products 3 --buyers 6 --seed 3", ["stock of product 3", "^ return",
-                                                             "holds of product 3:"])])
+                                                             "holds of product 3:"]),
+    ("--products 2 --stock 3 --buyers 8 --work 10ms --lock setnx --update atomic --seed 2 "
+     "--fault evict,hold=1 --fault crash,hold=6", ["holds of product 1:", "crash"])])
 def test_the_timeline_opens_on_the_product_in_trouble(words, shows):
     text = flashlock("run", *words.split(), engine="virtual").stdout
     assert [each for each in shows if each not in text] == []
+
+
+@pytest.mark.parametrize("keys", [
+    dict(stock=500, buyers=5, purchases=60, work="0ms", unpaid="100%", return_after="500ms",
+         restock="locked", update="atomic", lock="queue"),
+    dict(stock=30, buyers=20, work="50ms", client_timeout="50ms", resends=5, dedupe="in-lock")],
+    ids=["returns", "resends"])
+@pytest.mark.asleep
+def test_a_private_server_has_room_for_far_more_follow_ups_than_buyers(keys):
+    report = sale(ttl="20s", seed=1, **keys)
+    assert (report["verdict"], report["exit"]) == ("safe", 0)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_every_one_of_many_waiting_returns_is_made(engine):
+    report = sale(engine=engine, stock=400, buyers=4, purchases=100, work="0ms", lock="none",
+                  update="atomic", unpaid="100%", return_after="500ms")
+    assert totals(report, "returned_orders", "final_stock") == [400, 400]
+    assert 500 <= report["totals"]["duration_ms"] < 5000
 
 
 def test_a_lock_that_jams_is_found_among_many():

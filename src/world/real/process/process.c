@@ -155,7 +155,7 @@ void process_free(Process *process)
 
 bool open_files_reserve(int count, GError **error)
 {
-    enum { OUR_OWN = 48, HEADROOM = 1024 };
+    enum { OUR_OWN = 48 };
     rlim_t needed = (rlim_t)count + OUR_OWN;
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -165,7 +165,7 @@ bool open_files_reserve(int count, GError **error)
             "this sale needs %ju open files, and the limit is %ju. Raise it (ulimit -n "
             "%ju, as root or in limits.conf), or use fewer buyers or --engine virtual",
             (uintmax_t)needed, (uintmax_t)limit.rlim_max, (uintmax_t)needed);
-    limit.rlim_cur = CLAMP(needed + HEADROOM, limit.rlim_cur, limit.rlim_max);
+    limit.rlim_cur = CLAMP(needed + SPARE_CONNECTIONS, limit.rlim_cur, limit.rlim_max);
     setrlimit(RLIMIT_NOFILE, &limit);
     return true;
 }

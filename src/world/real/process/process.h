@@ -33,5 +33,11 @@ void process_signal_alone(const Process *process, int number);
 /* Kills them, and waits until the child is gone. */
 void process_free(Process *process);
 
-/* Raises the limit on open files, for us and for later children, so that `count` more fit. */
+/* Each renewal, repeat or return has connections, and nobody knows how many will run at once. */
+enum { SPARE_CONNECTIONS = 30000 };
+
+/*
+ * Raises the limit on open files, for us and for later children, so that `count` more fit. If it
+ * can, it makes room for the spare connections too.
+ */
 bool open_files_reserve(int count, GError **error);

@@ -237,7 +237,7 @@ bool nodes_start(Nodes *nodes, World *world, StopSignal *stop, GError **error)
         nodes->all[i].peer.liveness.stop = stop;
         nodes->all[i].peer.liveness.needs_clean_up = nodes->all[i].name != NULL;
         /* Twice the connections, for those that are opened again before the old one is missed. */
-        int clients = 2 * tasks * (1 + needs->subscribes);
+        int clients = 2 * tasks * (1 + needs->subscribes) + SPARE_CONNECTIONS;
         if (!nodes->all[i].name && !launch_private(nodes, i, clients, needs->server_faults, error))
             return false;
     }
