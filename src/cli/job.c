@@ -4,7 +4,7 @@
 #include "cli/message.h"
 #include "scenario/value.h"
 
-enum { MOST_RUNS = 1000000000, MOST_JOBS = 1024 };
+enum { MOST_JOBS = 1024 };
 
 void job_free(Job *job)
 {

@@ -143,6 +143,15 @@ bool expectation_read(const cJSON *entry, Expectation *expectation, GError **err
     return is_read;
 }
 
+/* With fewer sales, a share well above the bound would often show no case at all. */
+int64_t expectation_sales_needed(const Expectation *expectation)
+{
+    double most = expectation->max;
+    if (expectation->subject != OF_SHARE || most <= 0 || most >= 1)
+        return 0;
+    return (int64_t)MIN(ceil(log(0.05) / log1p(-most)), 1e18);
+}
+
 static char *verdicts_text(const Expectation *expectation)
 {
     GString *text = g_string_new("verdict");

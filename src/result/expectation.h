@@ -22,5 +22,8 @@ static inline bool expectation_admits(const Expectation *expectation, double val
     return value >= expectation->min && value <= expectation->max;
 }
 
+/* How many sales it takes to show that a share is below its bound; 0 for any other expectation. */
+int64_t expectation_sales_needed(const Expectation *expectation);
+
 /* "oversold <= 0", "verdict is safe or at-risk" */
 char *expectation_text(const Expectation *expectation);

@@ -240,25 +240,16 @@ bool judge_depends_on_times(const Judge *judge)
     return false;
 }
 
-/* With fewer sales, a share well above the bound would often show no case at all. */
-static int64_t sales_needed(const Expectation *expectation)
-{
-    double most = expectation->max;
-    if (expectation->subject != OF_SHARE || most <= 0 || most >= 1)
-        return 0;
-    return (int64_t)MIN(ceil(log(0.05) / log1p(-most)), 1e18);
-}
-
 char *judge_why_too_few(const Judge *judge)
 {
     for (guint i = 0; i < judge->trials->len; i++) {
         const Expectation *expectation = &trial_at(judge, i)->expectation;
-        if (judge->sales >= sales_needed(expectation))
+        int64_t needed = expectation_sales_needed(expectation);
+        if (judge->sales >= needed)
             continue;
         g_autofree char *expected = expectation_text(expectation);
         return g_strdup_printf("%s needs at least %s sales, and only %s ran. Give more --runs",
-                               expected, count_text(sales_needed(expectation)).text,
-                               count_text(judge->sales).text);
+                               expected, count_text(needed).text, count_text(judge->sales).text);
     }
     return NULL;
 }

@@ -22,8 +22,8 @@ Report *study_shop_run(const ShopOptions *given, const Scenario *scenario,
     g_autofree char *replay = series.replay;
     Label more = label_printf("--runs %s", integer_text(options->runs).text);
     report->scenario = shop_scenario_to_json(scenario);
-    report->repeat =
-        series_command(scenario, scenario->seed, options, options->runs > 1 ? more.text : NULL);
+    report->repeat = series_command(scenario->arguments, scenario->seed, options,
+                                    options->runs > 1 ? more.text : NULL);
     report->checks = series.found.checks;
     report->cut_short = g_steal_pointer(&worst.cut_short);
     run_set_answer(report, summary);

@@ -9,12 +9,12 @@
 
 enum { FEWEST_RACES = 10, MOST_RACES = 100 };
 
-char *series_command(const Scenario *scenario, int64_t seed, const StudyOptions *options,
+char *series_command(const char *arguments, int64_t seed, const StudyOptions *options,
                      const char *more)
 {
     Label seeded = label_printf("--seed %s", integer_text(seed).text);
-    return command_join(
-        "run", (const char *[]){options->arguments, scenario->arguments, seeded.text, more, NULL});
+    return command_join("run",
+                        (const char *[]){options->arguments, arguments, seeded.text, more, NULL});
 }
 
 /* A fault can be aimed only at a lock that is known, so a few buyers go first to show it. */
@@ -130,6 +130,7 @@ bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const Stud
     g_free(series->worst.cut_short);
     series->worst.cut_short = g_steal_pointer(&cut_short);
     series->found = batch_conclude_unless(&batch, untested || is_any_tested ? untested : unlucky);
-    series->replay = series_command(scenario, series->found.summary->worst_seed, options, NULL);
+    g_autofree char *arguments = arguments_for_one_sale(scenario);
+    series->replay = series_command(arguments, series->found.summary->worst_seed, options, NULL);
     return true;
 }

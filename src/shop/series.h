@@ -14,6 +14,7 @@ typedef struct {
 bool series_run(Shop *shop, const Scenario *scenario, bool is_judged, const StudyOptions *options,
                 Series *series, GError **error);
 
-/* `flashlock run` for this scenario and seed, with `more` options (or NULL) at its end. */
-char *series_command(const Scenario *scenario, int64_t seed, const StudyOptions *options,
+/* `flashlock run` for a scenario's arguments and a seed, with `more` options (or NULL) at its end.
+ */
+char *series_command(const char *arguments, int64_t seed, const StudyOptions *options,
                      const char *more);

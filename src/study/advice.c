@@ -260,12 +260,25 @@ static bool advise_on_orders(const Adviser *adviser)
     return adviser->advice->len > before;
 }
 
+static void advise_on_runs(const Adviser *adviser)
+{
+    const Summary *summary = adviser->summary;
+    int64_t needed = sales_needed(adviser->scenario);
+    if (!summary->no_answer || summary->verdict == VERDICT_INCONCLUSIVE ||
+        needed <= summary->runs || needed > MOST_RUNS)
+        return;
+    Advice advice = {g_strdup("Run enough sales for an answer"),
+                     command_to_run_all(adviser->plan, needed, adviser->options)};
+    g_array_append_val(adviser->advice, advice);
+}
+
 void advise(GArray *advice, const Plan *plan, const Summary *summary, const StudyOptions *options)
 {
     Adviser adviser = {advice, plan, &plan->scenario, summary, options};
     /* No other update helps a sale in which grants lapse before their buyers hear of them. */
     if (summary->cut_short && plan->scenario.ttl <= 2 * plan->scenario.rtt)
         return;
+    advise_on_runs(&adviser);
     /* The rest of the cures are for our own updates. */
     if (advise_on_orders(&adviser) || plan->scenario.update == UPDATE_OWN)
         return;

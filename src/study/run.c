@@ -40,8 +40,7 @@ static Report *start_report(const Plan *plan, int64_t runs, const StudyOptions *
     const Scenario *scenario = &plan->scenario;
     Report *report = report_new(REPORT_RUN, plan->engine, scenario->seed);
     report->scenario = scenario_to_json(scenario);
-    Label more = label_printf("--runs %" G_GINT64_FORMAT, runs);
-    report->repeat = command_to_run(plan, scenario->seed, options, runs > 1 ? more.text : NULL);
+    report->repeat = command_to_run_all(plan, runs, options);
     if (scenario->work.measured)
         report->work_file = work_file_describe(scenario->work.measured);
     note_add_all(report->notes, scenario->notes);

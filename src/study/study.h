@@ -6,6 +6,8 @@
 #include "world/real/real.h"
 #include "world/trace.h"
 
+enum { MOST_RUNS = 1000000000 };
+
 /* How a job tells of itself while it runs. Each may be NULL; none is called by a buyer. */
 typedef struct {
     void *context;

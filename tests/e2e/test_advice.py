@@ -1,4 +1,6 @@
 """A sale's story names its cause, and every command that it suggests runs and does as it says."""
+import json
+import pathlib
 import random
 import shlex
 
@@ -25,6 +27,30 @@ def test_a_built_in_that_goes_wrong_gets_advice_that_cures_it(name):
     report = sale(name, engine="virtual", seed=1)
     assert report["advice"] or name in ("fencing", "compensation-works", "redlock-loses-two")
     follow_advice(report)
+
+
+def exit_code_of(command):
+    return flashlock(*shlex.split(command)[1:], out="/dev/null").returncode
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_command_for_one_sale_has_no_bound_that_needs_many(in_file):
+    expect = {"oversold.share": {"max": "1%"}, "orders": {"min": 1}, "verdict": ["safe", "corrupt"]}
+    pathlib.Path("sale.json").write_text(json.dumps({"expect": expect} if in_file else {}))
+    keys = dict(engine="virtual", seed=1, runs=20, work="0ms..2s")
+    if not in_file:
+        keys["expect"] = ["oversold.share<=1%", "orders>=1", "verdict=safe,corrupt"]
+    report = sale("sale.json", **keys)
+    assert [exit_code_of(advice["command"]) for advice in report["advice"]] == [0, 0]
+    assert "--expect oversold=0 --expect 'orders>=1' --expect verdict=safe,corr" in report["replay"]
+    assert exit_code_of(report["replay"]) == exit_code_of(report["repeat"]) == 1
+    [row] = report_of("compare", "sale.json", **keys)["rows"]
+    assert ".share" not in row["replay"]
+
+
+def test_too_few_sales_lead_to_a_command_with_enough():
+    [advice] = sale(engine="virtual", work="1ms", runs=2, expect="oversold.share<=1%")["advice"]
+    assert advice["command"].endswith("--runs 299") and exit_code_of(advice["command"]) == 0
 
 
 def random_sale(draw):

@@ -21,9 +21,14 @@ void tuner_say(Tuner *tuner, const char *format, ...)
 char *tuner_command(const Tuner *tuner, const char *verb, const char *options)
 {
     /* Only `run` gets our changes to the sale. A `tune` would take our crowd for the user's own. */
-    const char *changes = g_str_equal(verb, "run") ? tuner->changes.options->str : "";
+    bool is_run = g_str_equal(verb, "run");
+    const char *changes = is_run ? tuner->changes.options->str : "";
+    /* An --expect of our own replaces the file's. */
+    g_autofree char *arguments = is_run && !strstr(options, "--expect")
+                                     ? arguments_for_one_sale(&tuner->plan.scenario)
+                                     : g_strdup(tuner->plan.scenario.arguments);
     return command_join(verb,
-                        (const char *[]){tuner->plan.scenario.arguments,
+                        (const char *[]){arguments,
                                          tuner->options->arguments ? tuner->options->arguments : "",
                                          changes, options, NULL});
 }
