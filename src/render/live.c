@@ -21,7 +21,7 @@ Live *live_new(FILE *stream)
 {
     Live *live = g_new0(Live, 1);
     live->stream = stream;
-    live->out = (Writer){g_string_new(NULL), style_of(stream), false};
+    live->out = (Writer){g_string_new(NULL), style_of(stream), false, CUT_NOTHING};
     live->unit = "step";
     live->started = g_get_monotonic_time();
     return live;

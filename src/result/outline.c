@@ -19,13 +19,35 @@ static bool is_repeated(const Story *story, const Step *step, guint from, guint 
     return false;
 }
 
-void story_outline(const Story *story, GPtrArray *sentences)
+/* How many steps there are up to the last that does harm; all, if none does. */
+static guint steps_until_harm(const Story *story)
 {
-    guint count = 0;
-    for (guint i = 0; i < story->steps->len; i++) {
+    for (guint count = story->steps->len; count > 0; count--)
+        if (g_array_index(story->steps, Step, count - 1).tone == TONE_BAD &&
+            matters(&g_array_index(story->steps, Step, count - 1)))
+            return count;
+    return story->steps->len;
+}
+
+static bool belongs_in(Outline outline, const Step *step, bool is_first_of_kind)
+{
+    bool is_side_step =
+        step->kind == STEP_RENEWAL || step->kind == STEP_EXPIRY || step->kind == STEP_RELEASE;
+    if (outline >= OUTLINE_BRIEF && is_side_step && !is_first_of_kind && !step->other)
+        return false;
+    return outline < OUTLINE_BARE || step->kind != STEP_READ;
+}
+
+void story_outline(const Story *story, Outline outline, GPtrArray *sentences)
+{
+    bool is_told[STEP_KIND_COUNT] = {0};
+    guint count = 0, end = outline == OUTLINE_WHOLE ? story->steps->len : steps_until_harm(story);
+    for (guint i = 0; i < end; i++) {
         const Step *step = &g_array_index(story->steps, Step, i);
-        if (!matters(step) || is_repeated(story, step, 0, i) || ++count > MOST_SENTENCES)
+        if (!matters(step) || is_repeated(story, step, 0, i) ||
+            !belongs_in(outline, step, !is_told[step->kind]) || ++count > MOST_SENTENCES)
             continue;
+        is_told[step->kind] |= step->tone != TONE_NEUTRAL;
         Micros at = (step->at + MILLISECOND / 2) / MILLISECOND * MILLISECOND;
         const char *again =
             is_repeated(story, step, i + 1, story->steps->len) ? " This happens again." : "";

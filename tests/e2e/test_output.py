@@ -8,7 +8,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 
-from harness import arguments, flashlock
+from harness import ROOT, arguments, flashlock
 
 pytestmark = pytest.mark.cpu
 VIRTUAL = ("--engine", "virtual", "--seed", "1")
@@ -81,10 +81,48 @@ def test_one_screen_tells_what_went_wrong_and_markdown_tells_more():
     (VARIED, "4 combinations: 2 corrupt, 1 safe, 1 skipped"),
     (GRID, "No lock here is safe under every hazard"),
     (("hunt", "--seed", 1), "FOUND after"),
-    (("list",), "  The iPhone experiment"), (("--help",), "flashlock: "), (("run", "-h"), "Usage")])
+    (("list",), "Scenarios, for "), (("compare", "-h"), "Usage"),
+    (("compare", "--seed", 1, "--runs", 3), "Safe under every hazard"),
+    *((("hunt", name, "--seed", 1), "FOUND after") for name in ("moutai", "cart-deadlock")),
+    (("hunt", "--lock-script", ROOT / "examples/wrong/renew-wrong-key", "--seed", 1), "FOUND"),
+    (("audit", ROOT / "examples/audit/capture.txt", "--stock-key", "stock:*"), "CORRUPT: "),
+    (("--help",), "flashlock: "), (("run", "-h"), "Usage")])
 def test_the_answer_comes_first_and_all_fits_a_screen(job, answer):
     text = flashlock(*job).stdout
-    assert text.startswith(answer) and len(text.splitlines()) <= 32
+    assert text.startswith(answer) and len(text.splitlines()) <= 30
+
+
+def test_every_built_in_fits_a_screen_with_its_advice():
+    for path in (ROOT / "scenarios").glob("*.json"):
+        text = text_of("run", path.stem, *VIRTUAL)
+        assert len(text.splitlines()) <= 30, text
+        assert all(advice["command"] in text
+                   for advice in json.loads(file_text("r.json"))["advice"])
+
+
+def test_a_find_that_is_cut_to_fit_keeps_its_harm_and_says_where_the_rest_is():
+    text = text_of("hunt", "moutai", "--seed", 1)
+    assert "sells an item that does not exist" in text and "--html shows all" in text
+    assert any("reads a stock" in step for step in json.loads(file_text("r.json"))["steps"])
+
+
+TOO_FEW = ("--work", "1ms", "--runs", 2, "--expect", "oversold.share<=1%", *VIRTUAL)
+
+
+@pytest.mark.parametrize("job, words", [
+    (("run", *TOO_FEW), "no answer"),
+    (("compare", "--vary", "ttl=1s,2s", *TOO_FEW), "no answer"),
+    (("run", "--fault", "kind=crash,hold=500", *VIRTUAL), "no answer"),
+    (("run", "--limit", "1s", *VIRTUAL), "stopped early"),
+    (("run", "--work", "2s", *VIRTUAL), "corrupt"),
+    (("audit", ROOT / "examples/audit/capture.txt"), "lasted 700 ms")])
+def test_a_thing_is_said_once(job, words):
+    assert text_of(*job).lower().count(words) == 1
+
+
+def test_a_check_of_a_sale_that_stopped_early_is_not_called_failed():
+    text = text_of("run", "--limit", "1s", "--expect", "orders=20", *VIRTUAL)
+    assert "Check not decided" in text and "Check failed" not in text
 
 
 def test_the_timeline_marks_trouble_without_colour():

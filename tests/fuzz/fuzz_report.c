@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!report_migrate(report, NULL))
         return 0;
     check_stays_text(render_text(report, (Style){.width = 80}));
-    g_free(render_text(report, (Style){true, true, 40 + (int)(size % 160)}));
+    g_free(render_text(report, (Style){true, true, 40 + (int)(size % 160), 30}));
     check_stays_text(render_html(report));
     check_stays_text(report_to_json(report));
     if (report->kind == REPORT_RUN || report->kind == REPORT_COMPARE) {

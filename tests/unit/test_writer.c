@@ -10,7 +10,7 @@ static void assert_page(Writer *out, const char *expected)
 
 TEST(paragraphs_wrap_by_display_width_and_keep_units_with_numbers)
 {
-    Writer out = {g_string_new(NULL), {.width = 12}, false};
+    Writer out = {g_string_new(NULL), {.width = 12}, false, CUT_NOTHING};
     write_item(&out, "-", TINT_PLAIN, "took 1,993 ms in /a/very/long/path 茅台酒茅台酒茅台");
     assert_page(&out, "- took\n  1,993 ms\n  in\n  /a/very/long/path\n  茅台酒茅台\n  酒茅台\n");
 }
@@ -36,12 +36,12 @@ static void draw_sample(Writer *out)
 
 TEST(tables_align_by_display_width_and_split_when_too_wide)
 {
-    Writer wide = {g_string_new(NULL), {.width = 80}, false};
+    Writer wide = {g_string_new(NULL), {.width = 80}, false, CUT_NOTHING};
     draw_sample(&wide);
     assert_page(&wide, "product      orders  verdict\n"
                        "茅台酒            7  safe\n"
                        "a|<b>\\u000a   1,000  corrupt\n");
-    Writer narrow = {g_string_new(NULL), {.width = 24}, false};
+    Writer narrow = {g_string_new(NULL), {.width = 24}, false, CUT_NOTHING};
     draw_sample(&narrow);
     assert_page(&narrow, "product      orders\n"
                          "茅台酒            7\n"
@@ -54,7 +54,7 @@ TEST(tables_align_by_display_width_and_split_when_too_wide)
 
 TEST(text_does_not_become_markdown)
 {
-    Writer out = {g_string_new(NULL), {.width = 80}, true};
+    Writer out = {g_string_new(NULL), {.width = 80}, true, CUT_NOTHING};
     draw_sample(&out);
     write_command(&out, "# [a](b) `c` _d_ on_lost_lock", "``` <img>");
     assert_page(&out, "| product | orders | verdict |\n"

@@ -39,9 +39,8 @@ const Subcommand command_compare = {
     .summary = "run many combinations, and put them in one table",
     .about = "Runs each SCENARIO with each combination of the varied keys, all on the same work "
              "times, and prints one table. With neither, it runs every lock against every hazard. "
-             "The engine is virtual unless --engine says otherwise. Each row has 1,000 virtual "
-             "sales (20 to 200 for every lock against every hazard) or one real one, unless --runs says "
-             "otherwise.",
+             "By default a row has 1,000 virtual sales, and a hazard has 20 to 200. With --engine "
+             "real, each has one sale.",
     .examples = {
         {"", "every lock against every hazard"},
         {"iphone-overrun --vary ttl=500ms,1s,2s,3s", "the same sale with four leases"},

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { NAME_INDENT = 21, TOPIC_INDENT = 31, VERDICT_WIDTH = 7 };
+enum { NAME_INDENT = 21, TOPIC_INDENT = 31, KIND_INDENT = 11, VERDICT_WIDTH = 7 };
 
 /* Of a list of verdicts, the first. */
 static const char *expected_verdict(const cJSON *scenario)
@@ -79,9 +79,9 @@ static void append_faults(GString *text)
 }
 
 /* Writes the names that have been gathered, and empties them. */
-static void flush_names(GString *text, const char *heading, GString *names)
+static void flush_names(GString *text, const char *heading, size_t indent, GString *names)
 {
-    help_append_row(text, heading, TOPIC_INDENT, names->str + 1);
+    help_append_row(text, heading, indent, names->str + 1);
     g_string_truncate(names, 0);
 }
 
@@ -93,18 +93,18 @@ static void append_all_names(GString *text)
         const Builtin *builtin = &g_array_index(builtins, Builtin, i);
         g_string_append_printf(names, " %s", builtin->name);
         if (i + 1 == builtins->len || !g_str_equal(builtin->topic, builtin[1].topic))
-            flush_names(text, builtin->topic, names);
+            flush_names(text, builtin->topic, TOPIC_INDENT, names);
     }
     g_string_append_c(text, '\n');
     for (size_t i = 0; lock_types[i]; i++)
         g_string_append_printf(names, " %s", lock_types[i]->name);
-    flush_names(text, "Locks", names);
+    flush_names(text, "Locks", KIND_INDENT, names);
     for (const Preset *preset = presets; preset->name; preset++)
         g_string_append_printf(names, " %s", preset->name);
-    flush_names(text, "Presets", names);
+    flush_names(text, "Presets", KIND_INDENT, names);
     for (size_t i = 0; i < FAULT_KIND_COUNT; i++)
         g_string_append_printf(names, " %s", fault_kind_names[i]);
-    flush_names(text, "Faults", names);
+    flush_names(text, "Faults", KIND_INDENT, names);
 }
 
 static bool list(Request *request, GError **error)
@@ -116,11 +116,11 @@ static bool list(Request *request, GError **error)
     const char *program = g_get_prgname();
     int kind = 0;
     if (!request->operands[0]) {
+        g_string_printf(text, "Scenarios, for `%s run NAME`:\n", program);
         append_all_names(text);
-        g_string_append_printf(text,
-                               "\nRun a scenario with `%s run NAME`. To see what the names mean:\n "
-                               " %s list scenarios|locks|presets|faults\n",
-                               program, program);
+        g_string_append_printf(
+            text, "\n`%s list locks` explains each lock. The other lists work the same way.\n",
+            program);
     } else if (value_choice(request->operands[0], kinds, "a kind of list", &kind, error)) {
         append_kind[kind](text);
     } else {

@@ -1,7 +1,9 @@
 /* The report of `audit`. */
 #include "render/text/sections.h"
 
-enum { LOCKS_SHOWN = 12, CANDIDATES_SHOWN = 5, NAME_WIDTH = 40 };
+#include <string.h>
+
+enum { CANDIDATES_SHOWN = 5, NAME_WIDTH = 40 };
 
 static void draw_source(Writer *out, const Report *report)
 {
@@ -32,6 +34,12 @@ static const AuditedLock *lock_at(const Audit *audit, guint index)
     return &g_array_index(audit->locks, AuditedLock, index);
 }
 
+/* The worst come first. */
+static guint locks_shown(const Writer *out, const Audit *audit)
+{
+    return MIN(audit->locks->len, out->cut >= CUT_LISTS ? 3 : 12);
+}
+
 static void name_cell(Table *table, const AuditedLock *lock)
 {
     g_autofree char *name = display_clip(lock->name, NAME_WIDTH);
@@ -45,7 +53,7 @@ static void draw_counts(Writer *out, const Audit *audit)
     table_column(table, "keys", ALIGN_RIGHT);
     for (AuditTotal total = 0; total < AUDIT_TOTAL_COUNT; total++)
         table_column(table, audit_total_words[total].title, ALIGN_RIGHT);
-    for (guint i = 0; i < MIN(audit->locks->len, LOCKS_SHOWN); i++) {
+    for (guint i = 0; i < locks_shown(out, audit); i++) {
         const AuditedLock *lock = lock_at(audit, i);
         name_cell(table, lock);
         table_cell(table, TINT_PLAIN, count_text(lock->keys).text);
@@ -64,12 +72,12 @@ static void draw_counts(Writer *out, const Audit *audit)
 static void draw_times(Writer *out, const Audit *audit)
 {
     static const char *const headings[] = {"ttl",      "hold p50",     "hold p99",
-                                           "hold max", "lease, worst", "wait p99"};
+                                           "hold max", "worst margin", "wait p99"};
     g_autoptr(Table) table = table_new(1);
     table_column(table, "lock", ALIGN_LEFT);
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         table_column(table, headings[i], ALIGN_RIGHT);
-    for (guint i = 0; i < MIN(audit->locks->len, LOCKS_SHOWN); i++) {
+    for (guint i = 0; i < locks_shown(out, audit); i++) {
         const AuditedLock *lock = lock_at(audit, i);
         const AuditFigures *figures = &lock->figures;
         name_cell(table, lock);
@@ -86,11 +94,12 @@ static void draw_times(Writer *out, const Audit *audit)
     }
     write_gap(out);
     table_draw(table, out);
-    if (audit->locks->len > LOCKS_SHOWN)
+    if (audit->locks->len > locks_shown(out, audit))
         draw_count_in_all(out, audit->locks->len, "lock");
 }
 
-static void draw_finding(Writer *out, const Finding *finding)
+/* If the cause has told what happened, this adds only where to find it. */
+static void draw_finding(Writer *out, const Finding *finding, const char *cause)
 {
     g_autoptr(GString) where = g_string_new(NULL);
     for (guint i = 0; i < finding->line_count; i++)
@@ -103,9 +112,10 @@ static void draw_finding(Writer *out, const Finding *finding)
         g_string_append_printf(where, "%s%s", i ? " and " : "; ",
                                (char *)finding->clients->pdata[i]);
     const Words *words = &finding_words[finding->kind];
-    write_item(out, "-", tone_tint(words->tone), "%s%s%s: %s.%s%s", words->title,
-               finding->key ? " on " : "", finding->key ? finding->key : "", finding->text,
-               where->str, where->len ? "." : "");
+    bool is_told = cause && strcasestr(cause, finding->text);
+    write_item(out, "-", tone_tint(words->tone), "%s%s%s%s%s.%s%s", words->title,
+               finding->key ? " on " : "", finding->key ? finding->key : "", is_told ? "" : ": ",
+               is_told ? "" : finding->text, where->str, where->len ? "." : "");
 }
 
 /* The first of each kind. */
@@ -115,9 +125,9 @@ static void draw_findings(Writer *out, const Story *story)
     int64_t shown = 0, all = story->findings->len + story->findings_omitted;
     write_gap(out);
     list_each(const Finding, finding, story->findings) {
-        if (told[finding->kind]++)
+        if (told[finding->kind]++ || (out->cut >= CUT_LISTS && shown == 3))
             continue;
-        draw_finding(out, finding);
+        draw_finding(out, finding, story->cause);
         shown++;
     }
     if (all > shown)
@@ -148,7 +158,7 @@ void draw_audit(Writer *out, const Report *report)
     draw_verdict(out, verdict, "", audit_verdict_meanings[verdict]);
     if (story->cause)
         write_paragraph(out, TINT_PLAIN, "%s", story->cause);
-    draw_why_no_answer(out, report);
+    (verdict == VERDICT_INCONCLUSIVE ? draw_reason : draw_why_no_answer)(out, report);
     if (report->audit->locks->len) {
         draw_counts(out, report->audit);
         draw_times(out, report->audit);

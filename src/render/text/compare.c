@@ -79,7 +79,9 @@ static void add_row(Table *table, const Layout *layout, const Row *row)
         table_end_row(table);
         return;
     }
-    table_cell(table, verdict_tint(summary->verdict), worst_words(summary).text);
+    Verdict verdict = row_verdict(row);
+    table_cell(table, verdict_tint(verdict),
+               verdict == summary->verdict ? worst_words(summary).text : verdict_names[verdict]);
     Label safe = percent_text(verdict_share(summary, VERDICT_SAFE));
     table_cell(table, TINT_PLAIN, layout->has_lesser_verdicts ? safe.text : "");
     mean_cell(table, summary, TOTAL_OVERSOLD, true);
@@ -133,7 +135,8 @@ static void draw_given(Writer *out, const cJSON *given)
     for (const cJSON *key = given ? given->child : NULL; key; key = key->next) {
         g_autoptr(GString) value = g_string_new(NULL);
         value_append_plain(value, key);
-        g_autofree char *clipped = display_clip(value->str, 200);
+        g_autofree char *clipped =
+            display_clip(value->str, g_str_equal(key->string, "work") ? 48 : 200);
         g_string_append_printf(line, "%s%s %s", line->len ? ", " : "", key->string, clipped);
     }
     if (line->len)
@@ -183,7 +186,6 @@ static void draw_sampling(Writer *out, const Report *report)
     }
     Label from =
         is_searched && fewest < runs ? label_printf("%" PRId64 " to ", fewest) : (Label){""};
-    write_gap(out);
     write_paragraph(out, TINT_FAINT, "%s%s each%s; %s engine, seed %" PRId64, from.text,
                     counted(runs, "sale").text,
                     report->is_grid ? (is_searched ? " for the costs" : "")
@@ -202,7 +204,9 @@ void draw_compare(Writer *out, const Report *report)
         if (report->rows->len > 0)
             (report->shop ? draw_shop_hazards : draw_rows)(out, report);
     }
-    draw_sampling(out, report);
+    write_gap(out);
+    if (!report->is_grid || out->cut < CUT_EXTRAS)
+        draw_sampling(out, report);
     draw_given(out, report->given);
     draw_closing(out, report);
 

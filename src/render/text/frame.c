@@ -25,16 +25,18 @@ void draw_setting(Writer *out, const Report *report)
 {
     const cJSON *scenario = report->scenario;
     write_gap(out);
-    if (*key_string(scenario, "title"))
+    if (*key_string(scenario, "title") && out->cut < CUT_EXTRAS)
         write_paragraph(out, TINT_FAINT, "%s", key_string(scenario, "title"));
 
     g_autofree char *product = display_clip(key_string(scenario, "product"), 60);
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s x %s for %s", count_text(key_number(scenario, "stock")).text, product,
-                    counted(key_number(scenario, "buyers"), "buyer").text);
+    Label stock = count_text(key_number(scenario, "stock"));
     if (key_number(scenario, "products") > 1)
-        g_string_append_printf(line, ", with that stock for each of %s",
-                               counted(key_number(scenario, "products"), "product").text);
+        g_string_printf(line, "%s, %s of each,",
+                        counted(key_number(scenario, "products"), "product").text, stock.text);
+    else
+        g_string_printf(line, "%s x %s", stock.text, product);
+    g_string_append_printf(line, " for %s", counted(key_number(scenario, "buyers"), "buyer").text);
     if (key_number(scenario, "segments") > 1)
         g_string_append_printf(line, ", over %s",
                                counted(key_number(scenario, "segments"), "segment").text);
@@ -72,7 +74,8 @@ void draw_count_in_all(Writer *out, int64_t count, const char *noun)
 
 static void draw_check(Writer *out, const Report *report, const Check *check)
 {
-    if (report->no_answer || (check->passed && report->cut_short))
+    if (report->no_answer ||
+        (report->cut_short && (check->passed || report->exit_code == EXIT_NO_ANSWER)))
         write_item(out, "?", TINT_WARNING, "Check not decided: expected %s; found %s%s",
                    check->expected, check->found, report->no_answer ? "" : " so far");
     else
@@ -95,8 +98,18 @@ void draw_checks(Writer *out, const Report *report)
         else
             draw_check(out, report, check);
     }
-    if (share_a_line)
+    if (share_a_line && out->cut >= CUT_EXTRAS)
+        write_item(out, "✓", TINT_GOOD, "Checks passed: all %u", count);
+    else if (share_a_line)
         write_item(out, "✓", TINT_GOOD, "Checks passed: %s", all->str);
+}
+
+void draw_reason(Writer *out, const Report *report)
+{
+    if (report->cut_short)
+        write_paragraph(out, TINT_WARNING, "Reason: %s", report->cut_short);
+    if (report->no_answer)
+        write_paragraph(out, TINT_WARNING, "Reason: %s.", report->no_answer);
 }
 
 void draw_why_no_answer(Writer *out, const Report *report)
@@ -134,6 +147,15 @@ static void draw_work_file(Writer *out, const WorkFile *file)
     draw_notes(out, file->notes);
 }
 
+/* A find has its own replay, and a job with no answer should not be repeated if it can be mended.
+ */
+static bool is_worth_repeating(const Report *report)
+{
+    bool can_be_mended =
+        report->exit_code == EXIT_NO_ANSWER && !report->cut_short && report->advice->len > 0;
+    return report->repeat && !(report->hunt && report->story) && !can_be_mended;
+}
+
 void draw_closing(Writer *out, const Report *report)
 {
     if (report->work_file)
@@ -145,6 +167,6 @@ void draw_closing(Writer *out, const Report *report)
         write_command(out, advice->text, advice->command);
     if (report->replay)
         write_command(out, "Replay the worst sale", report->replay);
-    if (report->repeat && !(report->hunt && report->story))
+    if (is_worth_repeating(report))
         write_command(out, report->story ? "Repeat this sale" : "Repeat all this", report->repeat);
 }

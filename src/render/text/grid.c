@@ -308,7 +308,7 @@ void draw_grid(Writer *out, const Report *report)
     if (out->is_markdown || lines->len <= FEW_LINES) {
         draw_reasons(&grid, out);
         draw_costs(&grid, out);
-    } else {
+    } else if (out->cut < CUT_EXTRAS) {
         write_paragraph(out, TINT_FAINT, "--html or --markdown also shows what each lock costs.");
     }
 }

@@ -1,8 +1,7 @@
 /* The report of `hunt`: the smallest sale that breaks, step by step, or what was tried. */
 #include "render/text/sections.h"
 
-/* More steps fill the screen. The page and the replay still draw the timeline. */
-enum { MOST_STEPS_WITH_TIMELINE = 8 };
+#include "result/outline.h"
 
 static void draw_sale(Writer *out, const Report *report, cJSON *scenario)
 {
@@ -10,6 +9,27 @@ static void draw_sale(Writer *out, const Report *report, cJSON *scenario)
     sale.scenario = scenario;
     sale.seed = key_number(scenario, "seed");
     draw_setting(out, &sale);
+}
+
+static void draw_sentences(Writer *out, const GPtrArray *sentences, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        write_item(out, label_printf("%u.", i + 1).text, TINT_BOLD, "%s",
+                   (const char *)sentences->pdata[i]);
+}
+
+/* The find's first `events` sentences, or a shorter outline if the screen needs it. */
+static void draw_steps(Writer *out, const Report *report, guint events)
+{
+    g_autoptr(GPtrArray) fewer = g_ptr_array_new_with_free_func(g_free);
+    if (out->cut >= CUT_LISTS)
+        story_outline(report->story, out->cut >= CUT_STORY ? OUTLINE_BARE : OUTLINE_BRIEF, fewer);
+    if (fewer->len == 0 || fewer->len >= events) {
+        draw_sentences(out, report->hunt->steps, events);
+        return;
+    }
+    draw_sentences(out, fewer, fewer->len);
+    write_paragraph(out, TINT_FAINT, "These are the main steps; --html shows all.");
 }
 
 static void draw_find(Writer *out, const Report *report)
@@ -31,10 +51,8 @@ static void draw_find(Writer *out, const Report *report)
     draw_why_no_answer(out, report);
     draw_checks(out, report);
     write_gap(out);
-    for (guint i = 0; i < events; i++)
-        write_item(out, label_printf("%u.", i + 1).text, TINT_BOLD, "%s",
-                   (const char *)hunt->steps->pdata[i]);
-    if (events <= MOST_STEPS_WITH_TIMELINE)
+    draw_steps(out, report, events);
+    if (out->cut < CUT_EXTRAS)
         draw_timeline(out, report->story);
     draw_sale(out, report, report->scenario);
 }
@@ -87,9 +105,9 @@ static void draw_nothing(Writer *out, const Report *report)
         g_string_append_printf(hazards, "%s%s", i ? ", " : "", (char *)hunt->hazards->pdata[i]);
     draw_coverage(out, hunt);
     write_paragraph(out, TINT_PLAIN, "Hazards tried: %s.", hazards->len ? hazards->str : "none");
-    write_paragraph(out, TINT_PLAIN, "This proves nothing about %s. It uses a model of Redis.",
-                    hunt->is_complete ? "larger sales, or more faults"
-                                      : "the sales that were not tried");
+    write_paragraph(
+        out, TINT_PLAIN, "This proves nothing about %s. The sales ran on a model of Redis.",
+        hunt->is_complete ? "larger sales, or more faults" : "the sales that were not tried");
     draw_sale(out, report, hunt->searched);
 }
 
@@ -97,7 +115,7 @@ static void draw_no_answer(Writer *out, const Report *report)
 {
     write_heading(out, TINT_WARNING, "NO ANSWER: the hunt stopped early after %s",
                   counted(report->hunt->sales_tried, "sale").text);
-    draw_why_no_answer(out, report);
+    draw_reason(out, report);
     draw_sale(out, report, report->hunt->searched);
 }
 

@@ -22,11 +22,11 @@ typedef struct {
 } Figures;
 
 /* A terminal leaves out what overselling implies, and the costs of a sale that went wrong. */
-static bool is_detail(const Figures *figures, Measure measure)
+static bool is_detail(const Writer *out, const Figures *figures, Measure measure)
 {
     if (measure == TOTAL_DUPLICATE_ITEMS || measure == TOTAL_STOCK_DRIFT)
         return figures->values[TOTAL_OVERSOLD] > 0;
-    return figures->verdict >= VERDICT_STUCK &&
+    return (figures->verdict >= VERDICT_STUCK || out->cut >= CUT_EXTRAS) &&
            (measure == TOTAL_DURATION || measure == TIMING_WAIT_P99 ||
             measure == TOTAL_LOCK_ROUND_TRIPS);
 }
@@ -34,7 +34,7 @@ static bool is_detail(const Figures *figures, Measure measure)
 static bool is_worth_showing(const Writer *out, const Figures *figures, Measure measure,
                              bool is_zero)
 {
-    if (!out->is_markdown && is_detail(figures, measure))
+    if (!out->is_markdown && is_detail(out, figures, measure))
         return false;
     if (measure == TOTAL_UNITS_SOLD)
         return !is_zero && figures->values[measure] != figures->values[TOTAL_ORDERS];
@@ -117,18 +117,27 @@ static void draw_findings(Writer *out, const Story *story)
         draw_count_in_all(out, all, "finding");
 }
 
+/* With no expect, the only check is for a safe verdict, and the heading has answered it. */
+static void draw_expected(Writer *out, const Report *report)
+{
+    const cJSON *expect = cJSON_GetObjectItem(report->scenario, "expect");
+    if (out->is_markdown || (expect && expect->child))
+        draw_checks(out, report);
+}
+
 static void draw_story(Writer *out, const Report *report)
 {
     const Story *story = report->story;
     draw_verdict(out, story->outcome.verdict, "", verdict_words[story->outcome.verdict].meaning);
     if (story->cause)
         write_paragraph(out, TINT_PLAIN, "%s", story->cause);
-    draw_why_no_answer(out, report);
-    draw_checks(out, report);
+    (story->outcome.verdict == VERDICT_INCONCLUSIVE ? draw_reason : draw_why_no_answer)(out,
+                                                                                        report);
+    draw_expected(out, report);
     draw_timeline(out, story);
     draw_totals(out, &story->outcome);
     /* Where the sale went wrong, the cause has told the findings that matter. */
-    if (out->is_markdown || story->outcome.verdict < VERDICT_AT_RISK)
+    if (out->is_markdown || (story->outcome.verdict < VERDICT_AT_RISK && out->cut < CUT_LISTS))
         draw_findings(out, story);
 }
 
@@ -201,12 +210,13 @@ static void draw_summary(Writer *out, const Report *report)
     g_autofree char *extent =
         g_strdup_printf(" in %s of %s", count_text(summary->verdicts[summary->verdict]).text,
                         counted(summary->runs, "sale").text);
-    if (summary->verdict == VERDICT_SAFE && report->no_answer)
-        write_heading(out, TINT_WARNING, "NO ANSWER: safe%s, but that is not enough", extent);
+    if (summary->verdict == VERDICT_SAFE && (report->no_answer || report->cut_short))
+        write_heading(out, TINT_WARNING, "NO ANSWER: safe%s, but %s", extent,
+                      report->cut_short ? "the job stopped early" : "that is not enough");
     else
         draw_verdict(out, summary->verdict, extent, verdict_words[summary->verdict].meaning);
-    draw_why_no_answer(out, report);
-    draw_checks(out, report);
+    (summary->verdict <= VERDICT_INCONCLUSIVE ? draw_reason : draw_why_no_answer)(out, report);
+    draw_expected(out, report);
     draw_verdict_counts(out, summary);
     draw_spreads(out, summary);
 }

@@ -28,7 +28,10 @@ void draw_count_in_all(Writer *out, int64_t count, const char *noun);
 /* The scenario's title, and a line or two on the sale and how it was run. */
 void draw_setting(Writer *out, const Report *report);
 void draw_checks(Writer *out, const Report *report);
+
+/* That the job stopped early or has no answer, and why; or only why, if the heading said that. */
 void draw_why_no_answer(Writer *out, const Report *report);
+void draw_reason(Writer *out, const Report *report);
 
 /* How every report ends: the work file, its notes, advice and commands. */
 void draw_closing(Writer *out, const Report *report);

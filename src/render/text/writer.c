@@ -4,11 +4,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { USUAL_WIDTH = 80, NARROWEST = 40, WIDEST_PARAGRAPH = 100 };
+enum { USUAL_WIDTH = 80, USUAL_HEIGHT = 30, NARROWEST = 40, WIDEST_PARAGRAPH = 100 };
 
 Style style_of(FILE *stream)
 {
-    Style style = {.width = USUAL_WIDTH};
+    Style style = {.width = USUAL_WIDTH, .height = USUAL_HEIGHT};
     if (!isatty(fileno(stream)) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
         return style;
     const char *no_colour = g_getenv("NO_COLOR");
@@ -17,6 +17,7 @@ Style style_of(FILE *stream)
     struct winsize size = {0};
     if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
         style.width = MAX(size.ws_col, NARROWEST);
+    style.height = MAX(size.ws_row, USUAL_HEIGHT);
     return style;
 }
 
@@ -84,7 +85,7 @@ void write_end_line(Writer *out)
 void write_gap(Writer *out)
 {
     GString *text = out->text;
-    if (text->len >= 2 && text->str[text->len - 2] != '\n')
+    if (out->cut < CUT_GAPS && text->len >= 2 && text->str[text->len - 2] != '\n')
         g_string_append_c(text, '\n');
 }
 
@@ -107,11 +108,13 @@ void write_put_markdown(Writer *out, Tint tint, const char *text)
     g_string_append(out->text, emphasis);
 }
 
-/* At a space, unless it parts a number from its unit; and beside any Chinese character. */
+/* At a space, but not within "5 ms" or "orders >= 1"; and beside any Chinese character. */
 static bool can_break_before(const char *at)
 {
-    return *at == ' ' ? !(g_ascii_isdigit(at[-1]) && g_str_has_prefix(at, " ms"))
-                      : width_at(at) == 2;
+    if (*at != ' ')
+        return width_at(at) == 2;
+    bool is_beside_sign = at[-1] == '=' || at[1] == '=' || (at[1] && at[2] == '=');
+    return !is_beside_sign && !(g_ascii_isdigit(at[-1]) && g_str_has_prefix(at, " ms"));
 }
 
 /* A word that is longer than a line, such as a path, is left whole. */

@@ -8,10 +8,21 @@
 
 typedef enum { TINT_PLAIN, TINT_FAINT, TINT_BOLD, TINT_GOOD, TINT_WARNING, TINT_BAD } Tint;
 
+/* What a report leaves out to fit the screen. Each cut includes those before it. */
+typedef enum {
+    CUT_NOTHING,
+    CUT_EXTRAS, /* what the answer does not need, such as the scenario's title */
+    CUT_LISTS,  /* the later items of long lists */
+    CUT_GAPS,   /* empty lines */
+    CUT_STORY,  /* still more of a find's steps */
+    CUT_COUNT
+} Cut;
+
 typedef struct {
     GString *text;
     Style style;
     bool is_markdown;
+    Cut cut;
 } Writer;
 
 /* An empty line between two parts; never a second, nor one at the top. */

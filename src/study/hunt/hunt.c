@@ -48,8 +48,9 @@ static void acquit_lock(Report *report, const Scenario *scenario)
         return;
     }
     if (scenario_has_repeats(scenario) || scenario->unpaid > 0) {
-        g_ptr_array_add(report->hunt->steps,
-                        g_strdup("No lock can prevent this by itself. See dedupe and restock."));
+        g_ptr_array_add(
+            report->hunt->steps,
+            g_strdup("No lock can prevent this by itself. See --dedupe and --restock."));
         return;
     }
     const char *why =
@@ -83,7 +84,7 @@ static bool tell_find(Report *report, const SearchSpace *space, Case sale, GErro
     report->scenario = scenario_to_json(&scenario);
     report->story = sale_story(runner.sale, &runner.outcome);
     report->checks = runner_checks(&runner);
-    story_outline(report->story, hunt->steps);
+    story_outline(report->story, OUTLINE_WHOLE, hunt->steps);
     preset_note_faults(&scenario, report->notes);
     hunt->blame = blame_for(space, &sale, report->story);
     if (hunt->blame != BLAME_EXPECTATION)
@@ -214,11 +215,10 @@ static bool open_space(SearchSpace *space, const Scenario *scenario, const HuntR
                        Report *report, GError **error)
 {
     if (scenario->fault_count)
-        note_add(report->notes, "The scenario's own faults are ignored, because hunt chooses the "
-                                "faults; see --hazards.");
+        note_add(report->notes,
+                 "The scenario's faults are ignored: hunt chooses its own, from --hazards.");
     if (scenario->expect && !request->is_judged)
-        note_add(report->notes, "The scenario's own expect is ignored; give --expect to search for "
-                                "a sale that fails one.");
+        note_add(report->notes, "The scenario's expect is ignored: hunt uses only --expect.");
     Hazards hazards;
     return hazards_read(request->hazards, &hazards, error) &&
            space_init(space, scenario, request->is_judged ? scenario->expect : NULL, hazards,
