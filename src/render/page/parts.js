@@ -138,6 +138,13 @@ function settings(report) {
   ];
 }
 
+/** @param {Scenario} scenario */
+function stockWords({ stock, product, products }) {
+  return Number(products) > 1
+    ? `${counted(Number(products), 'product')}, ${figure(stock)} of each`
+    : `${figure(stock)} × ${product}`;
+}
+
 /**
  * @param {AnyReport} report
  * @param {string} [title] if the report has no scenario to name it
@@ -145,9 +152,7 @@ function settings(report) {
  */
 export function pageHead(report, title = '', control = null) {
   const { scenario } = report;
-  const sale =
-    scenario &&
-    `${figure(scenario.stock)} × ${scenario.product}, ${counted(scenario.buyers, 'buyer')}`;
+  const sale = scenario && `${stockWords(scenario)}, ${counted(scenario.buyers, 'buyer')}`;
   const heading = scenario?.title || sale || title;
   document.title = `${heading} · flashlock ${report.command}`;
   return html(

@@ -25,6 +25,8 @@ function totalTiles({ totals, timing }) {
     ...(waits && { 'wait_ms.p50': waits.p50, 'wait_ms.p99': waits.p99 }),
   };
   const tiles = Object.entries(values)
+    .filter(([name, value]) => name !== 'units_sold' || value !== totals.orders)
+    .filter(([name, value]) => name !== 'returned_orders' || value !== 0)
     .filter(([name, value]) => value !== 0 || (WORDS.measures[name]?.tone ?? 'bad') === 'bad')
     .map(([name, value]) => {
       const words = value === null ? 'not known' : measureWords(name, value);
