@@ -32,7 +32,7 @@ typedef struct {
     double overrun;
     bool is_beyond_data; /* the measured times do not tell: `overrun` is the least that they support
                           */
-    double overrun_at_most; /* beyond the data of simulated carts, with 95% confidence; else 0 */
+    double overrun_at_most; /* beyond the data, with 95% confidence; 0 if it is not given */
     double corrupt, oversell;
     double corrupt_range[2]; /* with 95% confidence */
 } Chances;

@@ -8,6 +8,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 
+from captures import Capture
 from harness import ROOT, arguments, flashlock
 
 pytestmark = pytest.mark.cpu
@@ -79,7 +80,7 @@ def test_one_screen_tells_what_went_wrong_and_markdown_tells_more():
     (("run", "iphone-replay", "--runs", 2, "--expect", "oversold.share<=1%", *VIRTUAL),
      "NO ANSWER: safe in 2 of 2 sales"),
     (VARIED, "4 combinations: 2 corrupt, 1 safe, 1 skipped"),
-    (GRID, "No lock here is safe under every hazard"),
+    (GRID, "This lock fails under some hazards"),
     (("hunt", "--seed", 1), "FOUND after"),
     (("list",), "Scenarios, for "), (("compare", "-h"), "Usage"),
     (("compare", "--seed", 1, "--runs", 3), "Safe under every hazard"),
@@ -118,6 +119,30 @@ TOO_FEW = ("--work", "1ms", "--runs", 2, "--expect", "oversold.share<=1%", *VIRT
     (("audit", ROOT / "examples/audit/capture.txt"), "lasted 700 ms")])
 def test_a_thing_is_said_once(job, words):
     assert text_of(*job).lower().count(words) == 1
+
+
+def test_a_ttl_that_is_long_enough_has_no_unknown_chance_of_an_overrun():
+    text = text_of("tune", ROOT / "examples/ci/checkout.json", "--pause", "2s", "--check", "10s")
+    assert text.startswith("A TTL of 10s is long enough")
+    assert re.search(r"^10,000 ms +up to 0\.\d+% .* checked$", text, re.M), text
+
+
+def test_an_audit_that_finds_trouble_still_says_that_it_saw_no_stock():
+    text = text_of("audit", ROOT / "examples/audit/capture.txt", "--stock-key", "stok:*")
+    assert text.startswith("AT-RISK") and "no key that --stock-key names" in text
+
+
+def test_an_audit_of_many_locks_fits_a_screen():
+    capture = Capture()
+    for n, name in enumerate("abcdefghijklmn"):
+        key, at = f"{name}lock", n * 1000
+        capture.take(at, 1, f"first-{n}", key)
+        capture.take(at + 600, 2, f"second-{n}", key)
+        capture.release(at + 700, 1, f"first-{n}", key, works=False)
+        capture.release(at + 800, 2, f"second-{n}", key)
+    capture.save()
+    text = text_of("audit", "capture.txt")
+    assert text.startswith("AT-RISK") and "14 locks in all" in text and text.count("\n") <= 30
 
 
 def test_a_check_of_a_sale_that_stopped_early_is_not_called_failed():

@@ -37,7 +37,7 @@ def test_our_own_crowd_buys_every_product():
 def test_a_carts_ttl_covers_its_waits():
     report = tune(**CARTS)
     assert report["exit"] == 0 and "is waiting for" in " ".join(report["explanation"])
-    assert "may overrun the lease" in " ".join(report["explanation"])
+    assert "may lose a lock" in " ".join(report["explanation"])
     assert 0.01 < share_with_overruns(report["ttl_ms"], **CARTS) <= 0.1
     longest = report["curve"][-1]
     assert longest["beyond_data"] and longest["risk_at_most"] == pytest.approx(3 / 200, rel=0.02)

@@ -166,6 +166,7 @@ void draw_audit(Writer *out, const Report *report)
     draw_findings(out, story);
     draw_candidates(out, report->audit->candidates);
     write_gap(out);
-    draw_source(out, report);
+    if (out->cut < CUT_LISTS)
+        draw_source(out, report);
     draw_closing(out, report);
 }

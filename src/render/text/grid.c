@@ -286,6 +286,9 @@ static void draw_safe_lines(const Grid *grid, Writer *out)
         g_string_prepend(names, "--lock ");
     if (names->len)
         write_heading(out, TINT_BOLD, "Safe under every hazard that was tried: %s", names->str);
+    else if (grid->lines->len == 1)
+        write_heading(out, TINT_BOLD, "This lock %s under some hazards",
+                      is_unsure ? "may fail" : "fails");
     else
         write_heading(out, TINT_BOLD, "No lock here is %ssafe under every hazard",
                       is_unsure ? "known to be " : "");

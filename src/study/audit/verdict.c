@@ -144,6 +144,8 @@ void judge_audit(Report *report, Collector *collector, const Traffic *traffic,
 {
     conclude(report->story, report->audit->figures.totals);
     const char *lack = why_no_answer(report->audit, traffic_counts(traffic), keys);
+    if (lack && report->story->outcome.verdict > VERDICT_INCONCLUSIVE)
+        note_add(report->notes, "There may be more trouble, because %s.", lack);
     report->no_answer = lack ? g_strdup(lack) : open_question(collector, traffic);
 }
 

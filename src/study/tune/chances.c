@@ -47,8 +47,12 @@ Chances chances_of_trial(const Tuner *tuner, const RiskModel *model, const Trial
         chances.overrun =
             MAX(chances.overrun, overran ? (double)overran / (double)sales : range[1]);
     }
-    if (chances.is_beyond_data && chances.overrun_at_most == 0)
+    if (chances.is_beyond_data && chances.overrun_at_most == 0) {
+        /* A TTL that is known to meet the risk must not be shown as unknown. */
+        double most = risk_upper_bound(model, trial->scenario.ttl);
+        chances.overrun_at_most = most <= tuner->tuning->risk ? most : 0;
         return chances;
+    }
 
     /*
      * A few sales cannot show a small chance. But if only an overrun can corrupt a sale, and the

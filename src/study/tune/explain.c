@@ -28,8 +28,8 @@ static void explain_cost(Tuner *tuner)
                   duration_words(point->crash_stall).text);
     if (point->crash_stall != NEVER && tuner->model.cart_sales)
         tuner_say(tuner,
-                  "A cart that waits so long may overrun the lease of a lock that it already "
-                  "holds. No TTL prevents that, but renewal does.");
+                  "After a crash, a waiting cart may lose a lock that it already holds. Only "
+                  "renewal prevents that.");
 }
 
 static void explain_waits(Tuner *tuner)
