@@ -92,6 +92,13 @@ def test_a_letter_that_only_the_search_finds_replays_on_real_servers(lock, hazar
     assert (real["engine"], real["verdict"]) == ("real", verdict)
 
 
+@pytest.mark.parametrize("hazard", ["disconnect", "release-error"])
+def test_a_stuck_replay_keeps_a_buyer_waiting_until_the_release_has_failed(hazard):
+    row = report_of("compare", lock="setnx", runs=1, seed=1)["rows"][HAZARDS.index(hazard)]
+    late = sale(*shlex.split(row["replay"])[2:], fault="pause,hold=1,at=before-release,for=30ms")
+    assert late["verdict"] == "stuck"
+
+
 @pytest.mark.parametrize("keys", [{"tries": 1}, {"buyers": 1}, {"stock": 1}], ids=str)
 def test_a_hazard_strikes_whatever_the_crowd_is(keys):
     report = report_of("compare", lock_script=ROOT / "examples/wrong/no-expiry", runs=5,

@@ -59,6 +59,14 @@ static Case with_late_fault(Case sale, size_t index)
     return sale;
 }
 
+/* A buyer who sees the last item go, before the release fails, leaves and is never refused. */
+static Case with_late_release(Case sale, size_t index)
+{
+    sale = with_late_fault(sale, index);
+    sale.faults[index].at = AT_BEFORE_RELEASE;
+    return sale;
+}
+
 /*
  * How many small changes, of the kind that a real machine makes, would hide the failure. It counts
  * no further than `enough`.
@@ -83,6 +91,8 @@ static int frailty(const Shrinker *shrinker, Case sale, int enough)
          i++) {
         Case late = with_late_fault(sale, i);
         misses += fault_hits_server(sale.faults[i].kind) && !case_fails(shrinker, &late);
+        late = with_late_release(sale, i);
+        misses += shrinker->verdict == VERDICT_STUCK && !case_fails(shrinker, &late);
     }
     for (sale.seed = 1; sale.seed <= SEEDS && !needs_its_seed(shrinker, &sale); sale.seed++)
         misses += misses < enough && !case_fails(shrinker, &sale);
