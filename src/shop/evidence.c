@@ -65,13 +65,27 @@ static char *why_missed(const SaleRecord *record, const Fault *fault)
         kind, record->faults.has_missed ? "ended too soon" : "never came");
 }
 
-/* The story leaves out such a hold, so its verdict does not count it. */
+static bool has_crashed(const SaleRecord *record)
+{
+    list_each(const Strike, strike, record->faults.strikes)
+        if (strike->kind == FAULT_CRASH)
+            return true;
+    return false;
+}
+
+/*
+ * The story leaves out an uncertain hold, and takes one with no release for dead. But unless its
+ * instance crashed, that holder may have worked on, and skipped a release that was too late.
+ */
 static bool may_have_overrun(const SaleRecord *record)
 {
-    list_each(const TrafficHold, hold, record->watch.holds)
-        if (hold->end == END_UNCERTAIN && hold->may_have_overrun &&
-            !was_struck(record, hold->number))
+    list_each(const TrafficHold, hold, record->watch.holds) {
+        bool is_in_doubt = hold->end == END_UNRELEASED
+                               ? hold->has_expired && !has_crashed(record)
+                               : hold->end == END_UNCERTAIN && hold->may_have_overrun;
+        if (is_in_doubt && !was_struck(record, hold->number))
             return true;
+    }
     return false;
 }
 
@@ -88,8 +102,9 @@ char *why_shop_is_untested(const SaleRecord *record, const Story *story, bool *i
     }
     if (story->outcome.verdict == VERDICT_SAFE && !record->file->is_guarded &&
         may_have_overrun(record))
-        return g_strdup("a lease ran out, and the traffic does not show if its holder was still "
-                        "working. Give the lock a longer TTL, or release it by its owner's value");
+        return g_strdup(
+            "a lease ran out, and the traffic does not show if its holder was still "
+            "working. Give the lock a longer TTL, and always release it by its owner's value");
     *is_bad_luck = chance_repeat != NULL;
     if (chance_repeat && !record->books.has_repeats)
         return why_missed(record, chance_repeat);

@@ -434,6 +434,30 @@ def test_the_locks_of_a_running_shop_are_watched(guarded, verdict):
     assert (report["verdict"], report["totals"]["overruns"]) == (verdict, 1)
 
 
+@pytest.mark.parametrize("release, work, guarded, verdict", [
+    ("by DEL", 0.4, False, "inconclusive"), ("by DEL", 0.4, True, "safe"),
+    ("by DEL", 0, False, "safe"), ("only in time", 0.4, False, "inconclusive")])
+def test_a_hold_that_may_have_outlived_its_lease_is_no_answer(release, work, guarded, verdict):
+    """The third hold's late DEL comes on another connection, as from a pool; or it sends none."""
+    with UserRedis() as server, redis.Redis.from_url(server.url) as other:
+        def buy(service, _):
+            is_third = len(service.seen) == 3
+            lock = server.client.lock("lock", timeout=0.2 if is_third and work else 10)
+            lock.acquire()
+            threading.Event().wait(work if is_third else 0)
+            ordered = service.take()
+            if release == "by DEL":
+                (other if is_third else server.client).delete("lock")
+            elif not is_third:
+                lock.release()
+            return 200 if ordered else 409, ""
+        with Service(buy) as service:
+            report = sell(service, dict(buyers=1, purchases=5, redis="env",
+                                        env={"FLASHLOCK_REDIS": server.url}), guarded=guarded)
+    assert (report["verdict"], report["totals"]["overruns"]) == (verdict, 0)
+    assert verdict == "safe" or "a lease ran out" in report["no_answer"]
+
+
 # ---- A service that flashlock starts
 
 SERVER = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT"
