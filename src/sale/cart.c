@@ -1,6 +1,5 @@
 #include "sale/cart.h"
 
-#include "sale/own_update.h"
 static void point_at(CartLine *line, int shelf)
 {
     line->item->shelf = shelf;
@@ -51,8 +50,6 @@ static void give_up_sold_out(Buyer *buyer, const CartLine *line)
 {
     const Scenario *scenario = buyer->sale->scenario;
     buyer->is_settled = buyer->met_stock = true;
-    if (scenario->update == UPDATE_OWN) /* A precheck may keep such buyers from the script. */
-        own_update_note_sold_out(buyer);
     buyer->saw_no_stock = scenario->products == 1 && line->item->units == scenario->quantity.least;
 }
 

@@ -19,12 +19,6 @@ void own_update_close(Sale *sale)
     g_free(g_steal_pointer(&sale->script_answers));
 }
 
-void own_update_note_sold_out(const Buyer *buyer)
-{
-    buyer->sale->faults[HAZARD_REFUSAL].was_injected = true;
-    buyer->sale->script_answers[buyer->number] |= FOUND_TOO_LITTLE;
-}
-
 /* The call as it would be for one line of the cart alone. */
 typedef struct {
     Label stock, buyer, request, product, quantity, cart;
@@ -115,7 +109,7 @@ Ending own_update_run(Buyer *buyer)
         fill_for_line(&buyer->lines[i], &lines[i]);
     Ending ending = read_reply(buyer, run_script(buyer, lines));
     if (ending == ENDING_SOLD_OUT)
-        own_update_note_sold_out(buyer);
+        buyer->sale->script_answers[buyer->number] |= FOUND_TOO_LITTLE;
     else if (ending != ENDING_DECLINED)
         buyer->sale->script_answers[buyer->number] |= MAY_HAVE_ORDERED;
     for (int i = 0; i < buyer->line_count; i++)

@@ -1,5 +1,6 @@
 #include "study/evidence.h"
 
+#include "sale/stuck/stuck.h"
 #include "scenario/tail.h"
 
 static char *why_fault_missed(const Fault *fault, const Summary *summary)
@@ -101,12 +102,14 @@ static bool script_passed_repeats(const Scenario *scenario, const Summary *summa
 }
 
 /* A script that ignores the stock does as well as a right one, until the stock runs out. */
-static const char *why_script_is_untested(const Scenario *scenario, const Summary *summary)
+static char *why_script_is_untested(const Scenario *scenario, const Summary *summary)
 {
     if (!stock_check_is_untested(scenario, summary) || script_passed_repeats(scenario, summary))
         return NULL;
-    return "the script never said no to a new buyer when the stock was too low, so its check of "
-           "the stock was not tested. Give more buyers, or less stock";
+    return g_strdup_printf("the script never said no to a new buyer when the stock was too low, so "
+                           "its check of the stock was not tested. Give %s",
+                           scenario->precheck ? "--precheck false, and more buyers than stock"
+                                              : "more buyers, or less stock");
 }
 
 /* NULL if the sales met all that the scenario has in store for them. */
@@ -126,11 +129,15 @@ static char *why_untested(const Plan *plan, const Summary *summary)
         if (is_certain(&scenario->faults[i]) && !fault_set_has(&summary->injected, i))
             return why_fault_missed(&scenario->faults[i], summary);
     if (summary->verdict == VERDICT_SAFE && summary->may_be_stuck)
-        return g_strdup("a lock was left behind and may never come free, but no buyer asked for it "
-                        "after that. Give more buyers, or name an earlier hold");
+        return g_strdup_printf(
+            "a lock was left behind and may never come free, but no buyer asked for it after "
+            "that. %s",
+            lease_is_too_long_to_wait_for(plan)
+                ? "Give a ttl of at most 5s, so that flashlock waits for it to expire"
+                : "Give more buyers, or name an earlier hold");
     const char *why = why_repeats_are_untested(scenario, summary);
     why = why ? why : why_returns_are_untested(plan, summary);
-    return g_strdup(why ? why : why_script_is_untested(scenario, summary));
+    return why ? g_strdup(why) : why_script_is_untested(scenario, summary);
 }
 
 static char *why_work_is_unknown(const Batch *batch, const Summary *summary)

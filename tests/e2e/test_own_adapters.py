@@ -21,7 +21,7 @@ def test_it_reaches_a_users_server_and_leaves_nothing_there(library):
                       redis=f"redis://:p%40ss%2Fword@127.0.0.1:{server.port}/3",
                       fault="kind=crash,hold=1")
         assert len(report["holds"]) == 1 and not server.client.info("keyspace")
-        assert "left behind" in report["no_answer"]  # nobody waits an hour to see it expire
+        assert "ttl of at most 5s" in report["no_answer"]  # nobody waits an hour for it
 
 
 def test_node_redlock_does_not_take_a_servers_error_for_a_refusal():

@@ -63,6 +63,15 @@ def test_a_no_to_a_buyer_who_has_an_order_does_not_test_the_stock(tmp_path, keys
     assert report["exit"] == 3 and "check of the stock was not tested" in report["no_answer"]
 
 
+@pytest.mark.parametrize("keys, advice", [
+    (dict(lock="none", precheck="true", arrival="0ms,100ms"), "--precheck false"),
+    (dict(lock="set-lua", rtt="2ms", arrival="0ms,6ms"), "more buyers")])
+def test_a_buyer_who_sees_no_stock_and_leaves_does_not_test_the_script(tmp_path, keys, advice):
+    unchecked = script(tmp_path, "redis.call('DECR', KEYS[1]) return 1")
+    report = sale(engine="virtual", update_script=unchecked, stock=1, buyers=2, work="5ms", **keys)
+    assert (report["exit"], len(report["holds"])) == (3, 1) and advice in report["no_answer"]
+
+
 def test_a_built_in_key_may_name_the_product(tmp_path):
     folder = script(tmp_path, (ONE_PER_BUYER / "buy.lua").read_text(),
                     stock_key="deal:{product}:left",

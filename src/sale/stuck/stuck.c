@@ -3,7 +3,7 @@
 #include "sale/stuck/own_lock.h"
 #include "scenario/tail.h"
 
-enum { TTLS_UNTIL_STUCK = 3, LONGEST_LEASE_TO_WAIT_FOR = 5 * SECOND };
+enum { TTLS_UNTIL_STUCK = 3 };
 
 SaleWatch sale_watch_start(Sale *sale)
 {
@@ -62,12 +62,18 @@ static bool may_stay_taken(StuckWatch *watch, const Look *look)
     return found == FOUND_JAMMED || (found == FOUND_TAKEN && !look->sale->lock->lease);
 }
 
+bool lease_is_too_long_to_wait_for(const Plan *plan)
+{
+    return lock_is(plan->lock, LOCK_OPAQUE) && plan->engine == ENGINE_REAL &&
+           plan->scenario.ttl > 5 * SECOND;
+}
+
 /* A user's own lock does not show its lease, so the probe waits for it in a buyer's place. */
 static bool probe_can_wait(const Look *look)
 {
-    const Sale *sale = look->sale;
-    return lock_is(sale->plan->lock, LOCK_OPAQUE) && look->status->stalled_since != NEVER &&
-           (sale->plan->engine == ENGINE_VIRTUAL || sale->lock->lease <= LONGEST_LEASE_TO_WAIT_FOR);
+    const Plan *plan = look->sale->plan;
+    return lock_is(plan->lock, LOCK_OPAQUE) && look->status->stalled_since != NEVER &&
+           !lease_is_too_long_to_wait_for(plan);
 }
 
 static Stuckness probe_unasked_lock(StuckWatch *watch, const Look *look)

@@ -22,3 +22,6 @@ void sale_watch_end(SaleWatch *watch, const Sale *sale);
  * checker must be up to date.
  */
 Stuckness sale_watch_look(SaleWatch *watch, Sale *sale, bool buyers_are_gone);
+
+/* Whether a sale ends without learning if a user's own lock, once left behind, expires. */
+bool lease_is_too_long_to_wait_for(const Plan *plan);
