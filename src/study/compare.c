@@ -129,6 +129,9 @@ static void add_notes(Report *report, const Variant *variant, const Cell *cell)
     note_add_all(report->notes, scenario->notes);
     if (cJSON_GetObjectItem(variant->vary, "like") && scenario->like)
         note_overruled_preset(report, scenario);
+    if (variant->calm && scenario->update == UPDATE_OWN && scenario->dedupe == DEDUPE_NONE)
+        note_add(report->notes, "The table has no column for a request that comes twice. To try "
+                                "that on your script, run hunt with --hazards repeat.");
     if (scenario->expect && !cell->judge)
         note_add(report->notes,
                  "A scenario's own expect is not applied here; give one with --expect.");
@@ -151,14 +154,23 @@ static bool sample(Report *report, GArray *cells, const StudyOptions *options, G
     return batches_run(batches, count, options, error);
 }
 
+static bool has_fault_by_chance(const Scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->fault_count; i++)
+        if (!scenario->faults[i].hold)
+            return true;
+    return false;
+}
+
 /* A complete search is the evidence. Samples only add the user's size, so large ones are few. */
 static int64_t runs_after_search(const Variant *variant, const Row *row)
 {
     if (!row->summary || (row->summary->verdict == VERDICT_CORRUPT && !row_shows_costs(row)))
         return 0;
-    if (!row->is_complete || row->summary->no_answer)
-        return VIRTUAL_GRID_RUNS;
     const Scenario *sale = variant->scenario;
+    /* The search leaves out the user's own faults, so only samples can meet a rare one. */
+    if (!row->is_complete || row->summary->no_answer || has_fault_by_chance(sale))
+        return VIRTUAL_GRID_RUNS;
     double buyers = (double)sale->buyers;
     double purchases = MIN(buyers * (double)sale->purchases, buyers + (double)sale->stock);
     return (int64_t)CLAMP(SAMPLED_PURCHASES / purchases, FIRST_GRID_RUNS, VIRTUAL_GRID_RUNS);
@@ -168,6 +180,8 @@ static int64_t runs_after_search(const Variant *variant, const Row *row)
 static void update_row(Row *row, const Cell *cell, Report *report, const StudyOptions *options)
 {
     Batch batch = batch_of(cell, 0, report);
+    if (cell->wanted == 0) /* It stopped at a corrupt sale, and other cells may meet the fault. */
+        batch.notes = NULL;
     g_autoptr(Summary) before = row->summary;
     Summary *summary = row->summary = batch_conclude(&batch).summary;
     if (before->verdict < VERDICT_AT_RISK || summary->verdict > before->verdict) {

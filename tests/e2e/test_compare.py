@@ -67,6 +67,13 @@ def test_a_complete_cell_samples_fewer_large_sales_and_a_corrupt_one_stops(buyer
     assert f"\n{sales} sales each for the costs" in done.stdout
 
 
+def test_a_rare_fault_of_the_user_s_keeps_all_the_samples():
+    report = report_of("compare", lock="set-lua", buyers=200, stock=10, seed=1,
+                       fault="evict,chance=0.2%")
+    assert (report["rows"][0]["verdict"], report["rows"][0]["runs"]) == ("corrupt", 200)
+    assert "never happened" not in " ".join(report["notes"])
+
+
 def test_an_expectation_keeps_all_the_samples():
     calm = report_of("compare", lock="none", update="atomic", buyers=50, stock=50,
                      expect="oversold=0")["rows"][0]

@@ -102,7 +102,7 @@ def test_one_call_takes_a_whole_cart_or_none_of_it(tmp_path, engine, early, verd
 def test_a_secret_reaches_the_script_and_not_the_trace(tmp_path, monkeypatch):
     text = ("return #ARGV[1] == 10 and redis.call('GET', KEYS[1]) == '1' and "
             "redis.call('DECR', KEYS[1]) + 1")
-    keys = dict(engine="virtual", stock=1, buyers=2,
+    keys = dict(engine="virtual", lock="none", stock=1, buyers=2,
                 update_script=script(tmp_path, text, buy={"args": ["k:{env:SALT}"]}))
     assert "set SALT" in flashlock("run", **keys).stderr
     monkeypatch.setenv("SALT", "hunter{2")
@@ -115,6 +115,11 @@ def test_hunt_tells_the_two_examples_apart():
     keys = dict(lock="none", hazards="repeat", runs=500, seed=1)
     assert report_of("hunt", update_script=CHECK_THEN_TAKE, **keys)["totals"]["repeat_orders"] == 1
     assert report_of("hunt", update_script=ONE_PER_BUYER, **keys)["exit"] == 0
+
+
+def test_a_table_says_that_it_sent_the_script_no_repeat():
+    report = report_of("compare", update_script=CHECK_THEN_TAKE, lock="none", runs=3)
+    assert "--hazards repeat" in " ".join(report["notes"])
 
 
 def test_compare_sets_it_beside_our_updates():
