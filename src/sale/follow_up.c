@@ -1,6 +1,6 @@
 #include "sale/state.h"
 
-enum { TASKS_OF_LINE = 16 };
+enum { TASKS_OF_LINE = 16, MOST_TASKS = MOST_BUYERS_PRESENT };
 
 struct FollowUpRunner {
     Worker worker;
@@ -14,7 +14,12 @@ static FollowUpRunner *give_task(Sale *sale, Task *sender, FollowUp follow_up, b
     runner->follow_up = follow_up;
     runner->is_called_off = false;
     runner->is_of_line = is_of_line;
+    bool is_too_many = sale->follow_ups.pool.count > MOST_TASKS;
     worker_start(&runner->worker, sender);
+    if (is_too_many)
+        world_fail(sender,
+                   "more than %s repeats and returns were present at once; lower buyers or resends",
+                   count_text(MOST_TASKS).text);
     return runner;
 }
 

@@ -23,6 +23,7 @@ void *pool_take(Pool *pool)
     worker = g_malloc0(pool->worker_size);
     *worker = (Worker){.pool = pool, .next = pool->all};
     pool->all = worker;
+    pool->count++;
     return worker;
 }
 

@@ -28,6 +28,7 @@ struct Pool {
     size_t worker_size;
     Mutex mutex; /* guards the rest, and every worker's job */
     Worker *all, *idle;
+    int count;
     bool is_closing;
 };
 

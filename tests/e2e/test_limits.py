@@ -59,6 +59,12 @@ def test_an_option(line, limit):
     assert_refused(capped(line), limit)
 
 
+def test_too_many_repeats_at_once():
+    done = capped("run --engine virtual --buyers 12000 --client-timeout 1ms --resends 10",
+                  megabytes=6000)
+    assert done.returncode == 3 and "100,000 repeats" in done.stderr, done.stderr
+
+
 def test_returns_that_wait_take_little_memory():
     done = capped("run --engine virtual --stock 100000 --buyers 10 --purchases 10000 --work 1ms "
                   "--update atomic --unpaid 100% --return-after 1h")
