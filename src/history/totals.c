@@ -54,7 +54,7 @@ static bool count_holds(Checker *checker, bool was_stopped, Books *books, int64_
         if (hold_is_taken_back(hold)) {
             totals[hold->ending == ENDING_RETURNED ? TOTAL_RETURNED_ORDERS
                                                    : TOTAL_CANCELLED_ORDERS] += !hold->follows;
-            books[entry->key].put_back += hold->units;
+            books[entry->key].put_back += hold->ending == ENDING_RETURNED ? 0 : hold->units;
         }
         at_risk |= (release_lost_lock(hold->release) || entry->was_regained) && !is_excused(hold);
         at_risk |= entry->is_returned_twice; /* another error may have hidden the units it added */
@@ -123,17 +123,35 @@ static void note_seller(Hold *hold, Books *books, int32_t *sellers)
     for (int32_t unit = 0; unit < hold->units; unit++) {
         if (!seller[-unit]) {
             seller[-unit] = hold->n;
-        } else if (books->put_back-- <= 0) {
+        } else if (books->put_back > 0) {
+            books->put_back--;
+        } else {
             hold->duplicate_of = hold->duplicate_of ? hold->duplicate_of : seller[-unit];
             books->duplicates++;
         }
     }
 }
 
+/* The next of the returns that began before this order was placed, or NULL. */
+static const Entry *next_return_before(const Checker *checker, guint order, guint *returns_seen)
+{
+    if (*returns_seen == checker->returns->len)
+        return NULL;
+    const Return *next = &g_array_index(checker->returns, Return, *returns_seen);
+    if (next->orders_before > order)
+        return NULL;
+    ++*returns_seen;
+    return entry_of(checker, next->hold);
+}
+
 static void count_orders(Checker *checker, Books *all_books, int64_t *totals)
 {
     g_autofree int32_t *sellers = new_seller_table(checker, all_books);
-    for (guint i = 0; i < checker->orders->len; i++) {
+    for (guint i = 0, returns_seen = 0; i < checker->orders->len; i++) {
+        /* A return explains only an item that is sold again after it. */
+        for (const Entry *back; (back = next_return_before(checker, i, &returns_seen));)
+            if (back->hold.ending == ENDING_RETURNED)
+                all_books[back->key].put_back += back->hold.units;
         Entry *entry = standing_order(checker, i);
         if (!entry)
             continue;
@@ -160,13 +178,9 @@ static bool was_placed(const Hold *hold)
 static void count_oversold_before_returns(Checker *checker, Books *all_books)
 {
     g_autofree int64_t *units = g_new0(int64_t, checker->keys->len + 1);
-    const Return *next = (const Return *)(void *)checker->returns->data;
-    guint returns_left = checker->returns->len;
-    for (guint i = 0; i < checker->orders->len; i++) {
-        for (; returns_left && next->orders_before <= i; returns_left--, next++) {
-            const Entry *returned = entry_of(checker, next->hold);
-            units[returned->key] -= was_placed(&returned->hold) ? returned->hold.units : 0;
-        }
+    for (guint i = 0, returns_seen = 0; i < checker->orders->len; i++) {
+        for (const Entry *back; (back = next_return_before(checker, i, &returns_seen));)
+            units[back->key] -= was_placed(&back->hold) ? back->hold.units : 0;
         Entry *entry = entry_of(checker, g_array_index(checker->orders, int32_t, i));
         Hold *hold = &entry->hold;
         if (!was_placed(hold))

@@ -47,6 +47,13 @@ def test_a_repeat_that_finds_no_stock_proves_nothing(keys, code):
     assert (report["verdict"], report["exit"]) == ("inconclusive" if code else "safe", code)
 
 
+def test_a_later_return_does_not_excuse_an_item_that_was_sold_twice():
+    report = sale(engine="virtual", lock="none", stock=9, buyers=6, work="10ms", unpaid="30%",
+                  seed=1)
+    totals = report["totals"]
+    assert totals["returned_orders"] > 0 and totals["duplicate_items"] == totals["orders"] - 1 > 0
+
+
 @pytest.mark.parametrize("keys, says", [
     (dict(unpaid="0.01%", update="atomic"), "no order was returned"),
     (dict(unpaid="100%"), "after the last checkout"),
