@@ -1,6 +1,7 @@
 #include "world/virtual/parking.h"
 
 enum { NOT_IN_RING = -1, SOON = 2 * MILLISECOND };
+enum { FEWEST_IN_TURNS = 8, MOST_IN_TURNS = 128 };
 
 static Micros draw_period(const Parked *parked, Random *random, int64_t attempts)
 {
@@ -21,34 +22,14 @@ static bool backs_off(const Parked *parked)
     return parked->retry->kind == DISTRIBUTION_BACKOFF;
 }
 
-/* The commonest random retry has a loop with no call in it. It draws as distribution_draw does. */
-static void skip_uniform(const Parked *parked, NextPoll *next, Micros moment, int64_t most_attempts)
-{
-    Micros low = parked->retry->low, choices = parked->retry->high - low + 1;
-    Micros arrival = next->arrival;
-    int64_t attempts = next->attempts;
-    Random random = next->random;
-    for (; arrival < moment && attempts < most_attempts; attempts++) {
-        Micros sleep = low + random_below(&random, choices);
-        arrival += parked->busy + MAX(sleep, parked->shortest_sleep);
-    }
-    next->arrival = arrival;
-    next->attempts = attempts;
-    next->random = random;
-}
-
 void parked_skip(const Parked *parked, NextPoll *next, Micros moment, int64_t most_attempts)
 {
-    if (!parked->period && parked->retry->kind == DISTRIBUTION_UNIFORM) {
-        skip_uniform(parked, next, moment, most_attempts);
-        return;
-    }
     Micros arrival = next->arrival, period = parked->period;
     int64_t attempts = next->attempts;
     while (!period && arrival < moment && attempts < most_attempts) {
-        period = backs_off(parked) ? parked_steady_period(parked, attempts) : 0;
-        if (!period)
-            arrival += draw_period(parked, &next->random, attempts++);
+        arrival += draw_period(parked, &next->random, attempts++);
+        if (backs_off(parked))
+            period = parked_steady_period(parked, attempts);
     }
     if (arrival < moment && attempts < most_attempts) {
         int64_t polls = MIN((moment - arrival + period - 1) / period, most_attempts - attempts);
@@ -236,8 +217,37 @@ static inline Parked *earlier_of(Parked *first, Parked *other, Micros now)
     return first->phase == NOT_IN_RING && other->index < first->index ? other : first;
 }
 
+/*
+ * Skips random polls before `now`, until few buyers have any left. They take turns, one poll each.
+ * That is faster than a loop for each buyer, whose end the processor cannot guess.
+ */
+static void skip_in_turns(void *const *buyers, guint count, Micros now)
+{
+    Parked *behind[MOST_IN_TURNS];
+    guint left = 0;
+    for (guint i = 0; i < count; i++) {
+        Parked *parked = behind[left] = buyers[i];
+        left += !parked->period && !backs_off(parked) && parked->next.arrival < now;
+    }
+    while (left >= FEWEST_IN_TURNS) {
+        count = left;
+        for (guint i = 0; i < count; i++) {
+            NextPoll *next = &behind[i]->next;
+            next->arrival += draw_period(behind[i], &next->random, next->attempts++);
+        }
+        left = 0;
+        for (guint i = 0; i < count; i++) {
+            Parked *parked = behind[left] = behind[i];
+            left += parked->next.arrival < now;
+        }
+    }
+}
+
 static Parked *scan_others(Parking *parking, Parked *first, Micros now)
 {
+    for (guint i = 0; i < parking->others->len; i += MOST_IN_TURNS)
+        skip_in_turns(parking->others->pdata + i, MIN(parking->others->len - i, MOST_IN_TURNS),
+                      now);
     parking->soon_until = now + SOON;
     g_ptr_array_set_size(parking->soon, 0);
     for (guint i = parking->others->len; i-- > 0;) {
