@@ -46,6 +46,22 @@ TEST(replies_become_lua_values)
         "redis.call('SET', 'n', '9007199254740993') return redis.call('INCRBY', 'n', 0)");
 }
 
+TEST(integers_are_read_and_written_as_on_redis)
+{
+    ASSERT_ALL_AGREE(
+        "local read = {}\n"
+        "for i, text in ipairs{'0', '-0', '-7', '007', ' 7', '1.5', '0x10', '7a', '', '7\\0x',\n"
+        "  '9007199254740993', '9223372036854775807', '-9223372036854775809'} do\n"
+        "  read[i] = tonumber(text) and string.format('%.17g', tonumber(text)) or 'none'\n"
+        "end return read",
+        "local written = {}\n"
+        "for i, n in ipairs{0, 1, -7, 1.5, 2.5, '7', 1700000000000042, 2^63 - 1024, 2^63, 1/0} do\n"
+        "  written[i] = string.format('%.0f', n)\n"
+        "end return written",
+        "return {tonumber('10', 16), tonumber(7), ('%.0f!'):format(7), ('%.0f'):format(7, 8)}",
+        "return tonumber()", "return string.format('%.0f')", "return string.format({}, 7)");
+}
+
 TEST(numbers_become_arguments)
 {
     ASSERT_ALL_AGREE("for _, n in ipairs{0, -0.0 * 1, 7, -7, 0.1, 1.5, 1e15 + 1, 2^53, 1e16, 1e17, "
@@ -189,6 +205,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lua_values_become_replies),
         cmocka_unit_test(replies_become_lua_values),
+        cmocka_unit_test(integers_are_read_and_written_as_on_redis),
         cmocka_unit_test(numbers_become_arguments),
         cmocka_unit_test(errors_carry_their_line),
         cmocka_unit_test(errors_can_be_caught),

@@ -9,6 +9,9 @@
 
 enum { MOST_KEPT_WORDS = 64 };
 
+/* Lua reaches an upvalue faster than a global. */
+#define UPVALUES "KEYS, ARGV, redis, tonumber, unpack"
+
 typedef struct {
     int function, lists[2];      /* places in the registry; the lists are KEYS and ARGV */
     int word_count;              /* of the kept lists; -1 if it keeps none */
@@ -57,11 +60,9 @@ static void keep_lists(lua_State *state, Compiled *compiled)
 static Compiled *compile(ModelLua *lua, const Script *script, int word_count)
 {
     bool ours = is_ours(script), keeps_lists = ours && word_count <= MOST_KEPT_WORDS;
-    /* Lua reaches an upvalue faster than a global. */
     const char *text = lua_pushfstring(
         lua->state,
-        keeps_lists ? "local KEYS, ARGV, redis = KEYS, ARGV, redis return function() %s\nend"
-                    : "%s",
+        keeps_lists ? "local " UPVALUES " = " UPVALUES " return function() %s\nend" : "%s",
         script_body(script));
     if (sandbox_load(lua->state, word_of(text), SCRIPT_CHUNK_NAME) != 0)
         return NULL;

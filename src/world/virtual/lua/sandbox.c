@@ -131,6 +131,28 @@ static int hiding_addresses(lua_State *state)
     return 1;
 }
 
+/* The next two are for speed alone: the C library is slow with a fencing token's 16 digits. */
+static int reading_integers(lua_State *state)
+{
+    int64_t integer;
+    if (lua_gettop(state) != 1 || lua_type(state, 1) != LUA_TSTRING ||
+        !word_to_integer(convert_to_word(state, 1), &integer))
+        return call_wrapped(state);
+    lua_pushnumber(state, (lua_Number)integer);
+    return 1;
+}
+
+static int writing_integers(lua_State *state)
+{
+    double number = lua_type(state, 2) == LUA_TNUMBER ? lua_tonumber(state, 2) : 0;
+    bool is_whole = number >= 1 && number < 0x1p63 && number == floor(number);
+    if (!is_whole || lua_type(state, 1) != LUA_TSTRING ||
+        !word_equals(convert_to_word(state, 1), word_of("%.0f")))
+        return call_wrapped(state);
+    lua_pushstring(state, integer_text((int64_t)number).text);
+    return 1;
+}
+
 /* Adds roughly the length of the JSON for the value on top. False if cjson will find it too deep.
  */
 static bool measure(lua_State *state, int depth, size_t *size)
@@ -176,6 +198,8 @@ static void push_host(lua_State *state)
         {"refusing_views", refusing_views},
         {"hiding_addresses", hiding_addresses},
         {"measuring", measuring},
+        {"reading_integers", reading_integers},
+        {"writing_integers", writing_integers},
     };
     lua_newtable(state);
     luaL_register(state, NULL, functions);

@@ -45,6 +45,7 @@ cjson.new = nil
 setmetatable(cjson, lacking('cjson.', 'new'))
 
 math.random, math.randomseed = host.random, host.randomseed
+string.format = host.writing_integers(string.format)
 table.insert = host.refusing_views(table.insert, views)
 getmetatable('').__metatable = read_only({__index = read_only(string)})
 
@@ -59,11 +60,12 @@ local globals = {
 
   assert = assert, error = error, getmetatable = getmetatable, ipairs = ipairs, next = next,
   pairs = pairs, rawequal = rawequal, rawget = rawget, select = select,
-  setmetatable = setmetatable, tonumber = tonumber, type = type, unpack = unpack, xpcall = xpcall,
+  setmetatable = setmetatable, type = type, unpack = unpack, xpcall = xpcall,
   _VERSION = _VERSION,
 
   rawset = host.refusing_views(rawset, views),
   pcall = host.pcall,
+  tonumber = host.reading_integers(tonumber),
   loadstring = host.loadstring,
   tostring = host.hiding_addresses(tostring, setmetatable({}, {__mode = 'k'})),
   -- The true size of the heap would depend on earlier sales.
