@@ -374,11 +374,6 @@ const Hold *checker_hold(const Checker *checker, int32_t number)
     return &entry_of(checker, number)->hold;
 }
 
-int32_t checker_hold_count(const Checker *checker)
-{
-    return checker->entries.count;
-}
-
 int64_t checker_standing_orders(const Checker *checker)
 {
     return checker->standing_orders;

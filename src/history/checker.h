@@ -99,7 +99,6 @@ Story *checker_story(const Checker *checker, const Closing *closing, const Outco
 /* These may be asked while the events come. A pointer is valid until the checker next changes. */
 const LockStatus *checker_lock_status(const Checker *checker, int32_t key);
 const Hold *checker_hold(const Checker *checker, int32_t number);
-int32_t checker_hold_count(const Checker *checker);
 int64_t checker_standing_orders(const Checker *checker); /* a cart counts once for each product */
 
 /* Adds what of the past can still change a verdict of `stuck` or `corrupt`. */

@@ -27,7 +27,8 @@ static Inspection inspect(G_GNUC_UNUSED Lock *lock)
 static void tell(const char *steps)
 {
     checker_tell(sale->checker, steps);
-    sale->shelves->last_hold = checker_hold_count(sale->checker);
+    const LockStatus *status = checker_lock_status(sale->checker, 0);
+    sale->shelves->last_hold = (int)(status->live_holds + status->ended_holds);
 }
 
 /* A lock with a lease of 1 s, and one buyer who is trying for it. */
