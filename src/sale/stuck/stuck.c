@@ -96,16 +96,18 @@ static Stuckness look_at_shelf(StuckWatch *watch, Sale *sale, bool buyers_are_go
     (is_own ? own_lock_suspect : our_lock_suspect)(&look);
     look.refused |= shelf->contenders > 0;
     Inspection local = inspect_local_locks(shelf, sale->supervisor);
+    bool is_unasked = buyers_are_gone && !look.refused;
+    if (is_unasked && (local != FOUND_FREE || !probe_can_wait(&look))) {
+        sale->closing.may_be_stuck |= local != FOUND_FREE || may_stay_taken(watch, &look);
+        watch->hopeless_looks = 0;
+        return NOT_STUCK;
+    }
+    look.refused |= is_unasked;
     /* A lock that cannot be inspected frees itself, unless its last holder keeps it alive. */
     bool may_be_jammed =
         type->inspect || (shelf->last_hold && shelf->hold_kept_for_ever == shelf->last_hold);
-    bool is_unasked = buyers_are_gone && !look.refused;
-    if (is_unasked && local == FOUND_FREE && probe_can_wait(&look))
-        look.refused = true;
-    else if (is_unasked)
-        sale->closing.may_be_stuck |= local != FOUND_FREE || may_stay_taken(watch, &look);
     if ((!may_be_jammed && local == FOUND_FREE) || status->live_holds > 0 ||
-        look.suspects == watch->cleared || (buyers_are_gone && !look.refused)) {
+        look.suspects == watch->cleared) {
         watch->hopeless_looks = 0;
         return NOT_STUCK;
     }
