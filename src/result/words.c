@@ -3,7 +3,7 @@
 #include "result/audit.h"
 
 const Words verdict_words[VERDICT_COUNT] = {
-    [VERDICT_SAFE] = {"Safe", TONE_GOOD, "the stock was protected", "✓"},
+    [VERDICT_SAFE] = {"Safe", TONE_GOOD, "nothing went wrong with the stock", "✓"},
     [VERDICT_INCONCLUSIVE] = {"Inconclusive", TONE_NEUTRAL, "there is no answer", "?"},
     [VERDICT_AT_RISK] = {"At risk", TONE_WARNING, "nothing was oversold, but the sale is not safe",
                          "▲"},

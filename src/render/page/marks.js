@@ -31,7 +31,7 @@ export const MARKS = {
   order: ['order', 'M-.7 0a.7 .7 0 1 0 1.4 0a.7 .7 0 1 0-1.4 0'],
   unordered: ['order rejected or cancelled', `${RING}M-.55 .55L.55-.55`],
   undo: ['stock put back', 'M0-1.1L.95 0H.4V1H-.4V0H-.95Z'],
-  duplicate: ['sold twice', 'M0-1.15L1.15 0 0 1.15-1.15 0Z'],
+  duplicate: ['duplicate', 'M0-1.15L1.15 0 0 1.15-1.15 0Z'],
   oversold: ['oversold', 'M0-1.15L1.15 .9H-1.15Z'],
 };
 
