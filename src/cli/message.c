@@ -60,10 +60,11 @@ static void on_fatal_log(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLev
 }
 
 /* GLib's slices and its printf skip the log, and abort at once. */
-static void on_abort(G_GNUC_UNUSED int number)
+static void on_abort(int number)
 {
     if (errno == ENOMEM)
         leave(NO_MEMORY);
+    raise(number); /* Otherwise `kill -ABRT` would do nothing. */
 }
 
 void message_on_fatal_errors(void)
@@ -71,6 +72,6 @@ void message_on_fatal_errors(void)
     GLogLevelFlags fatal = G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION;
     g_log_set_handler("GLib", fatal, on_fatal_log, NULL);
     g_log_set_handler(G_LOG_DOMAIN, fatal, on_fatal_log, NULL);
-    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort}, NULL);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = SA_RESETHAND}, NULL);
     cJSON_InitHooks(&(cJSON_Hooks){g_malloc, g_free});
 }

@@ -93,8 +93,9 @@ def test_a_crash_or_a_sanitizers_report_is_not_retried(play, script, monkeypatch
 def test_a_crash_in_the_background_outranks_a_failed_assertion(play):
     def body():
         with RunningSale(**ENDLESS) as running:
+            running.private_client()  # by now, flashlock has its own handler for the signal
             running.process.send_signal(signal.SIGABRT)
-            running.process.wait()
+            running.finish()
             raise AssertionError
 
     runs, end, _ = play(body, ALWAYS)
