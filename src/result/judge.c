@@ -73,14 +73,28 @@ static bool allows(const Judge *judge, Measure measure)
     return is_named;
 }
 
+static bool shows_corruption(Measure measure)
+{
+    return measure == TOTAL_OVERSOLD || measure == TOTAL_DUPLICATE_ITEMS ||
+           measure == TOTAL_REPEAT_ORDERS || measure == TOTAL_STOCK_DRIFT;
+}
+
+/* The guard lets a corrupt sale pass only for a total that is allowed, and that this sale has. */
+static bool is_excused(const Judge *judge, const Trial *trial, const Outcome *outcome)
+{
+    if (!trial->is_guard || outcome->verdict != VERDICT_CORRUPT)
+        return false;
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        if (shows_corruption(measure) && outcome->values[measure] && allows(judge, measure))
+            return true;
+    return false;
+}
+
 static void add_guard(Judge *judge)
 {
     Expectation guard = {.subject = OF_VERDICT};
     for (Verdict verdict = 0; verdict < VERDICT_STUCK; verdict++)
         guard.verdicts[verdict] = true;
-    guard.verdicts[VERDICT_CORRUPT] =
-        allows(judge, TOTAL_OVERSOLD) || allows(judge, TOTAL_DUPLICATE_ITEMS) ||
-        allows(judge, TOTAL_REPEAT_ORDERS) || allows(judge, TOTAL_STOCK_DRIFT);
     add_trial(judge, guard, true);
 }
 
@@ -203,7 +217,7 @@ bool judge_sale(Judge *judge, const Outcome *outcome)
     }
     for (guint i = 0; i < judge->trials->len; i++) {
         Trial *trial = trial_at(judge, i);
-        if (!try_sale(trial, outcome)) {
+        if (!try_sale(trial, outcome) && !is_excused(judge, trial, outcome)) {
             trial->broken++;
             trial->first_broken_seed = MIN(trial->first_broken_seed, outcome->seed);
             met_all &= !applies_to_each_sale(&trial->expectation);
@@ -231,10 +245,7 @@ bool judge_depends_on_times(const Judge *judge)
 {
     for (guint i = 0; i < judge->trials->len; i++) {
         const Expectation *expectation = &trial_at(judge, i)->expectation;
-        Measure measure = expectation->measure;
-        if (expectation->subject != OF_VERDICT && measure != TOTAL_OVERSOLD &&
-            measure != TOTAL_DUPLICATE_ITEMS && measure != TOTAL_REPEAT_ORDERS &&
-            measure != TOTAL_STOCK_DRIFT)
+        if (expectation->subject != OF_VERDICT && !shows_corruption(expectation->measure))
             return true;
     }
     return false;
@@ -328,7 +339,8 @@ int64_t judge_failing_seed(const Judge *judge, const Summary *summary, const Out
         if (check.passed)
             continue;
         int64_t value = 0;
-        if (!read_value(trial, worst, &value) || !admits(&trial->expectation, value))
+        bool is_admitted = read_value(trial, worst, &value) && admits(&trial->expectation, value);
+        if (!is_admitted && !is_excused(judge, trial, worst))
             return worst->seed;
         first = MIN(first, trial->first_broken_seed);
     }
@@ -339,9 +351,7 @@ static char *expected_text(const Trial *trial)
 {
     if (!trial->is_guard)
         return expectation_text(&trial->expectation);
-    return g_strdup_printf("verdict is not %s, unless the expect names it",
-                           trial->expectation.verdicts[VERDICT_CORRUPT] ? "stuck"
-                                                                        : "stuck or corrupt");
+    return g_strdup("verdict is not stuck or corrupt, except in a way that the expect names");
 }
 
 GArray *judge_checks(const Judge *judge, const Summary *summary)

@@ -65,6 +65,8 @@ enum {
     HAZARD_RESEND = MOST_FAULTS,
     HAZARD_RETURN,
     HAZARD_REFUSAL, /* a stock script said no; it is tested if only the stock can be the reason */
+    HAZARD_EARLY_REFUSAL, /* it said no to a buyer with no order, though there was enough */
+    HAZARD_PART_REFUSAL,  /* it said no when there was some stock, but too little */
     MOST_HAZARDS,
 };
 

@@ -106,6 +106,10 @@ static char *why_script_is_untested(const Scenario *scenario, const Summary *sum
 {
     if (!stock_check_is_untested(scenario, summary) || script_passed_repeats(scenario, summary))
         return NULL;
+    if (fault_set_has(&summary->injected, HAZARD_EARLY_REFUSAL))
+        return g_strdup("the script said no to a new buyer while there was enough stock, so its "
+                        "check of the stock was not tested. See how it compares the stock with "
+                        "the quantity");
     return g_strdup_printf("the script never said no to a new buyer when the stock was too low, so "
                            "its check of the stock was not tested. Give %s",
                            scenario->precheck ? "--precheck false, and more buyers than stock"
@@ -168,6 +172,12 @@ static void note_untested(const Scenario *scenario, const Summary *summary, GPtr
     if (stock_check_is_untested(scenario, summary) && summary->verdict == VERDICT_SAFE)
         note_add(notes, "This shows only that the script refuses a repeat. To test its check of "
                         "the stock too, run a sale with more buyers than stock.");
+    else if (scenario->update == UPDATE_OWN && scenario->quantity.most > 1 &&
+             summary->verdict == VERDICT_SAFE &&
+             !fault_set_has(&summary->injected, HAZARD_PART_REFUSAL))
+        note_add(notes,
+                 "The script only had to say no at a stock of 0. To see whether it checks the "
+                 "quantity, run it with --stock 3 --quantity 2.");
     for (size_t i = 0; i < scenario->fault_count; i++) {
         if (fault_set_has(&summary->injected, i) || scenario->faults[i].chance <= 0)
             continue;
@@ -206,12 +216,13 @@ static Conclusion conclude(const Batch *batch, Summary *summary, const char *unt
     }
 
     Conclusion found = {summary, batch->judge ? judge_checks(batch->judge, summary) : NULL};
+    if (shows_failure(&found))
+        g_clear_pointer(&why, g_free);
     if (found.checks && !checks_passed(found.checks))
         summary->worst_seed = judge_failing_seed(batch->judge, summary, tally_worst(batch->tally));
     else if (found.checks && is_whole && !why)
         why = judge_why_too_few(batch->judge);
-    if (!shows_failure(&found))
-        summary->no_answer = g_steal_pointer(&why);
+    summary->no_answer = g_steal_pointer(&why);
     return found;
 }
 

@@ -144,3 +144,9 @@ def test_a_table_states_every_key_that_was_given():
 def test_a_sale_that_only_its_timing_saved_says_so(keys, is_luck):
     report = sale(engine="virtual", buyers=2, arrival="0ms,1s", work="10ms", **keys)
     assert (report["verdict"], "only the timing" in report["cause"]) == ("safe", is_luck)
+
+
+def test_sales_that_all_went_wrong_do_not_prove_a_small_share():
+    report = sale("cart-deadlock", "--expect", "verdict=stuck", engine="virtual", seed=1, runs=3,
+                  expect="oversold.share<=1%")
+    assert report["exit"] == 3 and "at least 299 sales" in report["no_answer"]

@@ -91,6 +91,8 @@ TEST(an_expect_never_hides_a_worse_outcome)
         {"'oversold.share': {'min': '50%'}", &oversold, 0},
         {"'stock_drift': {'max': 0}", &leaked, 0},
         {"'stock_drift': -1", &leaked, 0},
+        {"'oversold.share': {'max': '1%'}", &leaked, 1},
+        {"'oversold': {'max': 3}, 'stock_drift': -1", &leaked, 0},
         {"'oversold': 14, 'verdict': 'safe'", &oversold, 1},
     };
     assert_cases(cases, G_N_ELEMENTS(cases));
