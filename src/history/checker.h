@@ -23,7 +23,8 @@ typedef struct {
     bool update_is_guarded; /* the store protects itself, whatever the lock does */
     bool compensates;
     bool has_own_update, reads_before_lock, looks_for_repeats;
-    bool release_commits; /* an update stands only if its hold's release succeeds */
+    bool lock_stops_repeats; /* they are looked for under the lock */
+    bool release_commits;    /* an update stands only if its hold's release succeeds */
     bool machine_can_stall;
     bool lock_is_opaque;      /* it was asked for its lease, but may not keep to it */
     bool renewals_are_unseen; /* so no hold's lease has a known end */
@@ -54,6 +55,7 @@ typedef struct {
     int64_t seed;
     bool cut_short, stuck, stock_unknown;
     bool may_be_stuck; /* a lock is left behind, perhaps for ever, and nobody asked for it again */
+    bool has_split_stock; /* a buyer was refused, though the segments together had enough */
     int32_t stuck_key;
     int32_t deadlock; /* the number of the one that it is stuck in, or 0 */
     Micros duration;

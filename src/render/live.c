@@ -54,15 +54,21 @@ static void started(void *context, const cJSON *scenario, Engine engine, int64_t
     if (!scenario || sales != 1)
         return;
     int64_t stock = key_number(scenario, "stock"), buyers = key_number(scenario, "buyers");
-    int64_t orders = MIN(stock, buyers * key_number(scenario, "purchases"));
+    int64_t products = key_number(scenario, "products");
+    int64_t orders = MIN(stock * products, buyers * key_number(scenario, "purchases"));
     live->unit = "order";
     live->tells_each_hold = live->traces || (engine == ENGINE_REAL && orders <= MOST_ORDERS_TOLD);
     if (!live->tells_each_hold)
         return;
     g_free(live->product);
     live->product = display_clip(key_string(scenario, "product"), 20);
-    write_paragraph(&live->out, TINT_BOLD, "Selling %s x %s to %s", count_text(stock).text,
-                    live->product, counted(buyers, "buyer").text);
+    if (products > 1)
+        write_paragraph(&live->out, TINT_BOLD, "Selling %s products, %s of each, to %s",
+                        count_text(products).text, count_text(stock).text,
+                        counted(buyers, "buyer").text);
+    else
+        write_paragraph(&live->out, TINT_BOLD, "Selling %s x %s to %s", count_text(stock).text,
+                        live->product, counted(buyers, "buyer").text);
     live->lines++;
     flush(live);
 }

@@ -9,8 +9,8 @@
 typedef struct {
     bool is_terminal; /* so a line can be redrawn */
     bool colour;
-    int width;
-    int height; /* the lines that a report should fit; 0 for any number */ /* in columns */
+    int width;  /* in columns */
+    int height; /* the lines that a report should fit; 0 for any number */
 } Style;
 
 /* Plain and 80 columns wide, unless `stream` is a terminal. Honours NO_COLOR and TERM=dumb. */

@@ -32,6 +32,7 @@ void cart_fill(Buyer *buyer)
     for (int i = 0; i < buyer->line_count; i++) {
         buyer->items[i].units = wanted[i].units;
         buyer->lines[i].segments_left = (int)scenario->segments - 1;
+        buyer->lines[i].units_seen = 0;
         point_at(&buyer->lines[i], shelf_of(scenario, wanted[i].product, segment));
     }
 }
@@ -45,11 +46,21 @@ bool cart_sees_too_little(CartLine *line)
     return line->is_short;
 }
 
+/* A write that found too little does not say how little. */
+static int units_left_in_short(const CartLine *line)
+{
+    const StockItem *item = line->item;
+    int64_t left = line->buyer->sale->scenario->update == UPDATE_OWN ? item->left : item->read;
+    return left > 0 && left < item->units ? (int)left : 0;
+}
+
 /* No later purchase can succeed either if the smallest quantity of the only product is sold out. */
 static void give_up_sold_out(Buyer *buyer, const CartLine *line)
 {
     const Scenario *scenario = buyer->sale->scenario;
     buyer->is_settled = buyer->met_stock = true;
+    if (scenario->segments > 1 && line->units_seen >= line->item->units && !buyer->follow_up)
+        line->shelf->units_split += line->item->units;
     buyer->saw_no_stock = scenario->products == 1 && line->item->units == scenario->quantity.least;
 }
 
@@ -58,6 +69,8 @@ bool cart_try_other_segments(Buyer *buyer)
     int segments = (int)buyer->sale->scenario->segments;
     bool has_moved = false;
     FOR_EACH_LINE(line, buyer) {
+        if (segments > 1 && line->is_short)
+            line->units_seen += units_left_in_short(line);
         if (line->is_short && line->segments_left == 0) {
             give_up_sold_out(buyer, line);
             return false;

@@ -2,21 +2,28 @@
 
 #include "lock/own_call.h"
 
-enum { MAY_HAVE_ORDERED = 1, FOUND_TOO_LITTLE = 2 };
+enum { MAY_HAVE_ORDERED = 1, FOUND_TOO_LITTLE = 2, WAS_DECLINED = 4 };
 
 void own_update_open(Sale *sale)
 {
-    if (sale->scenario->update == UPDATE_OWN)
-        sale->script_answers = g_new0(atomic_uchar, sale->scenario->buyers + 1);
+    if (sale->scenario->update != UPDATE_OWN)
+        return;
+    sale->script_answers = g_new0(atomic_uchar, sale->scenario->buyers + 1);
+    sale->sendings = scenario_has_repeats(sale->scenario) ? sendings_new() : NULL;
 }
 
 /* A script that never looks at the stock may still refuse a buyer who already has an order. */
 void own_update_close(Sale *sale)
 {
-    for (int64_t i = 1; sale->script_answers && i <= sale->scenario->buyers; i++)
-        if (sale->script_answers[i] == FOUND_TOO_LITTLE)
+    for (int64_t i = 1; sale->script_answers && i <= sale->scenario->buyers; i++) {
+        int answers = sale->script_answers[i];
+        if ((answers & ~WAS_DECLINED) == FOUND_TOO_LITTLE)
             sale->faults[HAZARD_REFUSAL].was_tested = true;
+        if (answers == WAS_DECLINED)
+            sale->faults[HAZARD_EARLY_REFUSAL].was_injected = true;
+    }
     g_free(g_steal_pointer(&sale->script_answers));
+    g_clear_pointer(&sale->sendings, sendings_free);
 }
 
 /* The call as it would be for one line of the cart alone. */
@@ -53,6 +60,12 @@ static void fill_for_line(const CartLine *line, LineCall *call)
               &call->filled);
 }
 
+/* The stock is read before the script only where a yes may be the answer to a repeat. */
+static int looks_before(const Buyer *buyer)
+{
+    return buyer->sale->sendings ? buyer->line_count : 0;
+}
+
 /* One call takes the whole cart. A word that tells of a product comes once for each. */
 static const Reply *run_script(Buyer *buyer, const LineCall *lines)
 {
@@ -72,10 +85,38 @@ static const Reply *run_script(Buyer *buyer, const LineCall *lines)
                 call_word_is_secret(&own->call, word) ? own->call.words[word] : text;
         }
     }
-    const Command *steps[1 + MOST_CART_ITEMS] = {&script};
+    const Command *steps[1 + 2 * MOST_CART_ITEMS];
+    int step_count = 0;
+    for (int i = 0; i < looks_before(buyer); i++)
+        steps[step_count++] = &lines[i].look;
+    steps[step_count++] = &script;
     for (int i = 0; i < count; i++)
-        steps[1 + i] = &lines[i].look;
-    return redis_call(buyer->task, ROLE_STOCK, &(Command){.steps = steps, .step_count = 1 + count});
+        steps[step_count++] = &lines[i].look;
+    return redis_call(buyer->task, ROLE_STOCK,
+                      &(Command){.steps = steps, .step_count = step_count});
+}
+
+/* An idempotent script answers a repeat as it answered the order, and takes no stock. */
+static bool confirms_earlier_order(Buyer *buyer, const Reply *stocks_before)
+{
+    for (int i = 0; i < looks_before(buyer); i++)
+        if (reply_number(&stocks_before[i]) != buyer->items[i].left)
+            return false;
+    return buyer->sale->sendings && sendings_remove(buyer->sale->sendings, buyer->request);
+}
+
+static Ending take_refusal(Buyer *buyer)
+{
+    Sale *sale = buyer->sale;
+    bool is_short = false;
+    FOR_EACH_LINE(line, buyer) {
+        is_short |= line->is_short = line->item->left < line->item->units;
+        if (line->is_short && line->item->left > 0)
+            sale->faults[HAZARD_PART_REFUSAL].was_injected = true;
+    }
+    if (sale->sendings)
+        sendings_remove(sale->sendings, buyer->request);
+    return is_short ? ENDING_SOLD_OUT : ENDING_DECLINED;
 }
 
 static Ending read_reply(Buyer *buyer, const Reply *reply)
@@ -83,23 +124,24 @@ static Ending read_reply(Buyer *buyer, const Reply *reply)
     const OwnUpdate *own = buyer->sale->scenario->own_update;
     if (reply->type != REPLY_ARRAY)
         return ENDING_UNFINISHED;
-    bool says_yes = call_says_yes(&own->call, &reply->items[0]), is_short = false;
+    const Reply *answer = &reply->items[looks_before(buyer)];
     for (int i = 0; i < buyer->line_count; i++) {
         StockItem *item = &buyer->items[i];
-        item->left = reply_number(&reply->items[1 + i]);
+        item->left = reply_number(&answer[1 + i]);
         if (item->left < INT32_MIN / 2 || item->left > INT32_MAX / 2) {
             world_fail(buyer->task,
                        "%s set the stock to %s; check which of its arguments is the quantity",
                        own->script.path, count_text(item->left).text);
             return ENDING_UNFINISHED;
         }
-        is_short |= buyer->lines[i].is_short = !says_yes && item->left < item->units;
     }
-    if (says_yes)
+    bool says_yes = call_says_yes(&own->call, answer);
+    if (says_yes && !confirms_earlier_order(buyer, reply->items))
         return ENDING_ORDERED;
+    Ending ending = says_yes ? ENDING_REPEAT : take_refusal(buyer);
     buyer->sale->faults[HAZARD_REFUSAL].was_injected = true;
-    buyer->is_settled = !is_short;
-    return is_short ? ENDING_SOLD_OUT : ENDING_DECLINED;
+    buyer->is_settled = ending != ENDING_SOLD_OUT;
+    return ending;
 }
 
 Ending own_update_run(Buyer *buyer)
@@ -107,11 +149,12 @@ Ending own_update_run(Buyer *buyer)
     g_autofree LineCall *lines = g_new0(LineCall, buyer->line_count);
     for (int i = 0; i < buyer->line_count; i++)
         fill_for_line(&buyer->lines[i], &lines[i]);
+    if (buyer->sale->sendings)
+        sendings_add(buyer->sale->sendings, buyer->request);
     Ending ending = read_reply(buyer, run_script(buyer, lines));
-    if (ending == ENDING_SOLD_OUT)
-        buyer->sale->script_answers[buyer->number] |= FOUND_TOO_LITTLE;
-    else if (ending != ENDING_DECLINED)
-        buyer->sale->script_answers[buyer->number] |= MAY_HAVE_ORDERED;
+    buyer->sale->script_answers[buyer->number] |= ending == ENDING_SOLD_OUT   ? FOUND_TOO_LITTLE
+                                                  : ending == ENDING_DECLINED ? WAS_DECLINED
+                                                                              : MAY_HAVE_ORDERED;
     for (int i = 0; i < buyer->line_count; i++)
         call_words_clear(&lines[i].filled);
     return ending;

@@ -120,11 +120,10 @@ static CheckerConfig checker_config(const Plan *plan)
         .is_exclusive = lock_has_server(plan->lock),
         .has_local_lock = scenario->local_lock,
         .is_per_host = lock_is(plan->lock, LOCK_PER_HOST),
-        .update_is_guarded = (update == UPDATE_ATOMIC || update == UPDATE_FENCED ||
-                              update == UPDATE_VERSIONED || update == UPDATE_OWN) &&
-                             !lock_stops_repeats,
+        .update_is_guarded = update_guards_itself(update) && !lock_stops_repeats,
         .has_own_update = update == UPDATE_OWN,
         .reads_before_lock = update == UPDATE_STALE_READ,
+        .lock_stops_repeats = lock_stops_repeats,
         .looks_for_repeats = scenario->dedupe != DEDUPE_NONE,
         .compensates =
             scenario->on_lost_lock == ON_LOST_COMPENSATE && can_lose_lock_alone(plan->lock),

@@ -91,6 +91,22 @@ static bool orders_agree(Sale *sale)
     return kept == recorded;
 }
 
+/* Units that buyers were refused only because no one segment had enough were missed too. */
+static void count_split_units(Sale *sale, int product, const int64_t *stocks)
+{
+    int first = shelf_of(sale->scenario, product, 0);
+    int end = shelf_of(sale->scenario, product + 1, 0);
+    int64_t wanted = 0;
+    for (int shelf = first; shelf < end; shelf++)
+        wanted += sale->shelves[shelf].units_split;
+    for (int shelf = first; shelf < end && wanted > 0; shelf++) {
+        int64_t units = CLAMP(stocks[shelf], 0, wanted);
+        sale->shelves[shelf].units_missed += units;
+        sale->closing.has_split_stock |= units > 0;
+        wanted -= units;
+    }
+}
+
 void shelves_count_stock(Sale *sale)
 {
     g_autofree int64_t *stocks = g_new(int64_t, sale->shelf_count);
@@ -98,6 +114,8 @@ void shelves_count_stock(Sale *sale)
                     orders_agree(sale);
     sale->closing.stock_unknown = !is_known;
     sale->closing.cut_short |= !is_known;
+    for (int i = 0; is_known && sale->scenario->segments > 1 && i < sale->scenario->products; i++)
+        count_split_units(sale, i, stocks);
     for (int shelf = 0; shelf < sale->shelf_count; shelf++) {
         if (is_known)
             checker_set_final_stock(sale->checker, shelf, stocks[shelf]);

@@ -8,6 +8,7 @@
 #include "sale/renewal.h"
 #include "sale/sale.h"
 #include "sale/schedule.h"
+#include "sale/sendings.h"
 #include "scenario/arrivals.h"
 
 #include <stdatomic.h>
@@ -26,6 +27,7 @@ typedef struct {
     atomic_uint refusals;          /* by the user's own lock; only a change in it matters */
     atomic_int hold_kept_for_ever; /* the last that was never released and cannot lapse, or 0 */
     _Atomic int64_t units_missed;  /* asked for, and neither ordered nor found sold out */
+    _Atomic int64_t units_split;   /* refused, though the segments together had them */
 } Shelf;
 
 typedef struct Buyer Buyer;
@@ -37,6 +39,7 @@ typedef struct {
     Shelf *shelf;
     StockItem *item;
     int segments_left; /* to try after this one */
+    int units_seen;    /* in the segments that had too little */
     bool is_short;     /* the shelf has too little */
 
     Micros requested;
@@ -111,6 +114,7 @@ struct Sale {
     FollowUps follow_ups;
     FaultState faults[MOST_HAZARDS];
     atomic_uchar *script_answers; /* what a stock script told each buyer, by number */
+    Sendings *sendings;           /* NULL unless a stock script may get repeats */
 
     /* The supervisor's alone. */
     Checker *checker;

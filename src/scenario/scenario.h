@@ -27,6 +27,13 @@ typedef enum {
     UPDATE_COUNT,
 } Update;
 
+/* Whether the store keeps the stock right with this update, whatever the lock does. */
+static inline bool update_guards_itself(Update update)
+{
+    return update == UPDATE_ATOMIC || update == UPDATE_FENCED || update == UPDATE_VERSIONED ||
+           update == UPDATE_OWN;
+}
+
 typedef enum { ON_LOST_IGNORE, ON_LOST_COMPENSATE, ON_LOST_ABORT } OnLostLock;
 typedef enum { OWNER_UNIQUE, OWNER_SHARED } Owner;
 typedef enum { REDLOCK_STANDARD, REDLOCK_REDSYNC, REDLOCK_NODE } RedlockStyle;

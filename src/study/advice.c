@@ -205,9 +205,12 @@ static void advise_on_costs(const Adviser *adviser)
                  scenario->tries > 1 && scenario->buyers > 1;
 
     enum { SEGMENTS = 10 };
-    bool has_hot_product =
-        scenario->popularity > 0 && scenario->products > 1 && scenario->segments == 1 &&
-        scenario->stock >= SEGMENTS * scenario->quantity.most && scenario->products <= 10000;
+    int64_t most = scenario->quantity.most;
+    bool splits_evenly =
+        most == 1 || (most == scenario->quantity.least && scenario->stock % (SEGMENTS * most) == 0);
+    bool has_hot_product = scenario->popularity > 0 && scenario->products > 1 &&
+                           scenario->segments == 1 && scenario->stock >= SEGMENTS &&
+                           splits_evenly && scenario->products <= 10000;
     if (has_hot_product && plan->renew && !scenario->fault_count && !scenario_has_repeats(scenario))
         suggest(adviser, "Split each stock over several locks, so that a hot product sells sooner",
                 label_printf("--segments %d", SEGMENTS).text);
@@ -243,11 +246,13 @@ static bool advise_on_orders(const Adviser *adviser)
     bool is_corrupt = adviser->summary->verdict == VERDICT_CORRUPT;
     bool has_drift = is_corrupt && saw(adviser, TOTAL_STOCK_DRIFT);
     bool may_restock_twice = has_drift && has_fault_at(scenario, AT_RETURN);
+    bool may_repeat = adviser->plan->checker.lock_stops_repeats && saw(adviser, TOTAL_OVERLAPS) &&
+                      update_guards_itself(scenario->update);
     if (saw(adviser, TOTAL_DEADLOCKS))
         suggest(adviser, "Take every cart's locks in the same order, so that they cannot deadlock",
                 "--lock-order sorted");
     if (scenario->dedupe != DEDUPE_ATOMIC &&
-        (saw(adviser, TOTAL_REPEAT_ORDERS) || may_restock_twice))
+        (saw(adviser, TOTAL_REPEAT_ORDERS) || may_restock_twice || may_repeat))
         suggest(adviser, "Check and mark each request in one step, so that a repeat does nothing",
                 "--dedupe atomic");
     if (adviser->advice->len > before || saw(adviser, TOTAL_OVERLAPS) || scenario->fault_count)

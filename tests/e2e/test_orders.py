@@ -191,6 +191,42 @@ def test_one_products_error_never_cancels_anothers():
     assert (report["verdict"], *totals(report, "final_stock", "stock_drift")) == ("corrupt", 40, 2)
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("stock, buyers, left, unsold", [
+    (20, 9, 8, 8), (20, 5, 8, 3), (14, 9, 2, 0)])
+def test_units_that_segments_keep_apart_are_unsold(engine, stock, buyers, left, unsold):
+    report = sale(engine=engine, stock=stock, buyers=buyers, segments=4, quantity=3, work="5ms",
+                  lock="queue")
+    assert totals(report, "final_stock", "unsold") == [left, unsold]
+    assert ("no one segment had enough" in report["cause"]) == (unsold > 0)
+
+
+@pytest.mark.parametrize("stock, is_advised", [(30, False), (40, True)])
+def test_segments_are_advised_only_if_they_leave_nothing_unsold(stock, is_advised):
+    report = sale(engine="virtual", stock=stock, quantity=2, lock="watchdog", products=2,
+                  popularity="zipf(1.1)", seed=1)
+    assert ("--segments" in str(report["advice"])) == is_advised
+
+
+def test_a_check_for_repeats_under_no_lock_is_named_as_the_risk():
+    report = sale(engine="virtual", stock=5, buyers=20, work="0ms..100ms", lock="none", seed=64,
+                  update="atomic", dedupe="in-lock", client_timeout="300ms")
+    assert report["verdict"] == "at-risk" and "check for repeats" in report["cause"]
+    assert ["--dedupe atomic" in each["command"] for each in report["advice"]] == [True]
+
+
+def test_a_deadlock_that_outlasts_its_leases_is_put_down_to_the_local_locks():
+    report = sale("--local-lock", engine="virtual", products=2, cart=2, buyers=4, work="10ms",
+                  seed=1)
+    assert report["verdict"] == "stuck" and "the local locks" in report["cause"]
+
+
+@pytest.mark.asleep
+def test_a_real_sale_of_several_products_says_so_in_its_first_line():
+    done = flashlock("run", products=2, stock=3, buyers=4, work="1ms")
+    assert done.stdout.startswith("Selling 2 products, 3 of each, to 4 buyers\n")
+
+
 def test_segments_sell_every_item_and_sooner():
     keys = dict(engine="virtual", stock=203, buyers=250, work="10ms", lock="queue", seed=1)
     one, ten = sale(**keys)["totals"], sale(segments=10, **keys)["totals"]

@@ -39,6 +39,42 @@ def test_a_script_that_checks_for_one_unit_and_takes_two_oversells(tmp_path):
     assert "the lock is not the cause" in report["cause"]
 
 
+def test_a_sale_that_never_tried_the_quantity_says_so(tmp_path):
+    blind = script(tmp_path, "if redis.call('GET', KEYS[1]) == '0' then return 0 end "
+                             "redis.call('DECRBY', KEYS[1], ARGV[2]) return 1")
+    keys = dict(engine="virtual", lock="none", quantity=2)
+    [note] = sale(update_script=blind, stock=4, **keys)["notes"]
+    assert "--stock 3 --quantity 2" in note
+    assert sale(update_script=blind, stock=3, **keys)["verdict"] == "corrupt"
+    assert sale(update_script=CHECK_THEN_TAKE, stock=3, **keys)["notes"] == []
+
+
+def test_a_script_that_keeps_the_last_item_is_told_so(tmp_path):
+    timid = script(tmp_path, "if redis.call('GET', KEYS[1]) == '1' then return 0 end "
+                             "redis.call('DECR', KEYS[1]) return 1")
+    report = sale(engine="virtual", update_script=timid, **SMALL)
+    assert report["exit"] == 3 and "while there was enough stock" in report["no_answer"]
+
+
+SEEN = "if redis.call('SISMEMBER', 'seen', ARGV[3]) == 1 then return 1 end "
+MARK = "redis.call('SADD', 'seen', ARGV[3]) "
+CHECK = "if redis.call('GET', KEYS[1]) == '0' then return 0 end "
+TAKE = "redis.call('DECR', KEYS[1]) return 1"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("text, verdict", [
+    (SEEN + CHECK + MARK + TAKE, "safe"),
+    (SEEN + MARK + CHECK + TAKE, "corrupt"),  # It confirms an order that it had refused.
+    (CHECK.replace("return 0", "return 1") + SEEN + MARK + TAKE, "corrupt"),
+    (CHECK + TAKE, "corrupt")], ids=["idempotent", "marks-early", "always-yes", "takes-twice"])
+def test_a_yes_that_takes_nothing_may_only_confirm_an_order(tmp_path, engine, text, verdict):
+    report = sale(engine=engine, update_script=script(tmp_path, text), arrival="20/s", seed=1,
+                  fault="repeat,chance=100%,after=30ms", **{**SMALL, "lock": "queue"})
+    assert report["verdict"] == verdict
+    assert verdict == "corrupt" or report["totals"]["orders"] == 5
+
+
 def test_a_script_that_never_says_yes_is_no_answer(tmp_path):
     assert sale(engine="virtual", update_script=script(tmp_path, "return 0"), **SMALL)["exit"] == 3
     assert flashlock("hunt", update_script=tmp_path, runs=9, out="-").returncode == 3
@@ -115,6 +151,16 @@ def test_hunt_tells_the_two_examples_apart():
     keys = dict(lock="none", hazards="repeat", runs=500, seed=1)
     assert report_of("hunt", update_script=CHECK_THEN_TAKE, **keys)["totals"]["repeat_orders"] == 1
     assert report_of("hunt", update_script=ONE_PER_BUYER, **keys)["exit"] == 0
+
+
+@pytest.mark.parametrize("keys, says", [
+    (dict(update_script=CHECK_THEN_TAKE, hazards="repeat"), "Fix the script"),
+    (dict(update_script=ONE_PER_BUYER, unpaid="10%", hazards="repeat"), "--dedupe atomic"),
+    (dict(update="read-write", unpaid="10%", hazards="none"), "--restock locked"),
+    (dict(update="stale-read", unpaid="10%", restock="locked", dedupe="atomic", hazards="none"),
+     "reads the stock before it has the lock")])
+def test_hunt_names_the_cure_for_what_it_found(keys, says):
+    assert says in report_of("hunt", lock="watchdog", seed=1, **keys)["steps"][-1]
 
 
 def test_a_table_says_that_it_sent_the_script_no_repeat():

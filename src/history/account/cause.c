@@ -226,7 +226,18 @@ static const char *why_at_risk(const Checker *checker, const Outcome *outcome)
         return "nothing had been oversold when the sale stopped early";
     if (!outcome->values[TOTAL_OVERLAPS] && lost && release_left_lock(entry_of(checker, lost->n)))
         return "the stock is right, but each buyer must wait until the lease before it runs out";
+    if (checker->config.lock_stops_repeats)
+        return "the stock is right, but the check for repeats needs a lock that lets in one buyer "
+               "at a time";
     return "the stock is right, but the lock did not protect it";
+}
+
+static char *why_deadlock_lasts(const CheckerConfig *config)
+{
+    bool leases_end = config->lease && !config->renew;
+    return g_strdup_printf(
+        "none of them gives up, and %s do not run out, so this deadlock lasts for ever",
+        config->has_local_lock && leases_end ? "the local locks on their hosts" : "their locks");
 }
 
 char *explain_verdict(const Checker *checker, const Closing *closing, const Outcome *outcome)
@@ -239,8 +250,7 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
     case VERDICT_STUCK:
         if (closing->deadlock) {
             say(text, explain_deadlock(checker, closing->deadlock));
-            say(text, g_strdup("none of them gives up, and their locks do not run out, so this "
-                               "deadlock lasts for ever"));
+            say(text, why_deadlock_lasts(&checker->config));
         } else {
             say(text, explain_stuck(checker, closing->stuck_key));
         }
@@ -265,6 +275,10 @@ char *explain_verdict(const Checker *checker, const Closing *closing, const Outc
         break;
     default:
         say_safety(text, checker, outcome);
+        if (closing->has_split_stock)
+            say(text, g_strdup_printf("but a stock of %s was not sold, and buyers were refused "
+                                      "because no one segment had enough for their order",
+                                      COUNT(outcome->values[TOTAL_UNSOLD])));
     }
     return g_string_free(text, FALSE);
 }

@@ -30,7 +30,8 @@ char *explain_repeat(const Checker *checker, int32_t hold)
         repeat->buyer, MIN(hold, repeat->repeat_of), MAX(hold, repeat->repeat_of),
         checker->config.looks_for_repeats
             ? "both checked for an earlier order, and there was none yet"
-            : "nothing checks for a repeat");
+        : checker->config.has_own_update ? "the script said yes to both"
+                                         : "nothing checks for a repeat");
 }
 
 char *explain_double_return(const Checker *checker, int32_t hold)

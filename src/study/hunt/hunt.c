@@ -41,16 +41,27 @@ static Blame blame_for(const SearchSpace *space, const Case *sale, const Story *
     return lock_failed && !is_corrupt_anyway(space, *sale) ? BLAME_LOCK : BLAME_UPDATE;
 }
 
+/* NULL if the sale went wrong in one of our updates. */
+static const char *cure_beside_update(const Story *story, const Scenario *scenario)
+{
+    list_each(const Finding, finding, story->findings)
+        if (finding->kind == FINDING_DOUBLE_RETURN ||
+            (finding->kind == FINDING_REPEAT_ORDER && scenario->update != UPDATE_OWN))
+            return "Use --dedupe atomic.";
+    if (scenario->update == UPDATE_OWN)
+        return "Fix the script.";
+    bool overwrites_return = story->outcome.values[TOTAL_RETURNED_ORDERS] &&
+                             scenario->update == UPDATE_READ_WRITE &&
+                             scenario->restock != RESTOCK_LOCKED;
+    return overwrites_return ? "Use --restock locked." : NULL;
+}
+
 static void acquit_lock(Report *report, const Scenario *scenario)
 {
-    if (scenario->update == UPDATE_OWN) {
-        g_ptr_array_add(report->hunt->steps, g_strdup("No lock can prevent this. Fix the script."));
-        return;
-    }
-    if (scenario_has_repeats(scenario) || scenario->unpaid > 0) {
-        g_ptr_array_add(
-            report->hunt->steps,
-            g_strdup("No lock can prevent this by itself. See --dedupe and --restock."));
+    const char *cure = cure_beside_update(report->story, scenario);
+    if (cure) {
+        g_ptr_array_add(report->hunt->steps,
+                        g_strconcat("No lock can prevent this by itself. ", cure, NULL));
         return;
     }
     const char *why =

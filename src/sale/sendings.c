@@ -1,0 +1,44 @@
+#include "sale/sendings.h"
+
+#include <glib.h>
+#include <pthread.h>
+
+struct Sendings {
+    pthread_mutex_t mutex;
+    GHashTable *counts;
+};
+
+Sendings *sendings_new(void)
+{
+    Sendings *sendings = g_new(Sendings, 1);
+    pthread_mutex_init(&sendings->mutex, NULL);
+    sendings->counts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    return sendings;
+}
+
+void sendings_free(Sendings *sendings)
+{
+    g_hash_table_unref(sendings->counts);
+    pthread_mutex_destroy(&sendings->mutex);
+    g_free(sendings);
+}
+
+static int change_count(Sendings *sendings, int64_t request, int change)
+{
+    pthread_mutex_lock(&sendings->mutex);
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(sendings->counts, &request)) + change;
+    g_hash_table_insert(sendings->counts, g_memdup2(&request, sizeof request),
+                        GINT_TO_POINTER(count));
+    pthread_mutex_unlock(&sendings->mutex);
+    return count;
+}
+
+void sendings_add(Sendings *sendings, int64_t request)
+{
+    change_count(sendings, request, 1);
+}
+
+bool sendings_remove(Sendings *sendings, int64_t request)
+{
+    return change_count(sendings, request, -1) > 0;
+}
