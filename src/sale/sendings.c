@@ -1,17 +1,18 @@
 #include "sale/sendings.h"
 
+#include "world/mutex.h"
+
 #include <glib.h>
-#include <pthread.h>
 
 struct Sendings {
-    pthread_mutex_t mutex;
+    Mutex mutex;
     GHashTable *counts;
 };
 
 Sendings *sendings_new(void)
 {
     Sendings *sendings = g_new(Sendings, 1);
-    pthread_mutex_init(&sendings->mutex, NULL);
+    sendings->mutex = MUTEX_UNLOCKED;
     sendings->counts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     return sendings;
 }
@@ -19,17 +20,16 @@ Sendings *sendings_new(void)
 void sendings_free(Sendings *sendings)
 {
     g_hash_table_unref(sendings->counts);
-    pthread_mutex_destroy(&sendings->mutex);
     g_free(sendings);
 }
 
 static int change_count(Sendings *sendings, int64_t request, int change)
 {
-    pthread_mutex_lock(&sendings->mutex);
+    mutex_lock(&sendings->mutex);
     int count = GPOINTER_TO_INT(g_hash_table_lookup(sendings->counts, &request)) + change;
     g_hash_table_insert(sendings->counts, g_memdup2(&request, sizeof request),
                         GINT_TO_POINTER(count));
-    pthread_mutex_unlock(&sendings->mutex);
+    mutex_unlock(&sendings->mutex);
     return count;
 }
 
