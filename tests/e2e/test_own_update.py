@@ -69,8 +69,8 @@ TAKE = "redis.call('DECR', KEYS[1]) return 1"
     (CHECK.replace("return 0", "return 1") + SEEN + MARK + TAKE, "corrupt"),
     (CHECK + TAKE, "corrupt")], ids=["idempotent", "marks-early", "always-yes", "takes-twice"])
 def test_a_yes_that_takes_nothing_may_only_confirm_an_order(tmp_path, engine, text, verdict):
-    report = sale(engine=engine, update_script=script(tmp_path, text), arrival="20/s", seed=1,
-                  fault="repeat,chance=100%,after=30ms", **{**SMALL, "lock": "queue"})
+    report = sale(engine=engine, update_script=script(tmp_path, text), arrival="5/s", seed=1,
+                  fault="repeat,chance=100%", **{**SMALL, "lock": "queue"})
     assert report["verdict"] == verdict
     assert verdict == "corrupt" or report["totals"]["orders"] == 5
 
@@ -130,8 +130,9 @@ return 1"""
 @pytest.mark.parametrize("early, verdict", [("false", "safe"), ("true", "corrupt")])
 def test_one_call_takes_a_whole_cart_or_none_of_it(tmp_path, engine, early, verdict):
     folder = script(tmp_path, CART.replace("EARLY", early), buy={"args": ["{cart}", "{quantity}"]})
-    report = sale(engine=engine, update_script=folder, products=4, cart="2..3", quantity="1..2",
-                  popularity="zipf(2)", seed=1, **SMALL)
+    # In any order of these buyers, some cart has a product in stock before one that is sold out.
+    report = sale(engine=engine, update_script=folder, products=20, cart="2..3", quantity="1..2",
+                  popularity="zipf(2)", seed=1, **{**SMALL, "buyers": 60})
     assert report["verdict"] == verdict and report["totals"]["orders"] > 1
 
 
