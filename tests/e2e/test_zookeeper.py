@@ -153,6 +153,16 @@ def test_a_server_that_says_no(server):
         assert_no_answer(flashlock("run", **{**SMALL, **keys}), cause)
 
 
+def test_the_node_goes_from_a_slow_server_that_refused_some_buyers(server):
+    with RunningSale(zookeeper=server.hosts, **{**SMALL, "buyers": 300}) as running:
+        while running.process.poll() is None:
+            with frozen([server.process.pid], seconds=0.3):
+                pass
+            time.sleep(0.01)
+        assert running.finish() == 3 and "maxClientCnxns" in running.said
+        assert "is left" not in running.said
+
+
 def test_one_live_server_in_the_list_is_enough(server):
     hosts = f"127.0.0.1:{free_port()}, {server.hosts}"
     assert outcome(small_sale(server, zookeeper=hosts, ttl="30s"), "orders") == ("safe", 3)

@@ -175,7 +175,9 @@ static ZkStatus count_refusal(ZkSession *session, int cause)
                            ? "closed the connection, and takes no other (%s). " SEE_ITS_LOG
                            : "cannot be reached (%s). Check that it is running at that address",
                        g_strerror(cause));
-    if (session->was_connected)
+    /* The clean-up waits too: the server may still count the connections of buyers who left. */
+    if (session->was_connected ||
+        (!session->is_interruptible && session->peer->liveness.last_heard))
         return ZK_OK;
     return give_up(session,
                    "closes new connections: it has too many from this address, or no quorum. Each "
@@ -245,6 +247,7 @@ static ZkStatus judge_silence(ZkSession *session, Micros silence, Micros overdue
         return ZK_STOPPED;
     if (silence < HUNG_AFTER && overdue < MINUTE)
         return ZK_OK;
+    session->peer->liveness.given_up = true;
     return give_up(session,
                    "has hung, has no quorum or is out of reach: no answer in %s s. Check the "
                    "server and the network",
@@ -358,8 +361,10 @@ ZkStatus zk_session_ask(ZkSession *session, ZkRequest request)
     while ((status = exchange(session, &request)) == ZK_OK && connection_dropped(session)) {
         if (request.verb == ZK_CREATE) /* a second might make a second node */
             return ZK_OK;
-        if (g_get_monotonic_time() - began > MINUTE)
+        if (g_get_monotonic_time() - began > MINUTE) {
+            session->peer->liveness.given_up = true;
             return give_up(session, "keeps dropping the connection. " SEE_ITS_LOG);
+        }
     }
     if (status == ZK_OK)
         status = status_of_answer(session);

@@ -131,7 +131,6 @@ static ZkStatus outcome(Task *task, ZkStatus status)
         server_trouble(server->name, private_zookeeper_folder(server->private_server),
                        zk_session_trouble(session_of(task)));
     world_fail(task, "%s", trouble);
-    server->peer.liveness.given_up = true;
     return ZK_STOPPED;
 }
 
