@@ -61,3 +61,20 @@ bool bytes_match(Bytes bytes, const char *const *globs)
     }
     return false;
 }
+
+enum { MOST_GLOBS_IN_SET = 64 };
+
+void globs_add_matching(GlobSet *set, const char *const *globs, Bytes bytes)
+{
+    for (int i = 0; globs && i < MOST_GLOBS_IN_SET && globs[i]; i++)
+        if (!(*set >> i & 1) && bytes_match(bytes, (const char *[]){globs[i], NULL}))
+            *set |= (GlobSet)1 << i;
+}
+
+const char *globs_first_outside(GlobSet set, const char *const *globs)
+{
+    for (int i = 0; globs && i < MOST_GLOBS_IN_SET && globs[i]; i++)
+        if (!(set >> i & 1))
+            return globs[i];
+    return NULL;
+}

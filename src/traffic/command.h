@@ -42,3 +42,8 @@ bool bytes_to_integer(Bytes bytes, int64_t *value);
 
 /* Whether any of the globs matches. They end in NULL, and NULL is none. */
 bool bytes_match(Bytes bytes, const char *const *globs);
+
+/* Some of the first 64 globs of a list, by their index. */
+typedef uint64_t GlobSet;
+void globs_add_matching(GlobSet *set, const char *const *globs, Bytes bytes);
+const char *globs_first_outside(GlobSet set, const char *const *globs); /* or NULL */

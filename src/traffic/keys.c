@@ -90,6 +90,7 @@ LockKey *keys_add(Traffic *traffic, int db, Bytes name, Spot now)
     const char *const *globs = traffic->options.lock_keys;
     if (globs && !bytes_match(name, globs))
         return NULL;
+    globs_add_matching(&traffic->counts.lock_globs_met, globs, name);
     make_room(traffic, now);
     LockKey *key = g_new(LockKey, 1);
     *key = (LockKey){

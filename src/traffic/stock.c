@@ -48,6 +48,8 @@ static Stock *stock_with_id(Traffic *traffic, uint64_t id, const Operation *oper
                 .largest_sale = 1};
     g_hash_table_add(traffic->stocks, stock);
     traffic->counts.stock_keys++;
+    globs_add_matching(&traffic->counts.stock_globs_met, traffic->options.stock_keys,
+                       operation->key);
     return stock;
 }
 

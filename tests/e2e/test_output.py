@@ -129,7 +129,7 @@ def test_a_ttl_that_is_long_enough_has_no_unknown_chance_of_an_overrun():
 
 def test_an_audit_that_finds_trouble_still_says_that_it_saw_no_stock():
     text = text_of("audit", ROOT / "examples/audit/capture.txt", "--stock-key", "stok:*")
-    assert text.startswith("AT-RISK") and "no key that --stock-key names" in text
+    assert text.startswith("AT-RISK") and "no key that --stock-key stok:* names" in text
 
 
 def test_an_audit_of_many_locks_fits_a_screen():

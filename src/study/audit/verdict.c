@@ -132,21 +132,32 @@ static const char *why_no_answer(const Audit *audit, const TrafficCounts *counts
         return "this traffic has no complete hold; record for longer";
     if (totals[AUDIT_UNCERTAIN] > MAX(totals[AUDIT_HOLDS], FEW_HOLDS))
         return "most holds in this traffic are uncertain; record for longer, and with no gaps";
-    if (keys->stock_keys && !counts->stock_keys)
-        return "no key that --stock-key names is read or written here; check the glob";
     if (counts->has_too_many_stock_keys)
         return "--stock-key names too many keys to follow them all; use a narrower glob";
     return NULL;
+}
+
+static char *why_glob_is_idle(const TrafficCounts *counts, const AuditKeys *keys)
+{
+    const char *lock = globs_first_outside(counts->lock_globs_met, keys->lock_keys);
+    const char *stock = globs_first_outside(counts->stock_globs_met, keys->stock_keys);
+    if (!lock && !stock)
+        return NULL;
+    g_autofree char *glob = text_printable(lock ? lock : stock);
+    return g_strdup_printf("no key that --%s-key %s names is %s here; check the glob",
+                           lock ? "lock" : "stock", glob,
+                           lock ? "taken as a lock" : "read or written");
 }
 
 void judge_audit(Report *report, Collector *collector, const Traffic *traffic,
                  const AuditKeys *keys)
 {
     conclude(report->story, report->audit->figures.totals);
-    const char *lack = why_no_answer(report->audit, traffic_counts(traffic), keys);
+    char *lack = g_strdup(why_no_answer(report->audit, traffic_counts(traffic), keys));
+    lack = lack ? lack : why_glob_is_idle(traffic_counts(traffic), keys);
     if (lack && report->story->outcome.verdict > VERDICT_INCONCLUSIVE)
         note_add(report->notes, "There may be more trouble, because %s.", lack);
-    report->no_answer = lack ? g_strdup(lack) : open_question(collector, traffic);
+    report->no_answer = lack ? lack : open_question(collector, traffic);
 }
 
 /* What was found stands, but the lack of a finding needs the whole of the evidence. */
