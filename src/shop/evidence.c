@@ -1,5 +1,8 @@
 #include "shop/evidence.h"
 
+#include "result/report.h"
+#include "scenario/cart.h"
+
 static char *fitting_test(const SaleRecord *record, int status_limit)
 {
     const ShopBooks *books = &record->books;
@@ -87,6 +90,21 @@ static bool may_have_overrun(const SaleRecord *record)
             return true;
     }
     return false;
+}
+
+void shop_note_untested(const Scenario *scenario, GPtrArray *notes)
+{
+    int64_t units = scenario->quantity.most;
+    if (units > 1 && units == scenario->quantity.least && scenario->stock % units == 0)
+        note_add(notes,
+                 "The stock is a multiple of the quantity, so a shop that checks for only one unit "
+                 "can pass. To test that, give --stock %s.",
+                 integer_text(scenario->stock + 1).text);
+    if (scenario_has_repeats(scenario) &&
+        scenario->buyers * scenario->purchases * units < scenario->stock)
+        note_add(notes,
+                 "The buyers want less than the stock, so a shop that never checks its stock "
+                 "can pass. To test that, run a sale with more buyers than stock.");
 }
 
 char *why_shop_is_untested(const SaleRecord *record, const Story *story, bool *is_bad_luck)

@@ -12,3 +12,6 @@ char *why_shop_is_untested(const SaleRecord *record, const Story *story, bool *i
 
 /* The same, if nothing counts as an order, or if refusals seem to count as orders. */
 char *why_shop_is_miscounted(const SaleRecord *record);
+
+/* Names the bugs that a sale of this shape cannot show. */
+void shop_note_untested(const Scenario *scenario, GPtrArray *notes);

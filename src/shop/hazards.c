@@ -1,6 +1,7 @@
 /* `compare --shop`: a row for each hazard. */
 #include "shop/study.h"
 
+#include "shop/evidence.h"
 #include "shop/report.h"
 #include "shop/scenario.h"
 #include "shop/series.h"
@@ -44,6 +45,12 @@ static bool add_repeats(Draft *draft, const Scenario *calm, GError **error)
            draft_add_fault(draft, "kind=repeat,chance=100%", error);
 }
 
+/* A repeat shows only if stock is left over, and the other rows are about the last item. */
+static bool leave_out_resends(Draft *draft, const Scenario *calm, GError **error)
+{
+    return calm->client_timeout == FOREVER || draft_set(draft, "client_timeout", "none", error);
+}
+
 /* It strikes the hold that takes the last item: only there does a check before a decrement fail. */
 static bool add_hazard(const HazardTable *table, Draft *draft, FaultKind kind, GError **error)
 {
@@ -52,12 +59,17 @@ static bool add_hazard(const HazardTable *table, Draft *draft, FaultKind kind, G
     if (kind == FAULT_REPEAT)
         return add_repeats(draft, calm, error);
     /* Which hold that is can be known only if all buyers want as much of the same product. */
+    int64_t units = CLAMP(calm->stock, calm->quantity.least, calm->quantity.most);
+    bool is_mixed = calm->quantity.least < calm->quantity.most;
     if ((calm->products > 1 && !draft_set(draft, "products", "1", error)) ||
-        (calm->quantity.least < calm->quantity.most &&
-         !draft_set(draft, "quantity", integer_text(calm->quantity.least).text, error)))
+        (is_mixed && !draft_set(draft, "quantity", integer_text(units).text, error)) ||
+        !leave_out_resends(draft, calm, error))
         return false;
-    int64_t last = CLAMP(
-        MIN(calm->stock / calm->quantity.least, calm->buyers * calm->purchases - 1), 1, INT32_MAX);
+    if (calm->products > 1 || is_mixed)
+        note_add(table->report->notes, "Under a fault, each buyer wants %s of the same product.",
+                 counted(units, "unit").text);
+    int64_t last =
+        CLAMP(MIN(calm->stock / units, calm->buyers * calm->purchases - 1), 1, INT32_MAX);
     Label longest = duration_text(MIN(2 * profile->lease + SECOND, LONGEST_DURATION));
     bool has_length = kind == FAULT_LATE_REPLY || kind == FAULT_PAUSE || kind == FAULT_PARTITION;
     g_autofree char *fault = g_strdup_printf("kind=%s,hold=%s%s%s", fault_kind_names[kind],
@@ -103,6 +115,16 @@ static bool run_row(HazardTable *table, const char *hazard, const Scenario *scen
     return true;
 }
 
+static bool run_without_hazard(HazardTable *table, GError **error)
+{
+    if (table->calm->client_timeout != FOREVER)
+        note_add(table->report->notes, "The client_timeout applies only under the repeat hazard.");
+    g_autoptr(Draft) draft = draft_copy(table->draft);
+    g_autoptr(Scenario) scenario =
+        leave_out_resends(draft, table->calm, error) ? draft_resolve(draft, error) : NULL;
+    return scenario && run_row(table, "none", scenario, error);
+}
+
 static void run_hazard(HazardTable *table, FaultKind kind)
 {
     Report *report = table->report;
@@ -128,7 +150,7 @@ static Scenario *resolve_calm(Draft *draft, GError **error)
     if (!asked)
         return NULL;
     /* Only with a unit left over does a shop oversell that checks for one and takes several. */
-    int64_t units = asked->quantity.least, stock = units > 1 ? 5 * units + 1 : 10;
+    int64_t units = asked->quantity.most, stock = units > 1 ? 5 * units + 1 : 10;
     if (scenario_gives(asked, "stock"))
         stock = asked->stock;
     else if (!draft_set(draft, "stock", integer_text(stock).text, error))
@@ -149,7 +171,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
     g_autoptr(Report) report = report_new(REPORT_COMPARE, ENGINE_REAL, calm->seed);
     g_autoptr(Shop) shop = shop_open(given, report->notes, error);
     HazardTable table = {shop, draft, calm, is_judged, options, .report = report};
-    if (!shop || !run_row(&table, "none", calm, error))
+    if (!shop || !run_without_hazard(&table, error))
         return NULL;
 
     table.takes_orders = shop->profile.confirms_orders;
@@ -162,6 +184,7 @@ Report *study_shop_hazards(const ShopOptions *given, const Draft *original, bool
     }
     note_limits(shop, given->file->start && shop->profile.family, table.has_unknown);
     shop_note_unused_keys(calm, report->notes);
+    shop_note_untested(calm, report->notes);
     report->is_grid = true;
     report->given = cJSON_CreateObject();
     cJSON_AddNumberToObject(report->given, "stock", (double)calm->stock);

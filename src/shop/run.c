@@ -2,6 +2,7 @@
 #include "study/run.h"
 #include "shop/study.h"
 
+#include "shop/evidence.h"
 #include "shop/report.h"
 #include "shop/scenario.h"
 #include "shop/series.h"
@@ -30,6 +31,7 @@ Report *study_shop_run(const ShopOptions *given, const Scenario *scenario,
     note_answers(worst.figures, report->notes);
     note_limits(shop, scenario_has_fault(scenario, FAULT_FAILOVER), rests_on_unknown(summary));
     shop_note_unused_keys(scenario, report->notes);
+    shop_note_untested(scenario, report->notes);
     report->shop = shop_describe(given->file, g_steal_pointer(&worst.figures));
     if (options->runs > 1) {
         report->replay = g_steal_pointer(&replay);

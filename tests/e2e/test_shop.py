@@ -11,6 +11,7 @@ import ssl
 import subprocess
 import sys
 import threading
+import time
 import urllib.parse
 import xml.etree.ElementTree
 
@@ -338,7 +339,9 @@ def test_compare_leaves_a_unit_over_for_a_shop_that_checks_for_only_one():
     with Service(buy) as service:
         shop = shop_file(url=service.url, buy={"request": "POST /buy?q={quantity}"})
         report = report_of("compare", shop=shop, quantity=2, runs=1)
+        even = report_of("compare", shop=shop, quantity=2, stock=10, runs=1)
     assert report["rows"][0]["verdict"] == "corrupt"
+    assert "give --stock 11" in " ".join(even["notes"])
 
 
 def test_products_and_quantities_have_books_of_their_own():
@@ -398,6 +401,16 @@ def test_stock_of_another_product_does_not_test_a_repeat():
                       stock={"request": "GET /stock?p={product}"},
                       buy={"request": "POST /buy?p={product}&id={request}"})
     assert outcome(report, "final_stock") == ("inconclusive", 3, 1)
+
+
+def test_resends_do_not_stand_in_for_the_race_for_the_last_item():
+    def buy(service, seen):
+        time.sleep(0.1)
+        return 200 if service.take() else 409, ""
+    with Service(buy) as service:
+        shop = shop_file(url=service.url, buy={"request": "POST /buy", "body": "id={request}"})
+        rows = report_of("compare", runs=1, shop=shop, client_timeout="20ms")["rows"]
+    assert [row["verdict"] for row in rows if "skipped" not in row] == ["safe", "corrupt"]
 
 
 @pytest.mark.parametrize("dedupes, verdict", [(True, "safe"), (False, "corrupt")])
