@@ -12,7 +12,7 @@ typedef struct {
 static void suggest(const Adviser *adviser, const char *text, const char *options)
 {
     char *command =
-        command_to_run(adviser->plan, adviser->summary->worst_seed, adviser->options, options);
+        command_to_cure(adviser->plan, adviser->summary->worst_seed, adviser->options, options);
     g_array_append_val(adviser->advice, ((Advice){g_strdup(text), command}));
 }
 

@@ -1,7 +1,10 @@
 #include "study/commands.h"
 
 #include "result/expectation.h"
+#include "result/words.h"
 #include "scenario/value.h"
+
+#include <string.h>
 
 /* Whether the option at `words[at]` comes again later, and so has no effect here. */
 static bool is_overridden(const GPtrArray *words, guint at)
@@ -74,15 +77,22 @@ static void append_for_one_sale(GString *line, const cJSON *expect, const cJSON 
     }
 }
 
-char *arguments_for_one_sale(const Scenario *scenario)
+/* Those of the command line come last, and any that we add replace those of the file. */
+static GString *arguments_before_expect(const Scenario *scenario)
 {
     g_auto(GStrv) words = NULL;
-    if (!sales_needed(scenario) || !g_shell_parse_argv(scenario->arguments, NULL, &words, NULL))
-        return g_strdup(scenario->arguments);
-    /* Those of the command line come last, and any that we add replace those of the file. */
+    g_shell_parse_argv(scenario->arguments, NULL, &words, NULL);
     GString *line = g_string_new(NULL);
-    for (GStrv word = words; *word && !g_str_equal(*word, "--expect"); word++)
+    for (GStrv word = words; word && *word && !g_str_equal(*word, "--expect"); word++)
         value_append_word(line, *word);
+    return line;
+}
+
+char *arguments_for_one_sale(const Scenario *scenario)
+{
+    if (!sales_needed(scenario))
+        return g_strdup(scenario->arguments);
+    GString *line = arguments_before_expect(scenario);
     for (const cJSON *entry = scenario->expect->child; entry; entry = entry->next)
         append_for_one_sale(line, scenario->expect, entry);
     return g_string_free(line, FALSE);
@@ -103,6 +113,30 @@ char *command_to_run(const Plan *plan, int64_t seed, const StudyOptions *options
 {
     g_autofree char *arguments = arguments_for_one_sale(&plan->scenario);
     return run_with(arguments, plan, seed, options, more);
+}
+
+static bool predicts_trouble(const Scenario *scenario)
+{
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach(entry, scenario->expect) {
+        Expectation expected;
+        if (expectation_read(entry, &expected, NULL) &&
+            (expected.subject == OF_VERDICT
+                 ? !expected.verdicts[VERDICT_SAFE]
+                 : expected.min > 0 && measure_tone(expected.measure) != TONE_NEUTRAL))
+            return true;
+    }
+    return false;
+}
+
+char *command_to_cure(const Plan *plan, int64_t seed, const StudyOptions *options, const char *more)
+{
+    const Scenario *scenario = &plan->scenario;
+    if (!predicts_trouble(scenario) || !strstr(scenario->arguments, "--expect"))
+        return command_to_run(plan, seed, options, more);
+    g_autoptr(GString) arguments = arguments_before_expect(scenario);
+    g_string_append(arguments, " --expect verdict=safe");
+    return run_with(arguments->str, plan, seed, options, more);
 }
 
 char *command_to_run_all(const Plan *plan, int64_t runs, const StudyOptions *options)

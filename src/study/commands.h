@@ -17,6 +17,10 @@ char *arguments_for_one_sale(const Scenario *scenario);
 /* `flashlock run` for one sale of this plan, with `more` options (or NULL) added at the end. */
 char *command_to_run(const Plan *plan, int64_t seed, const StudyOptions *options, const char *more);
 
+/* The same, but a given expect that predicts the trouble gives way to one of a safe sale. */
+char *command_to_cure(const Plan *plan, int64_t seed, const StudyOptions *options,
+                      const char *more);
+
 /* `flashlock run` for so many sales of this plan, from its own seed and with its own expect. */
 char *command_to_run_all(const Plan *plan, int64_t runs, const StudyOptions *options);
 

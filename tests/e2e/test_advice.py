@@ -150,3 +150,10 @@ def test_a_renewal_that_did_nothing_is_named():
     report = small_sale(lock_script=ROOT / "examples/wrong/renew-wrong-key", work="1500ms",
                         renew="auto")
     assert "told that its 1,000 ms lease was renewed" in cause_of(report)
+
+
+@pytest.mark.parametrize("expect", ["verdict=corrupt", "oversold>=1"])
+def test_a_cure_does_not_keep_an_expect_that_predicts_the_failure(expect):
+    report = sale("release-before-commit", engine="virtual", seed=1, expect=expect)
+    assert report["exit"] == 0
+    assert [exit_code_of(advice["command"]) for advice in report["advice"]] == [0]
