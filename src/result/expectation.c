@@ -147,7 +147,11 @@ bool expectation_read(const cJSON *entry, Expectation *expectation, GError **err
 int64_t expectation_sales_needed(const Expectation *expectation)
 {
     double most = expectation->max;
-    if (expectation->subject != OF_SHARE || most <= 0 || most >= 1)
+    /* A count whose mean is at most 0.01 is above 0 in at most 1% of the sales. */
+    bool limits_share =
+        expectation->subject == OF_SHARE ||
+        (expectation->subject == OF_MEAN && !measures[expectation->measure].is_time);
+    if (!limits_share || most <= 0 || most >= 1)
         return 0;
     return (int64_t)MIN(ceil(log(0.05) / log1p(-most)), 1e18);
 }

@@ -57,9 +57,10 @@ static bool names_verdict(const Judge *judge)
     return false;
 }
 
-/* Whether the expectations speak of a total, and all of them let it be other than 0. */
-static bool allows(const Judge *judge, Measure measure)
+/* Whether a sale has some of this total, and the expectations name it and all let it have some. */
+static bool allows(const Judge *judge, const Outcome *outcome, Measure measure)
 {
+    int64_t value = outcome->values[measure];
     bool is_named = false;
     for (guint i = 0; i < judge->trials->len; i++) {
         const Expectation *expectation = &trial_at(judge, i)->expectation;
@@ -68,26 +69,29 @@ static bool allows(const Judge *judge, Measure measure)
         bool can_be_negative = measure_is_from_store(measure) && expectation->subject != OF_SHARE;
         if (expectation->max <= 0 && !(can_be_negative && expectation->min < 0))
             return false;
+        /* "stock_drift>=-1" limits a leak. It does not ask for an oversell, which drifts upwards.
+         */
+        if (can_be_negative && value > 0 && expectation->min <= 0 && isinf(expectation->max))
+            return false;
         is_named = true;
     }
-    return is_named;
+    return is_named && value != 0;
 }
 
-static bool shows_corruption(Measure measure)
-{
-    return measure == TOTAL_OVERSOLD || measure == TOTAL_DUPLICATE_ITEMS ||
-           measure == TOTAL_REPEAT_ORDERS || measure == TOTAL_STOCK_DRIFT;
-}
-
-/* The guard lets a corrupt sale pass only for a total that is allowed, and that this sale has. */
+/* The three totals of wrong stock come together, so one excuses all. Repeat orders stand apart. */
 static bool is_excused(const Judge *judge, const Trial *trial, const Outcome *outcome)
 {
     if (!trial->is_guard || outcome->verdict != VERDICT_CORRUPT)
         return false;
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (shows_corruption(measure) && outcome->values[measure] && allows(judge, measure))
-            return true;
-    return false;
+    const Measure of_stock[] = {TOTAL_OVERSOLD, TOTAL_DUPLICATE_ITEMS, TOTAL_STOCK_DRIFT};
+    bool is_stock_wrong = false, is_stock_excused = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(of_stock); i++) {
+        is_stock_wrong |= outcome->values[of_stock[i]] != 0;
+        is_stock_excused |= allows(judge, outcome, of_stock[i]);
+    }
+    if (!outcome->values[TOTAL_REPEAT_ORDERS])
+        return is_stock_excused;
+    return allows(judge, outcome, TOTAL_REPEAT_ORDERS) && (is_stock_excused || !is_stock_wrong);
 }
 
 static void add_guard(Judge *judge)
@@ -245,7 +249,10 @@ bool judge_depends_on_times(const Judge *judge)
 {
     for (guint i = 0; i < judge->trials->len; i++) {
         const Expectation *expectation = &trial_at(judge, i)->expectation;
-        if (expectation->subject != OF_VERDICT && !shows_corruption(expectation->measure))
+        Measure measure = expectation->measure;
+        if (expectation->subject != OF_VERDICT && measure != TOTAL_OVERSOLD &&
+            measure != TOTAL_DUPLICATE_ITEMS && measure != TOTAL_REPEAT_ORDERS &&
+            measure != TOTAL_STOCK_DRIFT)
             return true;
     }
     return false;
@@ -280,13 +287,25 @@ static bool saw_endless_wait(const Trial *trial)
     return trial->counts_gave_up && trial->most >= FOREVER;
 }
 
+static Label what_broke(const Trial *trial)
+{
+    const Expectation *expectation = &trial->expectation;
+    if (trial->is_guard)
+        return label_printf("one of those");
+    if (expectation->subject == OF_VERDICT || trial->least >= trial->most ||
+        saw_endless_wait(trial))
+        return label_printf("something else");
+    return label_printf("%s to %s, out of bounds", seen_text(expectation, trial->least).text,
+                        seen_text(expectation, trial->most).text);
+}
+
 static char *found_in_each_sale(const Trial *trial, int64_t sales)
 {
     bool is_one_verdict = trial->expectation.subject == OF_VERDICT && trial->least == trial->most;
     if (trial->broken > 0 && sales > 1 && !is_one_verdict)
-        return g_strdup_printf("something else in %s of %s sales, first with seed %" PRId64 "%s",
-                               count_text(trial->broken).text, count_text(sales).text,
-                               trial->first_broken_seed,
+        return g_strdup_printf("%s in %s of %s sales, first with seed %" PRId64 "%s",
+                               what_broke(trial).text, count_text(trial->broken).text,
+                               count_text(sales).text, trial->first_broken_seed,
                                saw_endless_wait(trial) ? "; some had " ENDLESS_WAIT : "");
     if (trial->least > trial->most)
         return g_strdup("unknown");
@@ -351,7 +370,7 @@ static char *expected_text(const Trial *trial)
 {
     if (!trial->is_guard)
         return expectation_text(&trial->expectation);
-    return g_strdup("verdict is not stuck or corrupt, except in a way that the expect names");
+    return g_strdup("no stuck sale, and no corruption that the expect does not name");
 }
 
 GArray *judge_checks(const Judge *judge, const Summary *summary)

@@ -87,10 +87,11 @@ static void place_order(Buyer *buyer)
         returns->was_tested = true;
     record_finish(buyer, ending);
     holds_release(buyer);
+    buyer->met_stock =
+        ending == ENDING_ORDERED || ending == ENDING_REJECTED || ending == ENDING_WITHHELD;
     if (ending == ENDING_ORDERED && !compensation_request(buyer)) {
         buyer->is_settled = true;
-        buyer->met_stock = is_committed(buyer);
-        if (buyer->met_stock)
+        if (is_committed(buyer))
             return_if_unpaid(buyer);
     }
 }

@@ -13,8 +13,7 @@ FollowUpTicket repeats_plan_resend(Buyer *buyer, int resends)
                                      .due = world_now(buyer->task) + timeout});
 }
 
-/* A repeat was put to the test if one of the two sendings ended for another reason than the stock.
- */
+/* A repeat was put to the test if one of the two sendings was turned away before the stock. */
 void repeats_finish(Buyer *buyer, FollowUpTicket resend)
 {
     if (resend.runner && (buyer->is_dead || !follow_up_call_off(buyer->sale, resend)))
@@ -25,7 +24,7 @@ void repeats_finish(Buyer *buyer, FollowUpTicket resend)
         if (!fault_set_has(&hazards, i))
             continue;
         buyer->sale->faults[i].was_injected = true;
-        if (!buyer->met_stock && !world_stopped(buyer->task))
+        if (!buyer->met_stock && !buyer->is_dead && !world_stopped(buyer->task))
             buyer->sale->faults[i].was_tested = true;
     }
 }

@@ -67,7 +67,7 @@ struct Buyer {
     /* This request. */
     int64_t request;      /* for a cancellation, minus the hold of its order */
     bool is_settled;      /* it has an order, or was rightly refused one */
-    bool met_stock;       /* it has an order, or found too little */
+    bool met_stock;       /* it got as far as its write, or found too little */
     FaultSet repeated_by; /* the hazards that sent it twice */
     Micros work;
     int line_count;

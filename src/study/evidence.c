@@ -58,8 +58,8 @@ static const char *why_repeats_are_untested(const Scenario *scenario, const Summ
                    "a hold";
         found_no_stock |= fault->at != AT_RETURN && repeat_found_no_stock(summary, i);
     }
-    return found_no_stock ? "the stock ran out before a repeat could place a second order. Give "
-                            "more stock, or fewer buyers"
+    return found_no_stock ? "the stock ran out, or a request failed, before a repeat could place a "
+                            "second order. Give more stock, or fewer buyers or faults"
                           : NULL;
 }
 
@@ -125,7 +125,9 @@ static char *why_untested(const Plan *plan, const Summary *summary)
                         "ttl or wait, or more tries");
     const Spread *spreads = summary->spreads;
     if (scenario->update == UPDATE_OWN && scenario->stock > 0 &&
-        spreads[TOTAL_ORDERS].max + spreads[TOTAL_RETURNED_ORDERS].max == 0)
+        spreads[TOTAL_ORDERS].max + spreads[TOTAL_RETURNED_ORDERS].max +
+                spreads[TOTAL_CANCELLED_ORDERS].max ==
+            0)
         return g_strdup(
             "the script never said yes, so the stock was never at risk. Check its keys, "
             "args and yes in calls.json");

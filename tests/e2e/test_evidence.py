@@ -102,8 +102,9 @@ def test_work_from_an_open_bucket_may_have_any_length(keys, verdict, code, tmp_p
 
 
 @pytest.mark.parametrize("runs, code", [(1, 3), (298, 3), (299, 0)])
-def test_a_small_share_needs_enough_sales(runs, code):
-    assert virtual(stock=2, buyers=2, runs=runs, expect="oversold.share<=1%")["exit"] == code
+@pytest.mark.parametrize("expect", ["oversold.share<=1%", "oversold.mean<=0.01"])
+def test_a_small_share_needs_enough_sales(runs, code, expect):
+    assert virtual(stock=2, buyers=2, runs=runs, expect=expect)["exit"] == code
 
 
 @pytest.mark.parametrize("expect", ["duration_ms<=9500ms", "duration_ms.mean<=8s"])
@@ -150,3 +151,20 @@ def test_sales_that_all_went_wrong_do_not_prove_a_small_share():
     report = sale("cart-deadlock", "--expect", "verdict=stuck", engine="virtual", seed=1, runs=3,
                   expect="oversold.share<=1%")
     assert report["exit"] == 3 and "at least 299 sales" in report["no_answer"]
+
+
+@pytest.mark.parametrize("keys, says", [(dict(depth=0, hazards="pause"), "give --depth 1"),
+                                        (dict(stock=0), "no sale can go wrong")])
+def test_a_hunt_that_could_find_nothing_is_refused(keys, says):
+    done = flashlock("hunt", **keys)
+    assert done.returncode == 2 and says in done.stderr
+
+
+def test_a_hunt_names_no_hazard_that_it_could_not_try():
+    assert report_of("hunt", update="fenced", depth=0, runs=2000)["hazards"] == ["slow"]
+    assert "Hazards allowed: slow, pause" in flashlock("hunt", update="fenced", runs=1).stdout
+
+
+def test_a_table_credits_the_update_that_made_a_lock_safe():
+    done = flashlock("compare", lock="set-lua", update="fenced", runs=1)
+    assert done.stdout.startswith("Safe under every hazard that was tried: set-lua + fenced\n")

@@ -37,6 +37,8 @@ def test_a_double_click(engine, dedupe, store, orders):
     (dict(fault="repeat,chance=50%", runs=20), 3), (dict(fault=[], client_timeout="10ms"), 3),
     (dict(update="own", update_script=ROOT / "examples/stock/check-then-take"), 3),
     (dict(lock="none", work="50ms,1ms"), 3),
+    (dict(fault=["repeat,hold=1", "crash,hold=1"]), 3),
+    (dict(fault=["repeat,hold=1", "pause,hold=1,for=3s"], update="fenced"), 3),
     (dict(dedupe="atomic"), 0), (dict(dedupe="in-lock", lock="queue"), 0),
     (dict(dedupe="before-lock", fault="repeat,hold=1,after=1s"), 0),
     (dict(dedupe="atomic", fault=[], client_timeout="10ms"), 0),

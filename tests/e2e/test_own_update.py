@@ -154,6 +154,18 @@ def test_hunt_tells_the_two_examples_apart():
     assert report_of("hunt", update_script=ONE_PER_BUYER, **keys)["exit"] == 0
 
 
+def test_hunt_blames_the_script_and_not_the_missing_lock(tmp_path):
+    marks_early = script(tmp_path, SEEN + MARK + CHECK + TAKE)
+    assert report_of("hunt", lock="none", update_script=marks_early, hazards="repeat",
+                     seed=1)["blame"] == "update"
+
+
+def test_a_cancelled_order_was_still_a_yes():
+    report = sale(engine="virtual", update_script=CHECK_THEN_TAKE, on_lost_lock="compensate",
+                  ttl="300ms", work="400ms", stock=5, buyers=10, seed=1)
+    assert report["totals"]["cancelled_orders"] == 10 and "never said yes" not in str(report)
+
+
 @pytest.mark.parametrize("keys, says", [
     (dict(update_script=CHECK_THEN_TAKE, hazards="repeat"), "Fix the script"),
     (dict(update_script=ONE_PER_BUYER, unpaid="10%", hazards="repeat"), "--dedupe atomic"),

@@ -8,6 +8,10 @@ static const Outcome at_risk = {.verdict = VERDICT_AT_RISK, .values[TOTAL_OVERLA
 static const Outcome stuck = {.verdict = VERDICT_STUCK};
 static const Outcome oversold = {.verdict = VERDICT_CORRUPT, .values[TOTAL_OVERSOLD] = 14};
 static const Outcome leaked = {.verdict = VERDICT_CORRUPT, .values[TOTAL_STOCK_DRIFT] = -1};
+static const Outcome gained = {.verdict = VERDICT_CORRUPT, .values[TOTAL_STOCK_DRIFT] = 5};
+static const Outcome repeated = {.verdict = VERDICT_CORRUPT, .values[TOTAL_REPEAT_ORDERS] = 1};
+static const Outcome gained_and_repeated = {
+    .verdict = VERDICT_CORRUPT, .values = {[TOTAL_STOCK_DRIFT] = 5, [TOTAL_REPEAT_ORDERS] = 1}};
 
 /* `members` are those of the expect, with ' for ". */
 static Judge *judge_of(const char *members, GError **error)
@@ -92,6 +96,13 @@ TEST(an_expect_never_hides_a_worse_outcome)
         {"'stock_drift': {'max': 0}", &leaked, 0},
         {"'stock_drift': -1", &leaked, 0},
         {"'oversold.share': {'max': '1%'}", &leaked, 1},
+        {"'stock_drift': {'min': -1}", &leaked, 0},
+        {"'stock_drift': {'min': -1}", &gained, 1},
+        {"'stock_drift': {'max': 5}", &gained, 0},
+        {"'repeat_orders': 1", &repeated, 0},
+        {"'repeat_orders': 1", &gained_and_repeated, 1},
+        {"'stock_drift': 5", &gained_and_repeated, 1},
+        {"'stock_drift': 5, 'repeat_orders': 1", &gained_and_repeated, 0},
         {"'oversold': {'max': 3}, 'stock_drift': -1", &leaked, 0},
         {"'oversold': 14, 'verdict': 'safe'", &oversold, 1},
     };
@@ -120,7 +131,7 @@ TEST(shares_and_means_apply_across_the_sales)
 
     g_autofree char *found = NULL;
     assert_int_equal(judge_sales("'oversold': 0", 1000, 13, oversold, &found), 1);
-    assert_string_equal(found, "something else in 13 of 1,000 sales, first with seed 987");
+    assert_string_equal(found, "0 to 14, out of bounds in 13 of 1,000 sales, first with seed 987");
 }
 
 TEST(a_slip_is_refused_with_its_fix)

@@ -82,7 +82,7 @@ function noFindBanner(report) {
     html('p.cause', meaning),
     limits.length > 0 && html('p', 'The limits of the search:'),
     definitions(limits, 'dl.settings'),
-    html('p', `Hazards tried: ${listed(hazards) || 'none'}.`),
+    html('p', `Hazards ${complete ? 'tried' : 'allowed'}: ${listed(hazards) || 'none'}.`),
   );
 }
 

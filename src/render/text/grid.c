@@ -30,15 +30,13 @@ static guint index_of(GPtrArray *names, char *name)
     return index;
 }
 
-/* The lock, and what sets the line apart from the first: "set-lua + fenced". */
-static char *line_name(const Row *row, const Row *first)
+/* The lock, and its update if that is not the usual one: "set-lua + fenced". */
+static char *line_name(const Row *row)
 {
     g_autoptr(GString) name = g_string_new(key_string(row->vary, "lock"));
-    for (const cJSON *key = row->vary ? row->vary->child : NULL; key; key = key->next) {
-        bool is_usual = g_str_equal(key->valuestring, key_string(first->vary, key->string));
-        if (!is_usual && !g_str_equal(key->string, "lock"))
-            g_string_append_printf(name, " + %s", key->valuestring);
-    }
+    const char *update = key_string(row->vary, "update");
+    if (*update && !g_str_equal(update, "read-write"))
+        g_string_append_printf(name, " + %s", update);
     return display_clip(name->str, WIDEST_NAME);
 }
 
@@ -48,7 +46,7 @@ static void fill(Grid *grid, const GArray *rows)
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         has_shares &= !row->is_searched;
-        guint line = index_of(grid->lines, line_name(row, &g_array_index(rows, Row, 0)));
+        guint line = index_of(grid->lines, line_name(row));
         guint hazard = index_of(grid->hazards, display_clip(row->scenario, WIDEST_HAZARD));
         if (line < MOST_NAMES && hazard < MOST_NAMES)
             grid->cells[line][hazard] = row;

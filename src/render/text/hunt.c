@@ -104,7 +104,8 @@ static void draw_nothing(Writer *out, const Report *report)
     for (guint i = 0; i < hunt->hazards->len; i++)
         g_string_append_printf(hazards, "%s%s", i ? ", " : "", (char *)hunt->hazards->pdata[i]);
     draw_coverage(out, hunt);
-    write_paragraph(out, TINT_PLAIN, "Hazards tried: %s.", hazards->len ? hazards->str : "none");
+    write_paragraph(out, TINT_PLAIN, "Hazards %s: %s.", hunt->is_complete ? "tried" : "allowed",
+                    hazards->len ? hazards->str : "none");
     write_paragraph(
         out, TINT_PLAIN, "This proves nothing about %s. The sales ran on a model of Redis.",
         hunt->is_complete ? "larger sales, or more faults" : "the sales that were not tried");

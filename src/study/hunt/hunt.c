@@ -35,6 +35,9 @@ static Blame blame_for(const SearchSpace *space, const Case *sale, const Story *
     const Outcome *outcome = &story->outcome;
     if (outcome->verdict != VERDICT_CORRUPT)
         return outcome->verdict == VERDICT_STUCK ? BLAME_LOCK : BLAME_EXPECTATION;
+    const CheckerConfig *config = &space->plan.checker;
+    if (config->has_own_update && config->update_is_guarded && !config->compensates)
+        return BLAME_UPDATE;
     bool lock_failed = outcome->values[TOTAL_OVERLAPS] > 0;
     list_each(const Hold, hold, story->holds)
         lock_failed |= release_lost_lock(hold->release);
@@ -222,6 +225,19 @@ static bool note_hazards(Report *report, const SearchSpace *space, GError **erro
            bad_input(error, "--hazards: %s", (char *)refusals->pdata[0]);
 }
 
+/* A hazard that cannot strike must not count as tried. */
+static bool fit_to_depth(Hazards *hazards, int64_t depth, GError **error)
+{
+    for (FaultKind kind = 0; depth == 0 && kind < FAULT_KIND_COUNT; kind++) {
+        if (hazards->faults[kind] && !hazards->is_all)
+            return bad_input(error,
+                             "--depth 0 allows no fault, so %s cannot happen; give --depth 1",
+                             fault_kind_names[kind]);
+        hazards->faults[kind] = false;
+    }
+    return true;
+}
+
 static bool open_space(SearchSpace *space, const Scenario *scenario, const HuntRequest *request,
                        Report *report, GError **error)
 {
@@ -230,8 +246,11 @@ static bool open_space(SearchSpace *space, const Scenario *scenario, const HuntR
                  "The scenario's faults are ignored: hunt chooses its own, from --hazards.");
     if (scenario->expect && !request->is_judged)
         note_add(report->notes, "The scenario's expect is ignored: hunt uses only --expect.");
+    if (scenario->stock == 0)
+        return bad_input(error, "stock: with none, no sale can go wrong; give 1 or more");
     Hazards hazards;
     return hazards_read(request->hazards, &hazards, error) &&
+           fit_to_depth(&hazards, request->depth, error) &&
            space_init(space, scenario, request->is_judged ? scenario->expect : NULL, hazards,
                       (int)request->depth, error) &&
            note_hazards(report, space, error);
