@@ -329,7 +329,7 @@ def test_with_no_whole_hold_there_is_no_answer():
 
 
 def test_each_glob_must_name_some_key():
-    capture = Capture().take(0, A, X).add(1, A, "GET", "stock:1").release(2, A, X)
+    capture = Capture().take(0, A, X).add(1, A, "GET stock:1").release(2, A, X)
     capture.take(3, C, Y).release(4, C, Y)
     for option, glob in ("stock_key", "stock:*"), ("lock_key", "lock:*"):
         assert capture.audit(**{option: glob})["no_answer"] is None
