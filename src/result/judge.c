@@ -69,8 +69,7 @@ static bool allows(const Judge *judge, const Outcome *outcome, Measure measure)
         bool can_be_negative = measure_is_from_store(measure) && expectation->subject != OF_SHARE;
         if (expectation->max <= 0 && !(can_be_negative && expectation->min < 0))
             return false;
-        /* "stock_drift>=-1" limits a leak. It does not ask for an oversell, which drifts upwards.
-         */
+        /* "stock_drift>=-1" limits a leak. It does not allow an oversell, which drifts upwards. */
         if (can_be_negative && value > 0 && expectation->min <= 0 && isinf(expectation->max))
             return false;
         is_named = true;
