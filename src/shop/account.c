@@ -94,7 +94,7 @@ static const char *why_corrupt(const SaleRecord *record, const Story *story)
 static char *explain_books(const SaleRecord *record)
 {
     if (record->stock_unknown)
-        return g_strdup("the final stock could not be read");
+        return g_strdup("the final stock is not known");
     if (record->is_miscounted)
         return g_strdup_printf("the stock is %s", COUNT(books_final_stock(&record->books)));
     return books_explain(&record->books);
