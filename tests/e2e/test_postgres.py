@@ -223,7 +223,8 @@ def test_dropped_connections_end_the_sale_and_the_schema_still_goes(server):
         server.await_orders()
         server.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'shop'")
         assert running.finish() == 3 and "closed the connection" in running.said
-        assert running.report()["verdict"] == "inconclusive"
+        # If the holder is dropped first, a waiter gets its lock while it is still working.
+        assert running.report()["verdict"] in ("inconclusive", "at-risk")
 
 
 @pytest.mark.parametrize("keys, cause", [

@@ -78,7 +78,9 @@ def test_the_right_shops_pass(shop, name, hazards):
 
 
 def test_a_plain_del_frees_the_lock_of_the_next_buyer(shop):
-    report = sale(shop=shop("plain_del"), stock=8, buyers=8, fault="kind=partition,hold=3,for=3s")
+    # The traffic cannot settle a grant beside the lease's end, or beside another buyer's attempt.
+    report = sale(shop=shop("plain_del"), stock=2, buyers=2, arrival="0ms,1500ms",
+                  fault="kind=partition,hold=1,for=3s")
     assert report["totals"]["foreign_releases"] >= 1
     assert "deleted another buyer's lock" in report["cause"]
 
