@@ -70,10 +70,6 @@ static const Detail *delayed_renewal(const Checker *checker, const Entry *entry)
 
 static char *why_paused(const Checker *checker, const Entry *entry, const Detail *pause)
 {
-    /* A shop's pause is cut short once the next holder has the lock. */
-    if (checker->config.renewals_are_unseen && pause->length < entry->lease)
-        return g_strdup_printf("hold %d was paused until its %s lease had run out", entry->hold.n,
-                               MS(entry->lease));
     return g_strdup_printf("hold %d %swas paused for %s%s on a %s lease%s", entry->hold.n,
                            work_beside(checker, entry, pause).text, MS(pause->length),
                            pause->failpoint == AT_MID_RELEASE    ? ", between its GET and its DEL,"
