@@ -124,10 +124,9 @@ static char *why_untested(const Plan *plan, const Summary *summary)
         return g_strdup("no buyer ever got the lock, so the stock was never at risk. Give a longer "
                         "ttl or wait, or more tries");
     const Spread *spreads = summary->spreads;
-    if (scenario->update == UPDATE_OWN && scenario->stock > 0 &&
-        spreads[TOTAL_ORDERS].max + spreads[TOTAL_RETURNED_ORDERS].max +
-                spreads[TOTAL_CANCELLED_ORDERS].max ==
-            0)
+    bool had_order = spreads[TOTAL_ORDERS].max || spreads[TOTAL_RETURNED_ORDERS].max ||
+                     spreads[TOTAL_CANCELLED_ORDERS].max;
+    if (scenario->update == UPDATE_OWN && scenario->stock > 0 && !had_order)
         return g_strdup(
             "the script never said yes, so the stock was never at risk. Check its keys, "
             "args and yes in calls.json");

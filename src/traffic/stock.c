@@ -35,7 +35,7 @@ static Stock *stock_with_id(Traffic *traffic, uint64_t id, const Operation *oper
     Stock *stock = g_hash_table_lookup(traffic->stocks, &id);
     if (stock)
         return stock;
-    if (traffic->counts.stock_keys == MOST_STOCKS) {
+    if (g_hash_table_size(traffic->stocks) == MOST_STOCKS) {
         traffic->counts.has_too_many_stock_keys = true;
         return NULL;
     }
@@ -47,7 +47,6 @@ static Stock *stock_with_id(Traffic *traffic, uint64_t id, const Operation *oper
                 .figure = UNKNOWN_FIGURE,
                 .largest_sale = 1};
     g_hash_table_add(traffic->stocks, stock);
-    traffic->counts.stock_keys++;
     globs_add_matching(&traffic->counts.stock_globs_met, traffic->options.stock_keys,
                        operation->key);
     return stock;

@@ -113,7 +113,6 @@ const Family *traffic_family_of(const Traffic *traffic, int db, Bytes key);
 typedef struct {
     int64_t commands, gaps;
     int64_t forgotten_holds; /* of keys not known to be locks, past MOST_IDLE_KEYS */
-    int64_t stock_keys;
     GlobSet lock_globs_met, stock_globs_met;
     int32_t doubtful_write; /* the line of the first that may rest on an old read, with no proof */
     bool has_too_many_stock_keys, has_too_many_held_locks;

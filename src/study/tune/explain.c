@@ -61,8 +61,7 @@ static void explain_formula(Tuner *tuner)
     else if (model->renews)
         tuner_say(tuner,
                   "The lock is renewed, so this TTL is for work of any length. The shortest TTL is "
-                  "%s: %s "
-                  "between renewals%s + %s of round trips.",
+                  "%s: %s between renewals%s + %s of round trips.",
                   shortest.text, duration_words(rest).text, pause.text, trips.text);
     else
         tuner_say(
